@@ -1,0 +1,91 @@
+/* gpu_numbers.h - 16-bit floats as storage types. Narrowing rounds to nearest even. */
+#ifndef KS_KERNELS_GPU_NUMBERS_H
+#define KS_KERNELS_GPU_NUMBERS_H
+#include "gpu.h"
+
+namespace ks
+{
+
+struct bf16 {
+    unsigned short bits;
+};
+
+struct fp16 {
+    unsigned short bits;
+};
+
+/* Two neighbours in memory, moved as one. */
+template <class T> struct alignas(2 * sizeof(T)) Pair {
+    T first, second;
+};
+
+KS_DEVICE float widen(float x)
+{
+    return x;
+}
+
+KS_DEVICE float widen(bf16 x)
+{
+    return bit_cast<float>((unsigned)x.bits << 16);
+}
+
+KS_DEVICE float widen(fp16 x)
+{
+#ifdef __HIP__
+    return bit_cast<_Float16>(x);
+#else
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+    return wide;
+#endif
+}
+
+template <class T> KS_DEVICE T narrow(float x);
+
+template <> KS_DEVICE float narrow<float>(float x)
+{
+    return x;
+}
+
+template <> KS_DEVICE bf16 narrow<bf16>(float x)
+{
+    bf16 out;
+#ifdef __HIP__
+    unsigned bits = bit_cast<unsigned>(x);
+    out.bits = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#else
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(out.bits) : "f"(x));
+#endif
+    return out;
+}
+
+template <> KS_DEVICE fp16 narrow<fp16>(float x)
+{
+#ifdef __HIP__
+    return bit_cast<fp16>((_Float16)x);
+#else
+    fp16 out;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(out.bits) : "f"(x));
+    return out;
+#endif
+}
+
+template <class T> KS_DEVICE void store_pair(T *to, float first, float second)
+{
+    *(Pair<T> *)to = {narrow<T>(first), narrow<T>(second)};
+}
+
+#ifndef __HIP__
+KS_DEVICE void store_pair(bf16 *to, float first, float second)
+{
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(*(unsigned *)to) : "f"(second), "f"(first));
+}
+
+KS_DEVICE void store_pair(fp16 *to, float first, float second)
+{
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(*(unsigned *)to) : "f"(second), "f"(first));
+}
+#endif
+
+} // namespace ks
+#endif

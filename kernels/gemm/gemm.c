@@ -1,0 +1,129 @@
+/* gemm.c - C = A B on one CPU core. family.yaml gives the macros and sizes the buffers.
+ *
+ * Panels of A and B are widened to fp32 and packed into slivers, each as wide as the register
+ * tile, so that the inner loop is the same for every type, layout and size. */
+#include "cpu_element.h"
+
+#define TILE_COLS (tile_vectors * vector_lanes)
+
+_Static_assert(panel_m % tile_rows == 0 && panel_n % TILE_COLS == 0, "tiles must divide panels");
+
+typedef float vector __attribute__((vector_size(vector_lanes * 4), aligned(4), may_alias));
+
+/* Packs `count` rows of A, or columns of B, as sliver[depth][width]. The rest of each row is zero.
+ * `pitch` separates rows in memory, which run along k if `k_major`. */
+static inline __attribute__((always_inline)) void pack_sliver(float *restrict sliver, int width,
+                                                              const element *restrict from,
+                                                              int64_t pitch, int k_major,
+                                                              int64_t count, int64_t depth)
+{
+    if (count < width) {
+        __builtin_memset(sliver, 0, depth * width * sizeof *sliver);
+    } else if (!k_major) {
+        for (int64_t p = 0; p < depth; p++)
+            for (int i = 0; i < width; i++)
+                sliver[p * width + i] = widen(from[p * pitch + i]);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t p = 0; p < depth; p++)
+            sliver[p * width + i] = widen(from[k_major ? i * pitch + p : p * pitch + i]);
+}
+
+static void pack_a(float *packed, const element *a, int64_t m, int64_t k, int64_t top, int64_t rows,
+                   int64_t front, int64_t depth)
+{
+    for (int64_t i = 0; i < rows; i += tile_rows)
+        pack_sliver(packed + i * depth, tile_rows,
+                    a + (a_is_k_major ? (top + i) * k + front : front * m + top + i),
+                    a_is_k_major ? k : m, a_is_k_major, lesser(tile_rows, rows - i), depth);
+}
+
+static void pack_b(float *packed, const element *b, int64_t n, int64_t k, int64_t left,
+                   int64_t cols, int64_t front, int64_t depth)
+{
+    for (int64_t j = 0; j < cols; j += TILE_COLS)
+        pack_sliver(packed + j * depth, TILE_COLS,
+                    b + (b_is_k_major ? (left + j) * k + front : front * n + left + j),
+                    b_is_k_major ? k : n, b_is_k_major, lesser(TILE_COLS, cols - j), depth);
+}
+
+/* Sets `sums` to the product of two slivers, plus `earlier`. Kept out of line so that the loop has
+ * every register. */
+static __attribute__((noinline)) void multiply_tile(vector *sums, const vector *earlier,
+                                                    const float *a, const vector *b, int64_t depth)
+{
+    vector tile[tile_rows * tile_vectors];
+
+#pragma GCC unroll 64
+    for (int i = 0; i < tile_rows * tile_vectors; i++)
+        tile[i] = (vector){0};
+    for (int64_t p = 0; p < depth; p++, a += tile_rows, b += tile_vectors) {
+#pragma GCC unroll 64
+        for (int i = 0; i < tile_rows * tile_vectors; i++)
+            tile[i] += a[i / tile_vectors] * b[i % tile_vectors];
+    }
+#pragma GCC unroll 64
+    for (int i = 0; i < tile_rows * tile_vectors; i++)
+        sums[i] = earlier[i] + tile[i];
+}
+
+static __attribute__((noinline)) void store_tile(element *restrict c, int64_t pitch,
+                                                 const float *restrict sums, int64_t rows,
+                                                 int64_t cols)
+{
+    for (int64_t i = 0; i < rows; i++) {
+        element row[TILE_COLS];
+
+        for (int j = 0; j < TILE_COLS; j++)
+            row[j] = narrow(sums[i * TILE_COLS + j]);
+        if (cols >= TILE_COLS)
+            __builtin_memcpy(c + i * pitch, row, sizeof row);
+        else
+            __builtin_memcpy(c + i * pitch, row, cols * sizeof *row);
+    }
+}
+
+/* Multiplies packed panels, adding `partials` unless `is_first`. The result goes to `c` if
+ * `is_last`, and otherwise back to `partials`. */
+static void multiply_panels(element *c, int64_t pitch, float *partials, const float *packed_a,
+                            const float *packed_b, int64_t rows, int64_t cols, int64_t depth,
+                            int is_first, int is_last)
+{
+    static const vector zeros[tile_rows * tile_vectors];
+    vector total[tile_rows * tile_vectors];
+    vector *partial = (vector *)partials;
+
+    for (int64_t j = 0; j < cols; j += TILE_COLS) {
+        for (int64_t i = 0; i < rows; i += tile_rows, partial += tile_rows * tile_vectors) {
+            multiply_tile(is_last ? total : partial, is_first ? zeros : partial,
+                          packed_a + i * depth, (const vector *)(packed_b + j * depth), depth);
+            if (is_last)
+                store_tile(c + i * pitch + j, pitch, (const float *)total,
+                           lesser(tile_rows, rows - i), cols - j);
+        }
+    }
+}
+
+/* `partials` holds the fp32 sums of one panel of columns between panels of k, tile after tile. */
+void gemm(element *c, const element *a, const element *b, int64_t m, int64_t n, int64_t k,
+          float *packed_a, float *packed_b, float *partials)
+{
+    for (int64_t left = 0; left < n; left += panel_n) {
+        const int64_t cols = lesser(panel_n, n - left);
+        const int64_t padded_cols = (cols + TILE_COLS - 1) / TILE_COLS * TILE_COLS;
+
+        for (int64_t front = 0; front < k; front += panel_k) {
+            const int64_t depth = lesser(panel_k, k - front);
+
+            pack_b(packed_b, b, n, k, left, cols, front, depth);
+            for (int64_t top = 0; top < m; top += panel_m) {
+                const int64_t rows = lesser(panel_m, m - top);
+
+                pack_a(packed_a, a, m, k, top, rows, front, depth);
+                multiply_panels(c + top * n + left, n, partials + top * padded_cols, packed_a,
+                                packed_b, rows, cols, depth, front == 0, front + depth == k);
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+/* operand.h - a block's walk along k through A or B, one tile at a time. */
+#ifndef KS_GEMM_OPERAND_H
+#define KS_GEMM_OPERAND_H
+#include "../common/matrix_core.h"
+#include "gpu_element.h"
+
+namespace ks
+{
+
+constexpr int block_threads = (block_m / warp_m) * (block_n / warp_n) * wave_lanes;
+
+/* Tiles keep the orientation that they have in global memory: a `KMajor` one has rows along k.
+ * Whatever lies outside the matrix, or past the block's share of k, reads as zero. */
+template <class SharedLayout, bool KMajor> class Operand
+{
+  public:
+    using Tile = SharedLayout;
+
+    /* The block covers a tile in passes of whole rows, with one chunk for each thread. */
+    static constexpr int pass_rows = block_threads / Tile::row_chunks;
+    static constexpr int passes = (Tile::rows + pass_rows - 1) / pass_rows;
+    static_assert(block_threads % Tile::row_chunks == 0, "too few threads for a row of the tile");
+
+    /* `extent` is m or n, and the tile starts at `first` in it. */
+    KS_DEVICE Operand(const Element *matrix, int extent, int first, int k, int k_begin, int k_end)
+        : pitch(KMajor ? k : extent),
+          corner(matrix + (KMajor ? (i64)first * k + k_begin : (i64)k_begin * extent + first)),
+          rows_left(KMajor ? extent - first : k_end - k_begin),
+          cols_left(KMajor ? k_end - k_begin : extent - first)
+    {
+    }
+
+    KS_DEVICE void advance()
+    {
+        corner += KMajor ? block_k : (i64)block_k * pitch;
+        (KMajor ? cols_left : rows_left) -= block_k;
+    }
+
+    /* Whether the chunk functions below may be used. */
+    KS_DEVICE bool is_chunked() const
+    {
+        return rows_are_chunks(corner, pitch);
+    }
+
+    /* False for the threads that a tile smaller than one pass leaves idle. */
+    static KS_DEVICE bool has_chunks()
+    {
+        return pass_rows <= Tile::rows || thread_row() < Tile::rows;
+    }
+
+    KS_DEVICE bool chunk_is_inside(int pass) const
+    {
+        return pass * pass_rows < (thread_col() < cols_left ? rows_left - thread_row() : 0);
+    }
+
+    KS_DEVICE const Chunk *chunk_source(int pass) const
+    {
+        return (const Chunk *)(corner + ((i64)thread_row() * pitch + thread_col()) +
+                               (i64)pitch * (pass * pass_rows));
+    }
+
+    static KS_DEVICE unsigned chunk_offset(int pass)
+    {
+        /* Passes that are whole cycles apart then share a register. */
+        const int row = pass * pass_rows, in_cycle = row % Tile::repeat_rows;
+
+        return (row - in_cycle) * Tile::row_bytes +
+               Tile::chunk_offset(thread_row() + in_cycle, threadIdx.x % Tile::row_chunks);
+    }
+
+    /* Copies the tile to shared memory, whatever its alignment. */
+    KS_DEVICE void copy_elements(char *tile) const
+    {
+#pragma unroll 1
+        for (int row = thread_row(); row < Tile::rows; row += pass_rows) {
+            const Element *from = corner + (i64)row * pitch + thread_col();
+            const int count = row < rows_left ? cols_left - thread_col() : 0;
+            Element values[chunk_elements<Element>];
+
+#pragma unroll
+            for (int i = 0; i < chunk_elements<Element>; i++)
+                values[i] = i < count ? from[i] : Element{};
+            *(Chunk *)(tile + Tile::chunk_offset(row, threadIdx.x % Tile::row_chunks)) =
+                bit_cast<Chunk>(values);
+        }
+    }
+
+  private:
+    static KS_DEVICE int thread_row()
+    {
+        return threadIdx.x / Tile::row_chunks;
+    }
+
+    static KS_DEVICE int thread_col()
+    {
+        return threadIdx.x % Tile::row_chunks * chunk_elements<Element>;
+    }
+
+    int pitch;
+    const Element *corner;
+    int rows_left, cols_left;
+};
+
+#if a_is_k_major
+using OperandA = Operand<KMajorTile<Element, block_m, block_k>, true>;
+#else
+using OperandA = Operand<KMinorTile<Element, block_m, block_k>, false>;
+#endif
+
+#if b_is_k_major
+using OperandB = Operand<KMajorTile<Element, block_n, block_k>, true>;
+#else
+using OperandB = Operand<KMinorTile<Element, block_n, block_k>, false>;
+#endif
+
+/* A stage of shared memory is a tile of A, then a tile of B. */
+constexpr int stage_b_offset = OperandA::Tile::bytes;
+constexpr int stage_bytes = stage_b_offset + OperandB::Tile::bytes;
+
+} // namespace ks
+#endif

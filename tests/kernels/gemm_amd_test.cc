@@ -1,0 +1,188 @@
+/* gemm_amd_test.cc - one instance of gemm.cu, emulated as on AMD, against exact results.
+ * Prints a line for each case, starting with "ok" or "FAILED". */
+#include "emulator.h"
+
+#include "../../kernels/gemm/gemm.cu"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace ks;
+
+constexpr int lds_bytes = 65536;
+constexpr int nan_byte = 0xff; /* In every floating-point type. */
+
+extern "C" {
+Chunk gemm_shared[lds_bytes / chunk_bytes];
+}
+
+namespace
+{
+
+struct Case {
+    const char *name;
+    int m, n, k, splits;
+    int slack; /* Elements after each matrix; one makes its start unaligned. */
+};
+
+const Case cases[] = {
+    {"one element", 1, 1, 1, 1, 0},
+    {"whole tiles", block_m, block_n, 3 * block_k, 1, 0},
+    {"ragged, aligned rows", block_m + 8, block_n + 24, 2 * block_k + 8, 1, 0},
+    {"odd sizes", block_m + 3, block_n + 5, block_k + 7, 1, 0},
+    {"odd m and n", 19, 21, 2 * block_k, 1, 0},
+    {"unaligned buffers", 16, 24, 40, 1, 1},
+    {"uneven splits", block_m + 8, 40, 4 * block_k + 8, 3, 0},
+    {"splits of odd sizes", 17, block_n + 1, 2 * block_k + 1, 2, 0},
+    {"more splits than k", 8, 8, 8, 4, 0},
+    {"several bands of tiles", block_m == 16 ? 2048 + 24 : 8, block_n + 8, 8, 1, 0},
+};
+
+bool is_all_nan_bytes(const char *from, const char *to)
+{
+    while (from < to && *from == (char)nan_byte)
+        from++;
+    return from == to;
+}
+
+/* Starts as NaNs, with more before it, and a page that faults `slack` elements after it. */
+template <class T> class Buffer
+{
+  public:
+    explicit Buffer(size_t count, size_t slack = 0) : count(count)
+    {
+        const size_t page = sysconf(_SC_PAGESIZE);
+        const size_t usable = ((count + slack) * sizeof(T) / page + 2) * page;
+
+        size = usable + page;
+        base = (char *)mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (base == MAP_FAILED || mprotect(base + usable, page, PROT_NONE) < 0) {
+            perror("guarded buffer");
+            exit(1);
+        }
+        end = base + usable;
+        memset(base, nan_byte, usable);
+        data = (T *)end - slack - count;
+    }
+
+    Buffer(const Buffer &) = delete;
+
+    ~Buffer()
+    {
+        munmap(base, size);
+    }
+
+    bool guards_are_intact() const
+    {
+        return is_all_nan_bytes(base, (char *)data) &&
+               is_all_nan_bytes((char *)(data + count), end);
+    }
+
+    T *data;
+    const size_t count;
+
+  private:
+    char *base, *end;
+    size_t size;
+};
+
+struct Problem {
+    const Case &shape;
+    const unsigned tiles = cdiv(shape.m, block_m) * cdiv(shape.n, block_n);
+    Buffer<Element> c{(size_t)shape.m * shape.n, (size_t)shape.slack};
+    Buffer<Element> a{(size_t)shape.m * shape.k, (size_t)shape.slack};
+    Buffer<Element> b{(size_t)shape.k * shape.n, (size_t)shape.slack};
+    Buffer<float> partials{shape.splits > 1 ? tiles *shape.splits *block_m *block_n : 1};
+    Buffer<int> arrivals{tiles};
+};
+
+/* Small integers, whose sums are exact in any order. */
+void fill(Buffer<Element> &matrix)
+{
+    for (size_t i = 0; i < matrix.count; i++)
+        matrix.data[i] = narrow<Element>(rand() % 9 - 4);
+}
+
+void call_gemm(void *context)
+{
+    Problem &p = *(Problem *)context;
+
+    gemm(p.c.data, p.a.data, p.b.data, p.shape.m, p.shape.n, p.shape.k, p.shape.splits,
+         p.partials.data, p.arrivals.data);
+}
+
+/* Returns whether every block kept to the LDS that family.yaml asks for. */
+bool launch(Problem &p, bool backwards)
+{
+    constexpr int c_bytes = block_m * block_n * sizeof(Element);
+    constexpr int used = stages * stage_bytes > c_bytes ? stages * stage_bytes : c_bytes;
+    static_assert(used <= lds_bytes, "the instance does not fit in LDS");
+    const unsigned blocks = p.tiles * p.shape.splits;
+    char *lds = (char *)gemm_shared;
+
+    for (unsigned i = 0; i < blocks; i++) {
+        memset(lds, nan_byte, lds_bytes);
+        emulate_block(backwards ? blocks - 1 - i : i, block_threads, backwards, call_gemm, &p);
+        if (!is_all_nan_bytes(lds + used, lds + lds_bytes))
+            return false;
+    }
+    return true;
+}
+
+bool product_is_exact(const Problem &p)
+{
+    const int m = p.shape.m, n = p.shape.n, k = p.shape.k;
+
+    for (int row = 0; row < m; row++) {
+        for (int col = 0; col < n; col++) {
+            float sum = 0;
+
+            for (int i = 0; i < k; i++)
+                sum += widen(p.a.data[a_is_k_major ? row * k + i : i * m + row]) *
+                       widen(p.b.data[b_is_k_major ? col * k + i : i * n + col]);
+            if (widen(p.c.data[row * n + col]) != widen(narrow<Element>(sum)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Returns what went wrong, or NULL. The second launch inherits the first's scratch. */
+const char *check(const Case &shape)
+{
+    Problem p{shape};
+
+    memset(p.arrivals.data, 0, p.tiles * sizeof(int));
+    for (int backwards = 0; backwards < 2; backwards++) {
+        fill(p.a);
+        fill(p.b);
+        memset(p.c.data, nan_byte, p.c.count * sizeof(Element));
+        if (!launch(p, backwards))
+            return "wrote past its LDS";
+        if (!p.c.guards_are_intact() || !p.partials.guards_are_intact() ||
+            !p.arrivals.guards_are_intact())
+            return "wrote outside a buffer";
+        if (!product_is_exact(p))
+            return "wrong product";
+    }
+    return NULL;
+}
+
+} // namespace
+
+int main()
+{
+    for (const Case &shape : cases) {
+        const char *problem = check(shape);
+
+        if (problem)
+            printf("FAILED %s: %s\n", shape.name, problem);
+        else
+            printf("ok %s\n", shape.name);
+        fflush(stdout);
+    }
+    return 0;
+}

@@ -1,0 +1,84 @@
+# make         build build/ksweep
+# make demo    sweep examples/gemm.yaml
+# make test    run the tests; add SANITIZE=1 for ASan and UBSan
+# make lint    check format, lint, and compile with warnings as errors
+# Each says what it lacks and installs it (scripts/deps).
+
+VERSION := 0.1.0
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+
+# Expanded on first use, which comes after scripts/deps has run.
+once = $(eval $1 := $$(shell $2))$($1)
+PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd \
+	$$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags $$(PACKAGES) | sed 's/-I/-isystem /g')
+PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $$(PACKAGES))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+ifdef SANITIZE
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DKS_VERSION='"$(VERSION)"' -I. $(PACKAGE_CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LIBS = $(PACKAGE_LIBS) -lm -ldl
+
+# A layer's tests link only what the layer may use, which keeps dependencies one-way.
+uses_util :=
+uses_record := util
+uses_generator := record util
+uses_proto := record util
+uses_store := record util
+uses_report := store generator record util
+uses_worker/compile := generator proto record util
+uses_worker/measure := generator proto record util
+uses_worker := worker/compile worker/measure generator proto record util
+uses_coordinator := generator proto store record util
+LAYERS := coordinator worker worker/compile worker/measure report store proto generator record util
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
+archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)
+KERNEL_FILES := $(sort $(shell find kernels -type f))
+
+.PHONY: all demo test lint clean deps-build deps-test deps-lint
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/ksweep
+
+deps-build:
+	@scripts/deps build
+deps-test deps-lint: deps-%: deps-build
+	@scripts/deps $*
+
+$(BUILD)/ksweep: $(call objects,cli) $(call archives,$(LAYERS))
+	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/obj/%.o: %.c | deps-build
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/embedded.o: scripts/embed $(KERNEL_FILES) $(sort $(dir $(KERNEL_FILES))) | deps-build
+	@mkdir -p $(@D)
+	@scripts/embed $(KERNEL_FILES) >$(@:.o=.c)
+	@$(COMPILE) -c -o $@ $(@:.o=.c)
+
+define layer_rules
+$(call archives,$1): $(call objects,$1) $1/ $(if $(filter util,$1),$(BUILD)/obj/embedded.o)
+	@mkdir -p $$(@D) && rm -f $$@ && $$(AR) rcs $$@ $$(filter %.o,$$^)
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(uses_$1))
+endef
+$(foreach layer,$(LAYERS),$(eval $(call layer_rules,$(layer))))
+
+include tests/tests.mk
+
+demo: $(BUILD)/ksweep
+	$(BUILD)/ksweep run examples/gemm.yaml --out $(BUILD)/demo
+
+clean:
+	rm -rf build
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

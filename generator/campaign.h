@@ -1,0 +1,42 @@
+/* campaign.h - a campaign file with all that it names, read once. */
+#ifndef KS_CAMPAIGN_H
+#define KS_CAMPAIGN_H
+#include "generator/family.h"
+#include "util/hash.h"
+
+struct ks_sweep_shape {
+    const char *json;  /* {"m":16,"n":4096,"k":4096}: one text per shape, however it was written */
+    const char *place; /* "FILE:LINE" */
+};
+
+struct ks_sweep {
+    struct ks_spec spec;
+    /* Of the spec: it changes with anything that could change a result, but not with the shapes,
+     * the files' location, or the comments and layout of a campaign or family file. */
+    struct ks_hash hash;
+    const char *name; /* the family's */
+    const char *place;
+    unsigned backends;                   /* 1 << enum ks_backend for each that has a source */
+    const struct ks_sweep_shape *shapes; /* distinct, in the file's order; there may be none */
+    size_t shape_count;
+};
+
+struct ks_campaign {
+    const char *path;
+    struct ks_hash hash;           /* of the sweeps' hashes and shapes */
+    const struct ks_sweep *sweeps; /* with distinct hashes: equal sweeps pool their shapes */
+    size_t sweep_count;
+};
+
+/* Read and check all that can be checked without a target: keys, expressions, files and shapes,
+ * for every back end. Every failure is EINVAL, with file, line and cause. */
+struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err);
+void ks_campaign_destroy(struct ks_campaign *campaign);
+typedef struct ks_campaign ks_campaign;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_campaign, ks_campaign_destroy)
+
+/* As ks_family_open, but errors of the family and of its problems name the user's own files and
+ * lines. The campaign must outlive the family. */
+struct ks_family *ks_sweep_open(const struct ks_sweep *sweep, const struct ks_target *target,
+                                struct ks_error *err);
+#endif

@@ -1,0 +1,14 @@
+/* includes.h - the files that a source includes, found without a compiler. */
+#ifndef KS_INCLUDES_H
+#define KS_INCLUDES_H
+#include "record/record.h"
+#include "util/hash.h"
+
+#include "util/error.h"
+
+/* Hash the name and content of every header that the spec's files reach, under any condition, in
+ * the absolute folders among `include` (NULL-terminated). The hash is "" if there is no such
+ * folder. A folder that does not exist is an error. */
+int ks_includes_hash_outside(const struct ks_spec *spec, const char *const *include,
+                             struct ks_hash *hash, struct ks_error *err);
+#endif

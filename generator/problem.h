@@ -1,0 +1,87 @@
+/* problem.h - a family on one shape and one device model: its buffers, and how to call it. */
+#ifndef KS_PROBLEM_H
+#define KS_PROBLEM_H
+#include "generator/family.h"
+#include "generator/type.h"
+
+#define KS_MAX_ARGUMENTS 64
+#define KS_MAX_RANK 8
+
+struct ks_problem;
+
+/* `shape` is a JSON object as in struct ks_sweep_shape. Evaluates all that does not depend on the
+ * instance. `family` must outlive the problem. */
+struct ks_problem *ks_problem_open(const struct ks_family *family, const char *shape, int64_t units,
+                                   struct ks_error *err);
+void ks_problem_destroy(struct ks_problem *problem);
+typedef struct ks_problem ks_problem;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_problem, ks_problem_destroy)
+
+struct ks_problem_facts {
+    const struct ks_setting *dims;
+    size_t dim_count;
+    const char *label;   /* "m=16 n=4096 k=4096" */
+    double flops, bytes; /* 0 where the family gives none */
+    double sum_length;   /* given or derived; at least 1 */
+    bool has_tolerance;  /* the family's own, in rtol and atol */
+    double rtol, atol;
+    int operand_bits;     /* of the narrowest input's elements (or output's, with no input) */
+    int64_t input_bytes;  /* of all `in` and `inout` buffers */
+    int64_t output_bytes; /* of all `out` and `inout` buffers */
+};
+
+const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem);
+
+/* Whether the constraints that use the shape or device allow this instance. Returns 1; or 0 with
+ * the failed constraint's text in `constraint`; or -1. Cheap when there are no such constraints. */
+int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
+                      struct ks_error *err);
+
+enum ks_role { KS_SCALAR, KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
+
+enum ks_fill_kind {
+    KS_FILL_NONE,    /* `out`, and `scratch` without a fill */
+    KS_FILL_UNIFORM, /* from min to max; a constant has them equal */
+    KS_FILL_NORMAL,
+    KS_FILL_FORMULA /* see ks_problem_fill_value */
+};
+
+/* A name, type and role: the same for every shape and instance. */
+struct ks_signature {
+    const char *name;
+    const struct ks_type *type;
+    enum ks_role role;
+};
+
+const struct ks_signature *ks_family_signature(const struct ks_family *family, size_t *count);
+
+struct ks_argument {
+    struct ks_signature signature;
+    /* A scalar, stored as its own type at the start of these bytes. Out of range is an error. */
+    _Alignas(8) unsigned char scalar[8];
+    /* A buffer. Sizes are at least 1, except that scratch may be empty. */
+    int rank;
+    int64_t sizes[KS_MAX_RANK], strides[KS_MAX_RANK];
+    int64_t count;  /* of elements */
+    int64_t extent; /* one past the last element's offset; above `count` where there are gaps */
+    enum ks_fill_kind fill;
+    double fill_min, fill_max;
+    bool zeroed;
+};
+
+/* Only scalars, scratch sizes and the launch differ between the calls of one problem. */
+struct ks_call {
+    struct ks_argument arguments[KS_MAX_ARGUMENTS];
+    size_t count;
+    int64_t grid[3], block[3], shared_bytes; /* for a module; grid and block are at least 1 */
+};
+
+/* The call of an instance, or of KS_UNIT_REFERENCE. In a family with no reference that is the
+ * first instance's, which still describes the buffers. */
+int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
+                    struct ks_error *err);
+
+/* The value at `offset` of the argument at `position`, whose fill is KS_FILL_FORMULA. */
+int ks_problem_fill_value(const struct ks_problem *problem, size_t position, int64_t offset,
+                          struct ks_value *value, struct ks_error *err);
+#endif

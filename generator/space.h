@@ -1,0 +1,40 @@
+/* space.h - the instances of a family, by index, without holding their product in memory.
+ *
+ * An index is a number whose digits are the parameters' positions in their lists. The first
+ * parameter varies slowest, and run-time parameters come last. Only the indexes that meet the
+ * constraints are instances. */
+#ifndef KS_SPACE_H
+#define KS_SPACE_H
+#include "generator/value.h"
+#include "util/error.h"
+
+#define KS_MAX_PARAMETERS 64
+
+struct ks_space;
+
+struct ks_parameter {
+    const char *name;
+    const struct ks_value *values;
+    size_t count;
+    bool is_runtime;
+};
+
+const struct ks_parameter *ks_space_parameters(const struct ks_space *space, size_t *count);
+
+/* The size of the product: indexes run from 0 to one less. */
+int64_t ks_space_size(const struct ks_space *space);
+
+/* One value for each parameter. `index` must be in range. */
+void ks_space_values(const struct ks_space *space, int64_t index, struct ks_value *values);
+
+/* The unit (record.h) that holds this instance's code. The unit's own index need not meet the
+ * constraints. Instances of one unit are next to each other in index order. */
+int64_t ks_space_unit(const struct ks_space *space, int64_t index);
+
+/* Visit the instances in index order until `visit` returns false, testing each constraint as soon
+ * as its parameters are set. Returns the number visited, or -1 if a constraint cannot be evaluated
+ * or there is no instance at all: then the error names the constraints that reject the most.
+ * `visit` may be NULL, to count. */
+int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
+                      void *context, struct ks_error *err);
+#endif

@@ -1,0 +1,14 @@
+/* type.h - the element types of arguments. */
+#ifndef KS_TYPE_H
+#define KS_TYPE_H
+#include "kernels/support/format.h"
+
+struct ks_type {
+    const char *name;   /* "bf16" */
+    const char *c_name; /* as a scalar argument, such as "long long"; NULL if it cannot be one */
+    struct ks_format format;
+};
+
+/* By name or common alias, in any letter case. NULL if there is none. */
+const struct ks_type *ks_type_find(const char *name);
+#endif

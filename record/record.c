@@ -1,0 +1,32 @@
+#include "record/record.h"
+
+#include <glib.h>
+#include <string.h>
+
+const char *ks_status_name(int64_t status)
+{
+    static const char *const names[KS_STATUS_COUNT] = {
+        "ok", "wrong", "compile_error", "unsupported", "crash", "timeout", "skipped"};
+
+    return status >= 0 && status < KS_STATUS_COUNT ? names[status] : "unknown";
+}
+
+bool ks_model_equal(const struct ks_model *a, const struct ks_model *b)
+{
+    return g_str_equal(a->name, b->name) && g_str_equal(a->backend, b->backend) &&
+           g_str_equal(a->arch, b->arch) && a->units == b->units;
+}
+
+char *ks_pin_difference(const struct ks_pin *pinned, const struct ks_pin *offered)
+{
+    if (!g_str_equal(pinned->compiler, offered->compiler))
+        return g_strdup_printf("the campaign is pinned to the compiler %s, not %s",
+                               pinned->compiler, offered->compiler);
+    if (!g_str_equal(pinned->flags, offered->flags))
+        return g_strdup_printf("the campaign is pinned to the flags [%s], not [%s]", pinned->flags,
+                               offered->flags);
+    if (!g_str_equal(pinned->headers, offered->headers))
+        return g_strdup("the headers in the include folders differ from those that the campaign "
+                        "is pinned to");
+    return NULL;
+}

@@ -1,0 +1,101 @@
+/* record.h - the plain facts that pass between the layers: from a worker over the wire, into the
+ * store and out in a report. No record owns its strings or arrays. */
+#ifndef KS_RECORD_H
+#define KS_RECORD_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* These numbers are in the store and on the wire. */
+enum ks_status {
+    KS_OK,
+    KS_WRONG,
+    KS_COMPILE_ERROR,
+    KS_UNSUPPORTED,
+    KS_CRASH,
+    KS_TIMEOUT,
+    KS_SKIPPED,
+    KS_STATUS_COUNT
+};
+
+const char *ks_status_name(int64_t status);
+
+/* An instance is named by its index in the product of its parameters' values. A *unit* is what is
+ * compiled: an instance with its run-time parameters at their first values, or one of these. */
+#define KS_UNIT_REFERENCE (-1)
+#define KS_UNIT_SUPPORT (-2) /* the kernels that fill and check buffers on a GPU */
+
+struct ks_bytes {
+    const void *data;
+    size_t size;
+};
+
+struct ks_file {
+    const char *path; /* relative, with no ".." */
+    struct ks_bytes content;
+};
+
+/* A sweep without its shapes: all that is needed to open its family anywhere. */
+struct ks_spec {
+    const char *document; /* the family with the campaign's choices applied, as JSON */
+    const struct ks_file *files;
+    size_t file_count;
+};
+
+/* A kind of device. Name, back end, architecture and units identify it. */
+struct ks_model {
+    const char *name;
+    const char *backend; /* "cpu", "cuda" or "hip" */
+    const char *arch;    /* "x86-64-v3", "sm_90a", "gfx942:sramecc+:xnack-" */
+    int64_t units;       /* cores, SMs or CUs */
+    int64_t memory_bytes;
+    /* Per second, for operands of that many bits; 0 where unknown. */
+    double peak_flops_32, peak_flops_16, peak_flops_8, peak_bytes;
+    /* No kernel can pass the peaks times this. It is 1 on a GPU; a CPU's peaks are one core's. */
+    double peak_margin;
+};
+
+bool ks_model_equal(const struct ks_model *a, const struct ks_model *b);
+
+/* How a sweep is compiled for a target. Results under different pins are never compared. */
+struct ks_pin {
+    const char *compiler; /* name and version */
+    const char *flags;    /* all of them, quoted as for a shell */
+    const char *headers;  /* a hash of the headers used from absolute include folders, or "" */
+};
+
+/* NULL if the pins are equal, else the first difference in words, for g_free. */
+char *ks_pin_difference(const struct ks_pin *pinned, const struct ks_pin *offered);
+
+/* Each is -1 where it does not apply or is unknown. */
+struct ks_resources {
+    int64_t registers;    /* per thread */
+    int64_t shared_bytes; /* LDS per block: static in an artifact, with dynamic in an outcome */
+    int64_t spill_bytes;  /* per thread */
+};
+
+struct ks_artifact {
+    const char *blob;   /* the hash of its bytes (util/blobs.h) */
+    const char *id;     /* its cache key, which a library also states when it is loaded */
+    const char *symbol; /* the name to look up */
+    struct ks_resources resources;
+};
+
+/* The median, and the interval that holds the true median with 95% confidence. With fewer than six
+ * samples the interval is their range. */
+struct ks_timing {
+    double median_us, low_us, high_us;
+    int64_t samples;
+};
+
+/* What became of one instance on one shape. */
+struct ks_outcome {
+    int64_t instance;
+    int64_t status;     /* enum ks_status */
+    const char *cause;  /* one line, the same for failures of one kind; "" when ok */
+    const char *detail; /* this instance's particulars, such as a compiler's log; may be "" */
+    struct ks_timing timing;
+    double error; /* the worst element's error as a share of its tolerance */
+    struct ks_resources resources;
+};
+#endif

@@ -7,7 +7,7 @@ namespace ks
 {
 
 /* Starts copying one chunk. If not `valid`, it writes zeros and does not read `global`. */
-KS_DEVICE void copy_async(char *shared, const void *global, bool valid)
+KS_DEVICE void copy_async(Chunk *shared, const void *global, bool valid)
 {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
                  :

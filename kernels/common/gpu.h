@@ -5,6 +5,13 @@
 
 #define KS_DEVICE __device__ __forceinline__
 
+/* Without the second bound, ptxas spills to fit more blocks on an SM. */
+#ifdef __HIP__
+#define KS_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#else
+#define KS_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads, 1)
+#endif
+
 namespace ks
 {
 

@@ -20,26 +20,22 @@ template <class T, int Extent, int Depth>
 using KMinorTile = SharedTile<T, Depth, Extent, core_side / chunk_elements<T>, chunk_elements<T>>;
 
 template <class Tile, bool KMajor, Side>
-KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned step)
+KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned skip, unsigned step)
 {
     using T = typename Tile::Element;
-    const unsigned row = lane_index() % core_side, chunk = lane_index() / core_side;
+    const unsigned row = first + lane_index() % core_side, chunk = lane_index() / core_side;
+    const unsigned k = step * step_depth<T>;
 
-    /* The permutation repeats within 16 rows, or one step. Adding whole rows outside the offset
-     * functions lets the compiler fold them into the instruction. */
-    if (KMajor) {
-        tile += first * Tile::row_bytes + Tile::chunk_offset(row, 4 * step + chunk);
-        return *(const Chunk *)tile;
-    } else {
-        T along_k[chunk_elements<T>];
+    if (KMajor)
+        return *(const Chunk *)Tile::moved(tile, Tile::chunk_offset(row, chunk), skip, k);
 
-        tile += step * step_depth<T> * Tile::row_bytes +
-                Tile::element_offset(chunk * chunk_elements<T>, first + row);
+    T along_k[chunk_elements<T>];
+
+    tile = Tile::moved(tile, Tile::element_offset(chunk * chunk_elements<T>, row), k, skip);
 #pragma unroll
-        for (int i = 0; i < chunk_elements<T>; i++)
-            along_k[i] = *(const T *)(tile + i * Tile::row_bytes);
-        return bit_cast<Chunk>(along_k);
-    }
+    for (int i = 0; i < chunk_elements<T>; i++)
+        along_k[i] = *(const T *)(tile + i * Tile::row_bytes);
+    return bit_cast<Chunk>(along_k);
 }
 
 typedef float Floats4 __attribute__((vector_size(16)));

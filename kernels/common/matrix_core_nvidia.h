@@ -33,34 +33,34 @@ template <Side S> KS_DEVICE unsigned quarter_chunk(unsigned quarter)
 }
 
 template <class Tile, bool KMajor, Side S>
-KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned step)
+KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned skip, unsigned step)
 {
     using T = typename Tile::Element;
-    const unsigned lane = lane_index();
+    const unsigned lane = lane_index(), k = step * step_depth<T>;
     const unsigned row = quarter_row<S>(lane / 8), chunk = quarter_chunk<S>(lane / 8);
     Chunk f;
 
-    /* The permutation repeats every eight rows. Adding whole rows outside chunk_offset lets the
-     * compiler fold them into the instruction. */
     if (KMajor) {
-        unsigned at = __cvta_generic_to_shared(tile) + first * Tile::row_bytes +
-                      Tile::chunk_offset(row + lane % 8, 2 * step + chunk);
+        const unsigned start = Tile::chunk_offset(first + row + lane % 8, chunk);
+        const unsigned at = __cvta_generic_to_shared(Tile::moved(tile, start, skip, k));
+
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                      : "=r"(f.word[0]), "=r"(f.word[1]), "=r"(f.word[2]), "=r"(f.word[3])
                      : "r"(at));
     } else if (sizeof(T) == 2) {
-        unsigned at = __cvta_generic_to_shared(tile) + step * step_depth<T> * Tile::row_bytes +
-                      Tile::chunk_offset(8 * chunk + lane % 8, (first + row) / 8);
+        const unsigned start = Tile::chunk_offset(8 * chunk + lane % 8, (first + row) / 8);
+        const unsigned at = __cvta_generic_to_shared(Tile::moved(tile, start, k, skip));
+
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                      : "=r"(f.word[0]), "=r"(f.word[1]), "=r"(f.word[2]), "=r"(f.word[3])
                      : "r"(at));
     } else {
+        const unsigned start = Tile::element_offset(lane % 4, first + lane / 4);
+
 #pragma unroll
-        for (unsigned q = 0; q < 4; q++) {
-            unsigned at = (step * step_depth<T> + 4 * quarter_chunk<S>(q)) * Tile::row_bytes +
-                          Tile::element_offset(lane % 4, first + quarter_row<S>(q) + lane / 4);
-            f.word[q] = *(const unsigned *)(tile + at);
-        }
+        for (unsigned q = 0; q < 4; q++)
+            f.word[q] = *(const unsigned *)Tile::moved(tile, start, k + 4 * quarter_chunk<S>(q),
+                                                       skip + quarter_row<S>(q));
     }
     return f;
 }

@@ -31,6 +31,15 @@ struct SharedTile {
     {
         return chunk_offset(row, col / chunk_elements<T>) + col % chunk_elements<T> * sizeof(T);
     }
+
+    /* The element `down` rows and `right` columns from the one at `offset`, for a multiple of
+     * repeat_rows, and a `right` that shares no bits with that element's column. A lane then needs
+     * one register for many addresses, as a constant `down` folds into the instruction. */
+    template <class Byte>
+    static KS_DEVICE Byte *moved(Byte *tile, unsigned offset, unsigned down, unsigned right)
+    {
+        return tile + (offset ^ right * (unsigned)sizeof(T)) + down * row_bytes;
+    }
 };
 
 } // namespace ks

@@ -6,6 +6,11 @@
 namespace ks
 {
 
+/* C goes through shared memory, since a lane's own sums would make short, scattered writes. */
+using ResultTile = SharedTile<Element, block_m, block_n>;
+static_assert(block_threads % ResultTile::row_chunks == 0, "too few threads for a row of the tile");
+
+/* Four of a thread's sums, which are numbered in the order of its registers. */
 struct alignas(chunk_bytes) Quad {
     float sum[4];
 };
@@ -13,24 +18,48 @@ struct alignas(chunk_bytes) Quad {
 constexpr int core_quads = lane_sums / 4;
 constexpr int thread_quads = cores_m * cores_n * core_quads;
 
-/* Joins the `splits` blocks that share a tile. The last to arrive returns true with the total in
- * `sums`, added in the order of the splits so that it is the same in every run.
- *
- * `partials` is the tile's splits * block_m * block_n floats, in the order of the registers.
- * `arrivals` must be zero at the launch, and is zero again after it. */
-KS_DEVICE bool join_splits(WarpTile &sums, float *partials, int *arrivals, int split, int splits,
-                           char *shared)
+KS_DEVICE Quad quad_of(const WarpTile &sums, int q)
 {
-    Quad *quads = (Quad *)partials + threadIdx.x;
-    Quad *mine = quads + (i64)split * (thread_quads * block_threads);
+    const float *sum = sums.core[q / core_quads].sum + q % core_quads * 4;
+
+    return {{sum[0], sum[1], sum[2], sum[3]}};
+}
+
+KS_DEVICE void put_quad(char *result, unsigned q, const Quad &quad)
+{
+    const unsigned core = q / core_quads;
+    const unsigned down = core / cores_n * core_side;
+    const unsigned right = core % cores_n * core_side + q % core_quads * (core_side / core_quads);
+
+#pragma unroll
+    for (int e = 0; e < 4; e += 2) {
+        const unsigned start =
+            ResultTile::element_offset(warp_row() + sum_row(e), warp_col() + sum_col(e));
+
+        store_pair((Element *)ResultTile::moved(result, start, down, right), quad.sum[e],
+                   quad.sum[e + 1]);
+    }
+}
+
+KS_DEVICE void put_sums(char *result, const WarpTile &sums)
+{
+#pragma unroll
+    for (int q = 0; q < thread_quads; q++)
+        put_quad(result, q, quad_of(sums, q));
+}
+
+/* Hands in this block's share of a tile, and returns whether it was the last of `splits` to do so.
+ * `partials` is the tile's splits * block_m * block_n floats. `arrivals` must be zero at the
+ * launch, and is zero again after it. */
+KS_DEVICE bool hand_in(const WarpTile &sums, Quad *partials, int *arrivals, int split, int splits,
+                       char *shared)
+{
+    Quad *mine = partials + (i64)split * (thread_quads * block_threads) + threadIdx.x;
     int *earlier = (int *)shared;
 
 #pragma unroll
-    for (int q = 0; q < thread_quads; q++) {
-        const float *sum = sums.core[q / core_quads].sum + q % core_quads * 4;
-
-        mine[q * block_threads] = {{sum[0], sum[1], sum[2], sum[3]}};
-    }
+    for (int q = 0; q < thread_quads; q++)
+        mine[q * block_threads] = quad_of(sums, q);
     __threadfence();
     __syncthreads();
     if (threadIdx.x == 0) {
@@ -42,54 +71,52 @@ KS_DEVICE bool join_splits(WarpTile &sums, float *partials, int *arrivals, int s
         return false;
     if (threadIdx.x == 0)
         *arrivals = 0;
-
-    sums = {};
-#pragma unroll 1
-    for (int s = 0; s < splits; s++, quads += thread_quads * block_threads) {
-#pragma unroll
-        for (int q = 0; q < thread_quads; q++) {
-            const Quad quad = quads[q * block_threads];
-
-#pragma unroll
-            for (int e = 0; e < 4; e++)
-                sums.core[q / core_quads].sum[q % core_quads * 4 + e] += quad.sum[e];
-        }
-    }
     __syncthreads(); /* Every thread has read *earlier before shared memory is reused. */
     return true;
 }
 
-/* Writes the block's tile at `corner`, leaving out what lies past `rows` or `cols`. It goes through
- * shared memory, since a lane's own sums would make short, scattered writes. */
-KS_DEVICE void store_tile(const WarpTile &sums, Element *corner, int pitch, int rows, int cols,
-                          char *shared)
+/* Adds the shares in the order of the splits, so that the total is the same in every run. */
+KS_DEVICE void put_total(char *result, const Quad *partials, int splits)
 {
-    using Tile = SharedTile<Element, block_m, block_n>;
+    /* All of a large tile's loads at once would set the register count of the whole kernel. */
+    constexpr int batch = thread_quads < 8 ? thread_quads : 8;
+
+#pragma unroll 1
+    for (int first = 0; first < thread_quads; first += batch) {
+        const Quad *share = partials + first * block_threads + threadIdx.x;
+        Quad total[batch] = {};
+
+#pragma unroll 1
+        for (int split = 0; split < splits; split++, share += thread_quads * block_threads) {
+#pragma unroll
+            for (int q = 0; q < batch; q++) {
+                const Quad quad = share[q * block_threads];
 
 #pragma unroll
-    for (int i = 0; i < cores_m * cores_n; i++) {
-        /* The permutation repeats within 16 rows. */
-        char *band = shared + (warp_row() + i / cores_n * core_side) * Tile::row_bytes;
-        const unsigned col = warp_col() + i % cores_n * core_side;
-
+                for (int e = 0; e < 4; e++)
+                    total[q].sum[e] += quad.sum[e];
+            }
+        }
 #pragma unroll
-        for (int e = 0; e < lane_sums; e += 2)
-            store_pair((Element *)(band + Tile::element_offset(sum_row(e), col + sum_col(e))),
-                       sums.core[i].sum[e], sums.core[i].sum[e + 1]);
+        for (int q = 0; q < batch; q++)
+            put_quad(result, first + q, total[q]);
     }
-    __syncthreads();
+}
 
+/* Copies the tile to C at `corner`, leaving out what lies past `rows` or `cols`. */
+KS_DEVICE void store_result(const char *result, Element *corner, int pitch, int rows, int cols)
+{
     rows = lesser(rows, block_m);
     if (rows_are_chunks(corner, pitch)) {
-        const int chunk = threadIdx.x % Tile::row_chunks;
+        const int chunk = threadIdx.x % ResultTile::row_chunks;
 
         if (chunk * chunk_elements<Element> >= cols)
             return;
 #pragma unroll 2
-        for (int row = threadIdx.x / Tile::row_chunks; row < rows;
-             row += block_threads / Tile::row_chunks)
+        for (int row = threadIdx.x / ResultTile::row_chunks; row < rows;
+             row += block_threads / ResultTile::row_chunks)
             ((Chunk *)(corner + (i64)row * pitch))[chunk] =
-                *(const Chunk *)(shared + Tile::chunk_offset(row, chunk));
+                *(const Chunk *)(result + ResultTile::chunk_offset(row, chunk));
     } else {
 #pragma unroll 1
         for (unsigned i = threadIdx.x; i < (unsigned)rows * block_n; i += block_threads) {
@@ -97,10 +124,9 @@ KS_DEVICE void store_tile(const WarpTile &sums, Element *corner, int pitch, int 
 
             if (col < cols)
                 corner[(i64)row * pitch + col] =
-                    *(const Element *)(shared + Tile::element_offset(row, col));
+                    *(const Element *)(result + ResultTile::element_offset(row, col));
         }
     }
-    static_assert(block_threads % Tile::row_chunks == 0, "too few threads for a row of the tile");
 }
 
 } // namespace ks

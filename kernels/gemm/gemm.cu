@@ -51,9 +51,9 @@ KS_DEVICE void multiply_unaligned(WarpTile &sums, OperandA a, OperandB b, int ti
 } // namespace ks
 
 /* One block for each tile of C and each of the `splits` shares of k. A share may be empty. */
-extern "C" __global__ void __launch_bounds__(ks::block_threads)
-    gemm(ks::Element *c, const ks::Element *a, const ks::Element *b, int m, int n, int k,
-         int splits, float *partials, int *arrivals)
+KS_KERNEL(ks::block_threads)
+gemm(ks::Element *c, const ks::Element *a, const ks::Element *b, int m, int n, int k, int splits,
+     float *partials, int *arrivals)
 {
     using namespace ks;
     extern __shared__ Chunk gemm_shared[];
@@ -73,13 +73,20 @@ extern "C" __global__ void __launch_bounds__(ks::block_threads)
     const OperandB from_b(b, n, at.col, k, k_begin, k_end);
     WarpTile sums = {};
 
-    if (from_a.is_chunked() && from_b.is_chunked())
+    if (from_a.is_chunked && from_b.is_chunked)
         multiply_pipelined(sums, from_a, from_b, k_tiles, shared);
     else
         multiply_unaligned(sums, from_a, from_b, k_tiles, shared);
 
-    if (splits > 1 && !join_splits(sums, partials + (i64)tile * splits * (block_m * block_n),
-                                   arrivals + tile, split, splits, shared))
-        return;
-    store_tile(sums, c + (i64)at.row * n + at.col, n, m - at.row, n - at.col, shared);
+    if (splits == 1) {
+        put_sums(shared, sums);
+    } else {
+        Quad *shares = (Quad *)(partials + (i64)tile * splits * (block_m * block_n));
+
+        if (!hand_in(sums, shares, arrivals + tile, split, splits, shared))
+            return;
+        put_total(shared, shares, splits);
+    }
+    __syncthreads();
+    store_result(shared, c + (i64)at.row * n + at.col, n, m - at.row, n - at.col);
 }

@@ -21,25 +21,24 @@ template <class SharedLayout, bool KMajor> class Operand
     static constexpr int passes = (Tile::rows + pass_rows - 1) / pass_rows;
     static_assert(block_threads % Tile::row_chunks == 0, "too few threads for a row of the tile");
 
+    const int pitch;
+    const bool is_chunked; /* If not, only copy_elements may read the matrix. */
+
     /* `extent` is m or n, and the tile starts at `first` in it. */
     KS_DEVICE Operand(const Element *matrix, int extent, int first, int k, int k_begin, int k_end)
-        : pitch(KMajor ? k : extent),
-          corner(matrix + (KMajor ? (i64)first * k + k_begin : (i64)k_begin * extent + first)),
-          rows_left(KMajor ? extent - first : k_end - k_begin),
-          cols_left(KMajor ? k_end - k_begin : extent - first)
+        : pitch(KMajor ? k : extent), is_chunked(rows_are_chunks(matrix, pitch))
     {
+        const int top = KMajor ? first : k_begin, left = KMajor ? k_begin : first;
+
+        source = matrix + ((i64)top + thread_row()) * pitch + left + thread_col();
+        rows_left = (KMajor ? extent : k_end) - top - thread_row();
+        cols_left = (KMajor ? k_end : extent) - left - thread_col();
     }
 
     KS_DEVICE void advance()
     {
-        corner += KMajor ? block_k : (i64)block_k * pitch;
+        source += KMajor ? block_k : (i64)block_k * pitch;
         (KMajor ? cols_left : rows_left) -= block_k;
-    }
-
-    /* Whether the chunk functions below may be used. */
-    KS_DEVICE bool is_chunked() const
-    {
-        return rows_are_chunks(corner, pitch);
     }
 
     /* False for the threads that a tile smaller than one pass leaves idle. */
@@ -50,37 +49,36 @@ template <class SharedLayout, bool KMajor> class Operand
 
     KS_DEVICE bool chunk_is_inside(int pass) const
     {
-        return pass * pass_rows < (thread_col() < cols_left ? rows_left - thread_row() : 0);
+        return pass * pass_rows < (cols_left > 0 ? rows_left : 0);
     }
 
     KS_DEVICE const Chunk *chunk_source(int pass) const
     {
-        return (const Chunk *)(corner + ((i64)thread_row() * pitch + thread_col()) +
-                               (i64)pitch * (pass * pass_rows));
+        return (const Chunk *)(source + (i64)pitch * (pass * pass_rows));
     }
 
-    static KS_DEVICE unsigned chunk_offset(int pass)
+    static KS_DEVICE Chunk *chunk_target(char *tile, int pass)
     {
         /* Passes that are whole cycles apart then share a register. */
         const int row = pass * pass_rows, in_cycle = row % Tile::repeat_rows;
 
-        return (row - in_cycle) * Tile::row_bytes +
-               Tile::chunk_offset(thread_row() + in_cycle, threadIdx.x % Tile::row_chunks);
+        return (Chunk *)Tile::moved(
+            tile, Tile::chunk_offset(thread_row() + in_cycle, thread_chunk()), row - in_cycle, 0);
     }
 
     /* Copies the tile to shared memory, whatever its alignment. */
     KS_DEVICE void copy_elements(char *tile) const
     {
 #pragma unroll 1
-        for (int row = thread_row(); row < Tile::rows; row += pass_rows) {
-            const Element *from = corner + (i64)row * pitch + thread_col();
-            const int count = row < rows_left ? cols_left - thread_col() : 0;
+        for (int row = 0; row + thread_row() < Tile::rows; row += pass_rows) {
+            const Element *from = source + (i64)row * pitch;
+            const int count = row < rows_left ? cols_left : 0;
             Element values[chunk_elements<Element>];
 
 #pragma unroll
             for (int i = 0; i < chunk_elements<Element>; i++)
                 values[i] = i < count ? from[i] : Element{};
-            *(Chunk *)(tile + Tile::chunk_offset(row, threadIdx.x % Tile::row_chunks)) =
+            *(Chunk *)(tile + Tile::chunk_offset(row + thread_row(), thread_chunk())) =
                 bit_cast<Chunk>(values);
         }
     }
@@ -91,13 +89,18 @@ template <class SharedLayout, bool KMajor> class Operand
         return threadIdx.x / Tile::row_chunks;
     }
 
-    static KS_DEVICE int thread_col()
+    static KS_DEVICE unsigned thread_chunk()
     {
-        return threadIdx.x % Tile::row_chunks * chunk_elements<Element>;
+        return threadIdx.x % Tile::row_chunks;
     }
 
-    int pitch;
-    const Element *corner;
+    static KS_DEVICE int thread_col()
+    {
+        return thread_chunk() * chunk_elements<Element>;
+    }
+
+    /* This thread's first chunk of the current tile, and how far the matrix goes on from there. */
+    const Element *source;
     int rows_left, cols_left;
 };
 

@@ -27,7 +27,7 @@ template <class Op> struct InFlight {
 #pragma unroll
         for (int pass = 0; pass < Op::passes; pass++)
             if (Op::has_chunks())
-                *(Chunk *)(tile + Op::chunk_offset(pass)) = chunks[pass];
+                *Op::chunk_target(tile, pass) = chunks[pass];
     }
 };
 

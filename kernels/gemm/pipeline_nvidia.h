@@ -19,7 +19,7 @@ template <class Op> KS_DEVICE void start_copy(const Op &operand, char *tile, int
         const int pass = part * part_passes + i;
 
         if (pass < Op::passes && Op::has_chunks())
-            copy_async(tile + Op::chunk_offset(pass), operand.chunk_source(pass),
+            copy_async(Op::chunk_target(tile, pass), operand.chunk_source(pass),
                        operand.chunk_is_inside(pass));
     }
 }

@@ -2,9 +2,9 @@
 #include "gpu_element.h"
 
 /* Takes blocks of 16 x 16 threads, in a grid of any length. */
-extern "C" __global__ void __launch_bounds__(256)
-    gemm_reference(ks::Element *c, const ks::Element *a, const ks::Element *b, int m, int n, int k,
-                   int, float *, int *)
+KS_KERNEL(256)
+gemm_reference(ks::Element *c, const ks::Element *a, const ks::Element *b, int m, int n, int k, int,
+               float *, int *)
 {
     using namespace ks;
     constexpr int side = 16;

@@ -33,12 +33,12 @@ struct Fragments {
     {
 #pragma unroll
         for (int i = 0; i < cores_m; i++)
-            a[i] = load_fragment<OperandA::Tile, a_is_k_major, Side::a>(
-                stage, warp_row() + i * core_side, step);
+            a[i] = load_fragment<OperandA::Tile, a_is_k_major, Side::a>(stage, warp_row(),
+                                                                        i * core_side, step);
 #pragma unroll
         for (int j = 0; j < cores_n; j++)
             b[j] = load_fragment<OperandB::Tile, b_is_k_major, Side::b>(
-                stage + stage_b_offset, warp_col() + j * core_side, step);
+                stage + stage_b_offset, warp_col(), j * core_side, step);
     }
 };
 

@@ -11,4 +11,7 @@ struct ks_type {
 
 /* By name or common alias, in any letter case. NULL if there is none. */
 const struct ks_type *ks_type_find(const char *name);
+
+/* The types' own names, joined by ", ", for g_free. */
+char *ks_type_names(void);
 #endif

@@ -76,8 +76,8 @@ cuda:
   parameters:
     stages: [2, 3, 4, 5]
   constraints:
-    # fp32 holds each fragment as two tf32 halves.
-    - dtype != 'fp32' or warp_m * warp_n <= 2048
+    # fp32 holds each fragment as two tf32 halves, and spills beyond these sizes.
+    - dtype != 'fp32' or (warp_m * warp_n <= 1024 and block_k <= 32)
 
 hip:
   parameters:

@@ -10,6 +10,13 @@ _Static_assert(panel_m % tile_rows == 0 && panel_n % TILE_COLS == 0, "tiles must
 
 typedef float vector __attribute__((vector_size(vector_lanes * 4), aligned(4), may_alias));
 
+/* Clang splits 512-bit vectors in two unless a function asks for them. */
+#if __has_attribute(min_vector_width)
+#define WHOLE_VECTORS __attribute__((min_vector_width(vector_lanes * 32)))
+#else
+#define WHOLE_VECTORS
+#endif
+
 /* Packs `count` rows of A, or columns of B, as sliver[depth][width]. The rest of each row is zero.
  * `pitch` separates rows in memory, which run along k if `k_major`. */
 static inline __attribute__((always_inline)) void pack_sliver(float *restrict sliver, int width,
@@ -50,8 +57,8 @@ static void pack_b(float *packed, const element *b, int64_t n, int64_t k, int64_
 
 /* Sets `sums` to the product of two slivers, plus `earlier`. Kept out of line so that the loop has
  * every register. */
-static __attribute__((noinline)) void multiply_tile(vector *sums, const vector *earlier,
-                                                    const float *a, const vector *b, int64_t depth)
+static __attribute__((noinline)) WHOLE_VECTORS void
+multiply_tile(vector *sums, const vector *earlier, const float *a, const vector *b, int64_t depth)
 {
     vector tile[tile_rows * tile_vectors];
 

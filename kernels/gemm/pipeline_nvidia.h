@@ -9,30 +9,27 @@ namespace ks
 
 static_assert(stages >= 2, "cp.async needs a stage to fill while another is read");
 
-/* Starts one of `parts` equal parts of the copy of a tile. */
-template <class Op> KS_DEVICE void start_copy(const Op &operand, char *tile, int part, int parts)
+template <class Op> KS_DEVICE void start_copy(const Op &operand, char *tile)
 {
-    const int part_passes = (Op::passes + parts - 1) / parts;
-
+    if (!Op::has_chunks())
+        return;
 #pragma unroll
-    for (int i = 0; i < part_passes; i++) {
-        const int pass = part * part_passes + i;
-
-        if (pass < Op::passes && Op::has_chunks())
-            copy_async(Op::chunk_target(tile, pass), operand.chunk_source(pass),
-                       operand.chunk_is_inside(pass));
-    }
+    for (int pass = 0; pass < Op::passes; pass++)
+        copy_async(Op::chunk_target(tile, pass), operand.chunk_source(pass),
+                   operand.chunk_is_inside(pass));
 }
 
-KS_DEVICE void start_stage(OperandA &a, OperandB &b, char *stage, int part, int parts)
+KS_DEVICE void start_stage(const OperandA &a, const OperandB &b, char *stage)
 {
-    start_copy(a, stage, part, parts);
-    start_copy(b, stage + stage_b_offset, part, parts);
-    if (part == parts - 1) {
-        commit_copies();
-        a.advance();
-        b.advance();
-    }
+    start_copy(a, stage);
+    start_copy(b, stage + stage_b_offset);
+}
+
+KS_DEVICE void commit_stage(OperandA &a, OperandB &b)
+{
+    commit_copies();
+    a.advance();
+    b.advance();
 }
 
 /* Adds `tiles` tiles of chunked operands to `sums`, and leaves shared memory free for reuse.
@@ -43,22 +40,27 @@ KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int ti
     Fragments fragments[2];
 
 #pragma unroll 1
-    for (int stage = 0; stage < stages - 1; stage++)
-        start_stage(a, b, shared + stage * stage_bytes, 0, 1);
+    for (int stage = 0; stage < stages - 1; stage++) {
+        start_stage(a, b, shared + stage * stage_bytes);
+        commit_stage(a, b);
+    }
     wait_for_copies<stages - 2>();
     __syncthreads();
     fragments[0].load(shared, 0);
 
+    /* Fragments load one step ahead of their product, so a tile's last product follows the barrier
+     * for the next tile. The copies go in one burst: spreading them over the steps, or giving the
+     * waves turns, was no faster on an H100. */
 #pragma unroll 1
     for (int tile = 0; tile < tiles; tile++) {
-        /* The copies are spread over the steps, as they share a queue with ldmatrix. */
 #pragma unroll
-        for (int step = 0; step < stage_steps - 1; step++) {
-            fragments[(step + 1) % 2].load(shared + reading, step + 1);
-            start_stage(a, b, shared + filling, step, stage_steps - 1);
-            sums.add_product(fragments[step % 2]);
+        for (int step = 1; step < stage_steps; step++) {
+            fragments[step % 2].load(shared + reading, step);
+            if (step == 1)
+                start_stage(a, b, shared + filling);
+            sums.add_product(fragments[(step - 1) % 2]);
         }
-        /* Each step loads the next one's fragments, so the last already needs the next stage. */
+        commit_stage(a, b);
         wait_for_copies<stages - 2>();
         __syncthreads();
         filling = reading;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the AMD code path of the built-in kernels on the host.
+# Tests what a sweep here cannot: the AMD code path, emulated, and the number conversions.
 # Usage: tests/kernels/run.sh BUILD_FOLDER
 # CXX must know _Float16: g++ 12 (13 on AArch64) or clang++ 15.
 set -eu
@@ -23,24 +23,31 @@ among() {
     esac
 }
 
-# Arguments: dtype layout block_m block_n block_k warp_m warp_n stages
-check_gemm() {
-    program=$out/gemm_$(echo "$*" | tr ' ' _)
-    {
-        compile -o "$program" "$here/gemm_amd_test.cc" "$out/emulator.o" \
-            -Ddtype_is_bf16="$(among "$1" bf16)" -Ddtype_is_fp16="$(among "$1" fp16)" \
-            -Da_is_k_major="$(among "$2" rcr rrr)" -Db_is_k_major="$(among "$2" rcr ccr)" \
-            -Dblock_m="$3" -Dblock_n="$4" -Dblock_k="$5" -Dwarp_m="$6" -Dwarp_n="$7" \
-            -Dstages="$8" && "$program"
-    } >"$program.log" || echo "FAILED with status $?" >>"$program.log"
+# Builds and runs one program, and counts its "ok" and "FAILED" lines.
+# Arguments: its name, then the compiler's.
+check() {
+    name=$1
+    program=$out/$name
+    shift
+    { compile -o "$program" "$@" && "$program"; } >"$program.log" ||
+        echo "FAILED with status $?" >>"$program.log"
     passed=$((passed + $(grep -c '^ok' "$program.log" || true)))
     failed=$((failed + $(grep -c '^FAILED' "$program.log" || true)))
-    sed -n "s/^FAILED/FAILED gemm $*:/p" "$program.log"
+    sed -n "s/^FAILED/FAILED $name:/p" "$program.log"
+}
+
+# Arguments: dtype layout block_m block_n block_k warp_m warp_n stages
+check_gemm() {
+    check "gemm_$(echo "$*" | tr ' ' _)" "$here/gemm_amd_test.cc" "$out/emulator.o" \
+        -Ddtype_is_bf16="$(among "$1" bf16)" -Ddtype_is_fp16="$(among "$1" fp16)" \
+        -Da_is_k_major="$(among "$2" rcr rrr)" -Db_is_k_major="$(among "$2" rcr ccr)" \
+        -Dblock_m="$3" -Dblock_n="$4" -Dblock_k="$5" -Dwarp_m="$6" -Dwarp_n="$7" -Dstages="$8"
 }
 
 mkdir -p "$out"
 compile -O2 -c -o "$out/emulator.o" "$here/emulator.cc"
 
+check cpu_numbers "$here/cpu_numbers_test.cc"
 check_gemm bf16 rcr 128 128 64 64 64 2
 check_gemm bf16 rrr 16 64 32 16 16 1
 check_gemm bf16 ccr 64 32 128 32 16 1

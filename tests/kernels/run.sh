@@ -10,7 +10,7 @@ passed=0
 failed=0
 
 compile() {
-    "${CXX:-c++}" -std=c++14 -O1 -fno-strict-aliasing -Wall -Wextra -Wno-unknown-pragmas "$@"
+    "${CXX:-c++}" -std=gnu++14 -O1 -fno-strict-aliasing -Wall -Wextra -Wno-unknown-pragmas "$@"
 }
 
 # Prints 1 if the first argument is among the others, and 0 if not.

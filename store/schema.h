@@ -1,0 +1,19 @@
+/* schema.h - the store's tables, and telling a store from other files. */
+#ifndef KS_SCHEMA_H
+#define KS_SCHEMA_H
+#include "store/db.h"
+
+/* Look at the file's first bytes, before SQLite can try to repair it. Fails with EINVAL, calling it
+ * `name`, unless it is empty or one of ours. */
+int ks_schema_check_file(const char *path, const char *name, struct ks_error *err);
+
+/* Returns 1 if the tables are there, 0 if they are still to be made, or -1, as for a newer store.
+ */
+int ks_schema_check_version(struct ks_db *db, const char *name, struct ks_error *err);
+
+/* Read every page, and fail with EINVAL if any is damaged. */
+int ks_schema_check_pages(struct ks_db *db, struct ks_error *err);
+
+/* Make the tables, in a transaction that the caller commits. */
+int ks_schema_create(struct ks_db *db, struct ks_error *err);
+#endif

@@ -1,0 +1,181 @@
+/* Opening, committing and closing. */
+#include <unistd.h>
+
+#include "store/copy.h"
+#include "store/private.h"
+#include "store/schema.h"
+#include "util/file.h"
+
+#define FILE_NAME "ksweep.db"
+
+static struct ks_store *create(void)
+{
+    struct ks_store *store = g_new0(struct ks_store, 1);
+
+    store->specs = g_hash_table_new(NULL, NULL);
+    store->models = g_hash_table_new(NULL, NULL);
+    store->devices = g_hash_table_new(NULL, NULL);
+    store->blocks = g_ptr_array_new_with_free_func(g_free);
+    store->strings = g_string_chunk_new(4096);
+    return store;
+}
+
+void ks_store_close(struct ks_store *store)
+{
+    int saved = errno;
+
+    if (!store)
+        return;
+    /* The log of a store that was taken over is its new owner's. */
+    if (store->db && store->owner && ks_owner_check(store->owner, NULL) < 0)
+        ks_db_tidy_on_close(store->db, false);
+    ks_texts_destroy(store->texts);
+    ks_db_close(store->db);
+    ks_owner_release(store->owner);
+    g_hash_table_destroy(store->specs);
+    g_hash_table_destroy(store->models);
+    g_hash_table_destroy(store->devices);
+    g_ptr_array_unref(store->blocks);
+    g_string_chunk_free(store->strings);
+    g_free(store);
+    errno = saved;
+}
+
+static int connect_to(struct ks_store *store, const char *path, const char *name,
+                      struct ks_error *err)
+{
+    if (ks_schema_check_file(path, name, err) < 0)
+        return -1;
+    store->db = ks_db_open(path, name, err);
+    return store->db ? 0 : -1;
+}
+
+static int read_identity(struct ks_store *store, struct ks_error *err)
+{
+    g_auto(ks_query) query = ks_db_query(store->db, "SELECT identity, sequence FROM store", NULL);
+
+    if (ks_query_expect(&query, "identity", err) < 0)
+        return -1;
+    if (!ks_hash_is_valid(ks_query_text(&query, 0)))
+        return ks_db_fail_damaged(store->db, err, "its identity is malformed");
+    g_strlcpy(store->identity.hex, ks_query_text(&query, 0), sizeof store->identity.hex);
+    store->sequence = ks_query_int(&query, 1);
+    return 0;
+}
+
+static int prepare_to_write(struct ks_store *store, const char *path, struct ks_error *err)
+{
+    int has_tables = ks_schema_check_version(store->db, path, err);
+
+    if (has_tables < 0 || ks_schema_check_pages(store->db, err) < 0 ||
+        ks_store_keep(store, err) < 0)
+        return -1;
+    if (!has_tables && (ks_schema_create(store->db, err) < 0 || ks_store_commit(store, err) < 0))
+        return -1;
+    if (read_identity(store, err) < 0)
+        return -1;
+    store->texts = ks_texts_open(store->db, err);
+    /* Another program may have changed the mode, and readers depend on it. */
+    return store->texts ? ks_db_execute(store->db, "PRAGMA journal_mode = WAL", err) : -1;
+}
+
+struct ks_store *ks_store_open(const char *folder, struct ks_error *err)
+{
+    g_autoptr(ks_store) store = create();
+    g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
+    g_autofree char *log = g_strconcat(path, KS_LOG_SUFFIX, NULL);
+
+    if (g_mkdir_with_parents(folder, 0777) < 0) {
+        ks_error_set_errno(err, "cannot make the folder %s", folder);
+        return NULL;
+    }
+    store->owner = ks_owner_claim(folder, path, err);
+    if (!store->owner)
+        return NULL;
+    bool had_log = access(log, F_OK) == 0;
+
+    if (connect_to(store, path, path, err) < 0 || prepare_to_write(store, path, err) < 0) {
+        /* Merely reading makes an empty log. */
+        if (!had_log && ks_owner_check(store->owner, NULL) == 0)
+            unlink(log);
+        return NULL;
+    }
+    ks_db_tidy_on_close(store->db, true);
+    return g_steal_pointer(&store);
+}
+
+static int fail_no_store(const char *folder, struct ks_error *err)
+{
+    return ks_fail(err, EINVAL, "there is no store in %s; name the --out folder of a run", folder);
+}
+
+static int open_copy(struct ks_store *store, const char *folder, const char *copy,
+                     struct ks_error *err)
+{
+    g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
+    struct ks_error read_only;
+
+    if (access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return fail_no_store(folder, err);
+    if (ks_copy_database(path, copy, err) < 0 || connect_to(store, copy, path, err) < 0)
+        return -1;
+    int has_tables = ks_schema_check_version(store->db, path, err);
+
+    if (has_tables <= 0)
+        return has_tables < 0 ? -1 : fail_no_store(folder, err);
+    ks_error_set(&read_only, EROFS, "a snapshot of %s cannot be written", path);
+    ks_db_abandon(store->db, &read_only, NULL);
+    return read_identity(store, err);
+}
+
+struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)
+{
+    g_autoptr(ks_store) store = create();
+    g_autofree char *scratch = g_build_filename(g_get_tmp_dir(), "ksweep-snapshot-XXXXXX", NULL);
+
+    if (!g_mkdtemp(scratch)) {
+        ks_error_set_errno(err, "cannot make a folder in %s (TMPDIR says where)", g_get_tmp_dir());
+        return NULL;
+    }
+    g_autofree char *copy = g_build_filename(scratch, FILE_NAME, NULL);
+    int status = open_copy(store, folder, copy, err);
+    int saved = errno;
+
+    /* SQLite has the files open by now, and needs their names no more. */
+    ks_file_remove_tree(scratch);
+    errno = saved;
+    return status < 0 ? NULL : g_steal_pointer(&store);
+}
+
+const char *ks_store_identity(const struct ks_store *store)
+{
+    return store->identity.hex;
+}
+
+int ks_store_commit(struct ks_store *store, struct ks_error *err)
+{
+    struct ks_error cause;
+
+    if (!ks_db_in_transaction(store->db))
+        return ks_db_check_writable(store->db, err);
+    if (ks_db_write(store->db, "UPDATE store SET sequence = ?1 WHERE sequence != ?1",
+                    SQL_VALUES(SQL_INT(store->sequence)), err) < 0)
+        return -1;
+    if (ks_owner_check(store->owner, &cause) < 0)
+        return ks_db_abandon(store->db, &cause, err);
+    if (ks_db_commit(store->db, err) < 0)
+        return -1;
+    /* The commit stands whatever becomes of the checkpoint, so the next call gets its error. */
+    if (ks_db_checkpoint_if_due(store->db, &cause) < 0)
+        ks_db_abandon(store->db, &cause, NULL);
+    return 0;
+}
+
+int ks_store_keep(struct ks_store *store, struct ks_error *err)
+{
+    struct ks_error cause;
+
+    if (ks_db_check_writable(store->db, err) < 0)
+        return -1;
+    return ks_owner_beat(store->owner, &cause) < 0 ? ks_db_abandon(store->db, &cause, err) : 0;
+}

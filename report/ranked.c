@@ -1,0 +1,208 @@
+#include "report/ranked.h"
+
+#include <inttypes.h>
+
+#define TIE_SHARE 0.005
+#define SHORT_DETAIL_CHARS 160
+
+struct loaded {
+    struct ks_ranked ranked;
+    GArray *rows; /* of struct ks_ranked_row, by instance */
+    GStringChunk *texts;
+    char *provisional;
+};
+
+struct loading {
+    struct loaded *loaded;
+    int64_t space_size;
+    struct ks_error *err;
+};
+
+static int add_row(void *context, const struct ks_measurement *result)
+{
+    struct loading *loading = context;
+    struct loaded *loaded = loading->loaded;
+    const struct ks_outcome *outcome = &result->outcome;
+    int64_t finals = loaded->ranked.subject->stored->standing.finals;
+    struct ks_ranked_row row = {
+        .result = *result,
+        .finalist = outcome->status == KS_OK && finals > 0 && result->finals == finals,
+    };
+
+    if (outcome->instance < 0 || outcome->instance >= loading->space_size)
+        return ks_fail(loading->err, EINVAL,
+                       "the store is damaged: the family %s has no instance %" PRId64,
+                       loaded->ranked.subject->family_facts->name, outcome->instance);
+    row.result.outcome.cause =
+        *outcome->cause ? g_string_chunk_insert_const(loaded->texts, outcome->cause) : "";
+    row.result.outcome.detail =
+        *outcome->detail ? g_string_chunk_insert(loaded->texts, outcome->detail) : "";
+    g_array_append_val(loaded->rows, row);
+    loaded->ranked.counts[outcome->status]++;
+    return 0;
+}
+
+/* Rows are large, so that sorting them by way of pointers would miss the cache at each step. */
+struct key {
+    double time_us;
+    struct ks_ranked_row *row;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct key *a = left, *b = right;
+
+    if (a->time_us != b->time_us)
+        return a->time_us < b->time_us ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* By status, then the `ok` ones by time, and else by instance. */
+static void sort_rows(struct loaded *loaded)
+{
+    struct ks_ranked *ranked = &loaded->ranked;
+    size_t ok_count = ranked->counts[KS_OK], next[KS_STATUS_COUNT] = {0};
+    g_autofree struct key *keys = g_new(struct key, loaded->rows->len + 1);
+
+    for (int status = 1; status < KS_STATUS_COUNT; status++)
+        next[status] = next[status - 1] + ranked->counts[status - 1];
+    ranked->row_count = loaded->rows->len;
+    for (size_t i = 0; i < ranked->row_count; i++) {
+        struct ks_ranked_row *row = &g_array_index(loaded->rows, struct ks_ranked_row, i);
+        const struct ks_outcome *outcome = &row->result.outcome;
+
+        keys[next[outcome->status]++] = (struct key){outcome->timing.median_us, row};
+    }
+    qsort(keys, ok_count, sizeof *keys, compare_keys);
+    ranked->rows = g_new(struct ks_ranked_row *, ranked->row_count);
+    for (size_t i = 0; i < ranked->row_count; i++)
+        ranked->rows[i] = keys[i].row;
+}
+
+static bool cannot_tell_apart(const struct ks_ranked_row *faster,
+                              const struct ks_ranked_row *slower)
+{
+    const struct ks_timing *a = &faster->result.outcome.timing, *b = &slower->result.outcome.timing;
+
+    return b->low_us <= a->high_us || b->median_us <= a->median_us * (1 + TIE_SHARE);
+}
+
+/* Bring the best finalist and those tied with it to the front, keeping the order of the rest. Only
+ * the finals compared times on one device, so a faster time from outside them does not win. */
+static void promote_winners(struct ks_ranked *ranked)
+{
+    struct ks_ranked_row **rows = ranked->rows;
+    size_t promoted = 0;
+
+    for (size_t i = 0; i < (size_t)ranked->counts[KS_OK]; i++) {
+        struct ks_ranked_row *row = rows[i];
+
+        if (!row->finalist || (promoted > 0 && !cannot_tell_apart(rows[0], row)))
+            continue;
+        memmove(&rows[promoted + 1], &rows[promoted], (i - promoted) * sizeof *rows);
+        rows[promoted++] = row;
+    }
+}
+
+/* A finalist joins the first group whose first it cannot be told from. Comparing with the first
+ * alone keeps a chain of near times from becoming one tie. */
+static void assign_ranks(struct ks_ranked *ranked)
+{
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+
+    for (int64_t i = 0; i < ranked->counts[KS_OK]; i++) {
+        struct ks_ranked_row *row = ranked->rows[i];
+
+        row->rank = row->tie_rank = i + 1;
+        for (guint j = 0; row->finalist && !row->tied && j < firsts->len; j++) {
+            struct ks_ranked_row *first = firsts->pdata[j];
+
+            if (cannot_tell_apart(first, row)) {
+                row->tied = first->tied = true;
+                row->tie_rank = first->rank;
+            }
+        }
+        if (row->finalist && !row->tied)
+            g_ptr_array_add(firsts, row);
+    }
+}
+
+static char *why_provisional(const struct ks_ranked *ranked)
+{
+    const struct ks_standing *standing = &ranked->subject->stored->standing;
+
+    if ((int64_t)ranked->row_count < standing->planned)
+        return g_strdup_printf("%zu of %" PRId64 " instances have a result", ranked->row_count,
+                               standing->planned);
+    if (standing->stage == KS_STAGE_OPEN)
+        return g_strdup("the sweep of this shape has not finished");
+    if (ranked->winner && !ranked->winner->finalist)
+        return g_strdup("no finals have confirmed the winner");
+    return NULL;
+}
+
+struct ks_ranked *ks_ranked_load(struct ks_store *store, const ks_subject *subject,
+                                 struct ks_error *err)
+{
+    struct loaded *loaded = g_new0(struct loaded, 1);
+    struct loading loading = {loaded, ks_space_size(subject->space), err};
+    g_autoptr(ks_ranked) ranked = &loaded->ranked;
+
+    ranked->subject = subject;
+    loaded->rows = g_array_new(FALSE, FALSE, sizeof(struct ks_ranked_row));
+    loaded->texts = g_string_chunk_new(16384);
+    if (ks_store_each_result(store, subject->stored->id, add_row, &loading, err) < 0)
+        return NULL;
+    sort_rows(loaded);
+    if (!*subject->stored->standing.failure) {
+        promote_winners(ranked);
+        assign_ranks(ranked);
+        ranked->winner = ranked->counts[KS_OK] ? ranked->rows[0] : NULL;
+        ranked->provisional = loaded->provisional = why_provisional(ranked);
+    }
+    return g_steal_pointer(&ranked);
+}
+
+void ks_ranked_destroy(struct ks_ranked *ranked)
+{
+    struct loaded *loaded = (struct loaded *)ranked;
+
+    if (!ranked)
+        return;
+    g_free(ranked->rows);
+    g_array_unref(loaded->rows);
+    g_string_chunk_free(loaded->texts);
+    g_free(loaded->provisional);
+    g_free(loaded);
+}
+
+struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row)
+{
+    const ks_subject *subject = ranked->subject;
+    const struct ks_outcome *outcome = &row->result.outcome;
+
+    return ks_rates_of(subject->model, subject->problem_facts, subject->family_facts->warm_cache,
+                       outcome->status == KS_OK ? outcome->timing.median_us : 0);
+}
+
+char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row)
+{
+    GString *name = g_string_new(NULL);
+
+    ks_family_instance_name(ranked->subject->family, row->result.outcome.instance, name);
+    return g_string_free(name, FALSE);
+}
+
+char *ks_ranked_short_detail(const struct ks_ranked_row *row)
+{
+    const struct ks_outcome *outcome = &row->result.outcome;
+    const char *start = outcome->detail + strspn(outcome->detail, " \t\r\n");
+    g_autofree char *line = g_utf8_make_valid(start, strcspn(start, "\r\n"));
+
+    if (g_str_equal(line, outcome->cause))
+        return g_strdup("");
+    if (g_utf8_strlen(line, -1) <= SHORT_DETAIL_CHARS)
+        return g_steal_pointer(&line);
+    *g_utf8_offset_to_pointer(line, SHORT_DETAIL_CHARS) = '\0';
+    return g_strconcat(line, "...", NULL);
+}

@@ -1,0 +1,38 @@
+/* ranked.h - one ranking's results in the order of a report, with their ranks and ties. */
+#ifndef KS_RANKED_H
+#define KS_RANKED_H
+#include "report/rates.h"
+#include "report/subject.h"
+
+struct ks_ranked_row {
+    struct ks_measurement result; /* equal causes have the same address */
+    int64_t rank;                 /* from 1; 0 for a failure, and in a shape that failed */
+    int64_t tie_rank;             /* of the first of its group of ties; else its own */
+    bool tied, finalist;
+};
+
+struct ks_ranked {
+    const ks_subject *subject;
+    struct ks_ranked_row **rows; /* best first, then the failures by status and instance */
+    size_t row_count;
+    int64_t counts[KS_STATUS_COUNT];
+    const struct ks_ranked_row *winner; /* or NULL */
+    const char *provisional;            /* why the order may yet change, or NULL */
+};
+
+/* `subject` must outlive the result. */
+struct ks_ranked *ks_ranked_load(struct ks_store *store, const ks_subject *subject,
+                                 struct ks_error *err);
+void ks_ranked_destroy(struct ks_ranked *ranked);
+typedef struct ks_ranked ks_ranked;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_ranked, ks_ranked_destroy)
+
+/* All unknown for a failure. */
+struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
+
+/* The instance's name, for g_free. */
+char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
+
+/* The start of a failure's detail on one line, for g_free; "" if it adds nothing to the cause. */
+char *ks_ranked_short_detail(const struct ks_ranked_row *row);
+#endif

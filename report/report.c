@@ -1,0 +1,161 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+
+#include "report/format.h"
+
+static const struct ks_report_format *const formats[] = {&ks_report_text, &ks_report_json,
+                                                         &ks_report_csv};
+
+struct writing {
+    struct ks_report report;
+    const struct ks_report_format *format;
+    struct ks_subjects *subjects;
+    struct ks_error *err;
+    struct ks_stored_campaign campaign; /* its id is 0 until one is chosen */
+    GStringChunk *strings;
+    GString *others;
+};
+
+static const struct ks_report_format *find_format(const char *name, struct ks_error *err)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strcasecmp(name, formats[i]->name) == 0)
+            return formats[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    ks_error_set(err, EINVAL, "there is no report format '%s'; the formats are %s", name,
+                 names->str);
+    return NULL;
+}
+
+int ks_report_check_format(const char *format, struct ks_error *err)
+{
+    return find_format(format, err) ? 0 : -1;
+}
+
+static int consider_campaign(void *context, const struct ks_stored_campaign *campaign)
+{
+    struct writing *writing = context;
+    int64_t wanted = writing->report.options->campaign;
+
+    if (wanted ? campaign->id == wanted : !writing->campaign.id && campaign->ranking_count > 0) {
+        writing->campaign = *campaign;
+        writing->campaign.hash = g_string_chunk_insert(writing->strings, campaign->hash);
+        writing->campaign.path = g_string_chunk_insert(writing->strings, campaign->path);
+        writing->campaign.begun = g_string_chunk_insert(writing->strings, campaign->begun);
+        writing->report.campaign = &writing->campaign;
+    } else {
+        g_string_append_printf(writing->others, "%s%" PRId64 " (%s, %s%s)",
+                               writing->others->len ? ", " : "", campaign->id, campaign->path,
+                               campaign->begun, campaign->ranking_count ? "" : ", no rankings");
+    }
+    return 0;
+}
+
+static int choose_campaign(struct writing *writing)
+{
+    struct ks_report *report = &writing->report;
+
+    if (ks_store_each_campaign(report->store, consider_campaign, writing, writing->err) < 0)
+        return -1;
+    report->other_campaigns = writing->others->str;
+    if (report->options->campaign && !report->campaign)
+        return ks_fail(writing->err, EINVAL, "the store has no campaign %" PRId64 "; it has %s",
+                       report->options->campaign,
+                       writing->others->len ? writing->others->str : "none");
+    return 0;
+}
+
+/* Called straight after the writes, while errno still tells of a failed one. */
+static int check_output(struct writing *writing)
+{
+    if (fflush(writing->report.out) == 0 && !ferror(writing->report.out))
+        return 0;
+    if (!errno)
+        errno = EIO;
+    return ks_fail_errno(writing->err, "cannot write the report");
+}
+
+static int survey_ranking(void *context, const struct ks_stored_ranking *stored)
+{
+    struct writing *writing = context;
+    g_auto(ks_subject) subject = {0};
+
+    if (ks_subject_open(writing->subjects, stored, &subject, writing->err) < 0)
+        return -1;
+    writing->format->survey(&writing->report, &subject);
+    return 0;
+}
+
+static int write_ranking(void *context, const struct ks_stored_ranking *stored)
+{
+    struct writing *writing = context;
+    struct ks_report *report = &writing->report;
+    g_auto(ks_subject) subject = {0};
+
+    if (ks_subject_open(writing->subjects, stored, &subject, writing->err) < 0)
+        return -1;
+    g_autoptr(ks_ranked) ranked = ks_ranked_load(report->store, &subject, writing->err);
+
+    if (!ranked || writing->format->ranking(report, ranked, writing->err) < 0)
+        return -1;
+    report->summary.rankings++;
+    report->summary.without_winner += !ranked->winner;
+    for (int status = 0; status < KS_STATUS_COUNT; status++)
+        report->counts[status] += ranked->counts[status];
+    return check_output(writing);
+}
+
+static int write_campaign(struct writing *writing)
+{
+    const struct ks_report_format *format = writing->format;
+    struct ks_report *report = &writing->report;
+
+    if (choose_campaign(writing) < 0)
+        return -1;
+    int64_t id = writing->campaign.id;
+
+    if (format->survey &&
+        ks_store_each_ranking(report->store, id, survey_ranking, writing, writing->err) < 0)
+        return -1;
+    if (format->begin)
+        format->begin(report);
+    if (ks_store_each_ranking(report->store, id, write_ranking, writing, writing->err) < 0)
+        return -1;
+    if (format->end)
+        format->end(report);
+    return check_output(writing);
+}
+
+int ks_report_write(struct ks_store *store, const struct ks_report_options *options, FILE *out,
+                    struct ks_report_summary *summary, struct ks_error *err)
+{
+    const struct ks_report_format *format = find_format(options->format, err);
+
+    if (!format)
+        return -1;
+    g_autoptr(ks_subjects) subjects = ks_subjects_create(store);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    g_autoptr(GString) others = g_string_new(NULL);
+    struct writing writing = {
+        .report = {.store = store, .options = options, .out = out},
+        .format = format,
+        .subjects = subjects,
+        .err = err,
+        .strings = strings,
+        .others = others,
+    };
+
+    if (format->create_state)
+        writing.report.state = format->create_state();
+    int status = write_campaign(&writing);
+
+    if (format->destroy_state)
+        format->destroy_state(writing.report.state);
+    if (summary)
+        *summary = writing.report.summary;
+    return status;
+}

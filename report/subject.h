@@ -1,0 +1,37 @@
+/* subject.h - what a stored ranking is of: its family and problem, opened for its device model. */
+#ifndef KS_SUBJECT_H
+#define KS_SUBJECT_H
+#include "generator/problem.h"
+#include "store/store.h"
+
+/* Opens each family once per model. */
+struct ks_subjects;
+
+struct ks_subjects *ks_subjects_create(struct ks_store *store);
+void ks_subjects_destroy(struct ks_subjects *subjects);
+typedef struct ks_subjects ks_subjects;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_subjects, ks_subjects_destroy)
+
+typedef struct ks_subject {
+    const struct ks_stored_ranking *stored;
+    const struct ks_model *model;
+    const struct ks_family *family;
+    const struct ks_family_facts *family_facts;
+    const struct ks_space *space;
+    const struct ks_parameter *parameters;
+    size_t parameter_count;
+    struct ks_problem *problem;
+    const struct ks_problem_facts *problem_facts;
+} ks_subject;
+
+/* `subjects` and `stored` must outlive `subject`, which starts zeroed. */
+int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
+                    ks_subject *subject, struct ks_error *err);
+void ks_subject_clear(ks_subject *subject);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ks_subject, ks_subject_clear)
+
+static inline bool ks_subject_has_reference(const ks_subject *subject)
+{
+    return subject->family_facts->recipe.reference_entry != NULL;
+}
+#endif

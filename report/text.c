@@ -1,0 +1,187 @@
+/* The report for a person: per ranking a heading, the best results and the failures by cause. */
+#include <inttypes.h>
+
+#include "report/format.h"
+#include "report/table.h"
+#include "report/terminal.h"
+
+/* Of each status, unless every row was asked for. */
+#define CAUSES_SHOWN 5
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void write_heading(const ks_subject *subject, FILE *out)
+{
+    const struct ks_family_facts *family = subject->family_facts;
+    const char *label = subject->problem_facts->label;
+    g_autoptr(GString) options = g_string_new(NULL);
+
+    for (size_t i = 0; i < family->option_count; i++) {
+        g_string_append_printf(options, " %s=", family->options[i].name);
+        ks_value_append(options, family->options[i].value);
+    }
+    ks_terminal_line(out, "%s%s%s%s", family->name, options->str, *label ? ": " : "", label);
+    ks_terminal_line(out, "  %s (%s), %s, %s cache", subject->model->name, subject->model->arch,
+                     subject->stored->pin.compiler, family->warm_cache ? "warm" : "cold");
+}
+
+/* How many share the first rank with the winner. */
+static size_t count_winner_ties(const struct ks_ranked *ranked)
+{
+    size_t count = 1;
+
+    while (count < ranked->row_count && ranked->rows[count]->tie_rank == 1)
+        count++;
+    return count - 1;
+}
+
+static void write_verdict(const struct ks_ranked *ranked, FILE *out)
+{
+    const char *failure = ranked->subject->stored->standing.failure;
+    int64_t ok = ranked->counts[KS_OK], checked = ok + ranked->counts[KS_WRONG];
+
+    if (ranked->winner) {
+        g_autofree char *name = ks_ranked_name(ranked, ranked->winner);
+
+        ks_terminal_line(out, "  %s: %s", ranked->provisional ? "Best so far" : "Winner", name);
+    } else if (*failure) {
+        ks_terminal_line(out, "  No winner. This shape failed: %s", failure);
+    } else {
+        ks_terminal_line(out, "  No winner: no instance has passed.");
+    }
+    if (ranked->provisional)
+        ks_terminal_line(out, "  This ranking is provisional: %s.", ranked->provisional);
+    if (ranked->winner && !ks_subject_has_reference(ranked->subject))
+        ks_terminal_line(out,
+                         "  The family has no reference, so it was checked by agreement among "
+                         "instances: %" PRId64 " of %" PRId64 " agreed%s.",
+                         ok, checked, ok == 1 ? ", which proves nothing" : "");
+}
+
+struct cause {
+    const struct ks_ranked_row *example; /* the first */
+    int64_t count;
+};
+
+static int compare_causes(const void *left, const void *right)
+{
+    const struct cause *a = left, *b = right;
+
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return a->example->result.outcome.instance < b->example->result.outcome.instance ? -1 : 1;
+}
+
+/* The causes of some rows, the most common first. */
+static GArray *group_by_cause(struct ks_ranked_row *const *rows, size_t count)
+{
+    GArray *causes = g_array_new(FALSE, FALSE, sizeof(struct cause));
+    g_autoptr(GHashTable) numbers =
+        g_hash_table_new(NULL, NULL); /* from a cause to its place + 1 */
+
+    for (size_t i = 0; i < count; i++) {
+        const char *text = rows[i]->result.outcome.cause;
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, text));
+
+        if (!number) {
+            struct cause cause = {rows[i], 0};
+
+            number = g_array_append_val(causes, cause)->len;
+            g_hash_table_insert(numbers, (void *)text, GUINT_TO_POINTER(number));
+        }
+        g_array_index(causes, struct cause, number - 1).count++;
+    }
+    g_array_sort(causes, compare_causes);
+    return causes;
+}
+
+static void write_cause(const struct ks_ranked *ranked, const struct cause *cause, FILE *out)
+{
+    const struct ks_outcome *outcome = &cause->example->result.outcome;
+    g_autofree char *name = ks_ranked_name(ranked, cause->example);
+    g_autofree char *detail = ks_ranked_short_detail(cause->example);
+
+    ks_terminal_line(out, "  %" PRId64 " %s%s%s", cause->count, ks_status_name(outcome->status),
+                     *outcome->cause ? ": " : "", outcome->cause);
+    ks_terminal_line(out, "      %s%s%s%s", cause->count > 1 ? "such as " : "", name,
+                     *detail ? ": " : "", detail);
+}
+
+static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)
+{
+    int64_t first = ranked->counts[KS_OK];
+
+    if ((size_t)first < ranked->row_count)
+        (void)fputc('\n', out);
+    for (int status = KS_OK + 1; status < KS_STATUS_COUNT; first += ranked->counts[status++]) {
+        int64_t left = ranked->counts[status];
+
+        if (!left)
+            continue;
+        g_autoptr(GArray) causes = group_by_cause(&ranked->rows[first], left);
+        guint shown = all ? causes->len : MIN(causes->len, CAUSES_SHOWN);
+
+        for (guint i = 0; i < shown; i++) {
+            write_cause(ranked, &g_array_index(causes, struct cause, i), out);
+            left -= g_array_index(causes, struct cause, i).count;
+        }
+        if (left)
+            ks_terminal_line(out, "  %" PRId64 " %s with %u other cause%s", left,
+                             ks_status_name(status), causes->len - shown,
+                             plural(causes->len - shown));
+    }
+}
+
+static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,
+                         struct ks_error *err)
+{
+    size_t top = MAX(report->options->top, 0), ok = ranked->counts[KS_OK];
+
+    write_heading(ranked->subject, report->out);
+    write_verdict(ranked, report->out);
+    if (ranked->winner) {
+        size_t wanted = top ? top + count_winner_ties(ranked) : ok;
+
+        (void)fputc('\n', report->out);
+        ks_ranked_write_table(ranked, MIN(wanted, ok), report->out);
+    }
+    write_failures(ranked, top == 0, report->out);
+    (void)fputc('\n', report->out);
+    return 0;
+}
+
+static void write_totals(const struct ks_report *report)
+{
+    const struct ks_report_summary *summary = &report->summary;
+    g_autoptr(GString) parts = g_string_new(NULL);
+    int64_t total = 0;
+
+    for (int status = 0; status < KS_STATUS_COUNT; status++) {
+        if (status == KS_OK || report->counts[status])
+            g_string_append_printf(parts, "%s%" PRId64 " %s", status == KS_OK ? "" : ", ",
+                                   report->counts[status], ks_status_name(status));
+        total += report->counts[status];
+    }
+    if (summary->without_winner)
+        g_string_append_printf(parts, "; %" PRId64 " ranking%s without a winner",
+                               summary->without_winner, plural(summary->without_winner));
+    ks_terminal_line(report->out, "%" PRId64 " result%s in %" PRId64 " ranking%s: %s.", total,
+                     plural(total), summary->rankings, plural(summary->rankings), parts->str);
+}
+
+static void end(struct ks_report *report)
+{
+    if (report->summary.rankings)
+        write_totals(report);
+    else
+        ks_terminal_line(report->out, "There are no rankings yet.");
+    if (*report->other_campaigns)
+        ks_terminal_line(report->out, "Other campaigns in this store, for --campaign ID: %s.",
+                         report->other_campaigns);
+}
+
+const struct ks_report_format ks_report_text = {
+    .name = "text", .ranking = write_ranking, .end = end};

@@ -1,4 +1,5 @@
 /* Opening, committing and closing. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "store/copy.h"
@@ -131,10 +132,11 @@ static int open_copy(struct ks_store *store, const char *folder, const char *cop
 struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)
 {
     g_autoptr(ks_store) store = create();
-    g_autofree char *scratch = g_build_filename(g_get_tmp_dir(), "ksweep-snapshot-XXXXXX", NULL);
+    const char *chosen = g_getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : P_tmpdir;
+    g_autofree char *scratch = g_build_filename(parent, "ksweep-snapshot-XXXXXX", NULL);
 
     if (!g_mkdtemp(scratch)) {
-        ks_error_set_errno(err, "cannot make a folder in %s (TMPDIR says where)", g_get_tmp_dir());
+        ks_error_set_errno(err, "cannot make a folder in %s (TMPDIR says where)", parent);
         return NULL;
     }
     g_autofree char *copy = g_build_filename(scratch, FILE_NAME, NULL);

@@ -1,5 +1,6 @@
 /* Opening, committing and closing. */
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/copy.h"
@@ -93,11 +94,11 @@ struct ks_store *ks_store_open(const char *folder, struct ks_error *err)
     store->owner = ks_owner_claim(folder, path, err);
     if (!store->owner)
         return NULL;
-    bool had_log = access(log, F_OK) == 0;
-
     if (connect_to(store, path, path, err) < 0 || prepare_to_write(store, path, err) < 0) {
+        struct stat info;
+
         /* Merely reading makes an empty log. */
-        if (!had_log && ks_owner_check(store->owner, NULL) == 0)
+        if (stat(log, &info) == 0 && info.st_size == 0 && ks_owner_check(store->owner, NULL) == 0)
             unlink(log);
         return NULL;
     }

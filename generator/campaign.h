@@ -4,6 +4,8 @@
 #include "generator/family.h"
 #include "util/hash.h"
 
+struct ks_node;
+
 struct ks_sweep_shape {
     const char *json;  /* {"m":16,"n":4096,"k":4096}: one text per shape, however it was written */
     const char *place; /* "FILE:LINE" */
@@ -19,6 +21,7 @@ struct ks_sweep {
     unsigned backends;                   /* 1 << enum ks_backend for each that has a source */
     const struct ks_sweep_shape *shapes; /* distinct, in the file's order; there may be none */
     size_t shape_count;
+    const struct ks_node *definition; /* the spec's document, with its places in the user's files */
 };
 
 struct ks_campaign {

@@ -34,7 +34,20 @@ int64_t ks_space_unit(const struct ks_space *space, int64_t index);
 /* Visit the instances in index order until `visit` returns false, testing each constraint as soon
  * as its parameters are set. Returns the number visited, or -1 if a constraint cannot be evaluated
  * or there is no instance at all: then the error names the constraints that reject the most.
- * `visit` may be NULL, to count. */
+ * `visit` may be NULL, to count. A constraint need not be evaluable where another is false. */
 int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
                       void *context, struct ks_error *err);
+
+struct ks_expr;
+
+/* Parameter n is the one in slot n of the constraints, which use no input. There are at most
+ * KS_MAX_PARAMETERS, each with a value or more. The two arrays are copied, but not what they point
+ * to. Fails, with no place in the error, if the product does not fit 63 bits. */
+struct ks_space *ks_space_create(const struct ks_parameter *parameters, size_t parameter_count,
+                                 const struct ks_expr *const *constraints, size_t constraint_count,
+                                 struct ks_error *err);
+void ks_space_destroy(struct ks_space *space);
+
+/* The lowest instance, which is remembered. Fails as ks_space_walk does. */
+int ks_space_first(struct ks_space *space, int64_t *index, struct ks_error *err);
 #endif

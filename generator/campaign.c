@@ -1,0 +1,262 @@
+#include "generator/campaign.h"
+
+#include <string.h>
+
+#include "generator/family_private.h"
+#include "generator/origin.h"
+#include "generator/schema.h"
+#include "generator/sweep.h"
+
+#define MAX_SWEEPS 1000
+
+/* A sweep that is still gathering its shapes. */
+struct pool {
+    struct ks_sweep sweep;
+    GArray *shapes;
+    GHashTable *texts;
+    struct ks_family *samples[KS_BACKEND_COUNT];
+};
+
+struct loaded {
+    struct ks_campaign campaign; /* first, so that one pointer serves for both */
+    struct ks_doc *doc;
+};
+
+struct loader {
+    struct ks_doc *doc;
+    GPtrArray *pools;
+    size_t shape_budget;
+    struct ks_error *err;
+};
+
+static void destroy_pool(void *data)
+{
+    struct pool *pool = data;
+
+    g_array_unref(pool->shapes);
+    g_hash_table_unref(pool->texts);
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
+        ks_family_destroy(pool->samples[backend]);
+    g_free(pool);
+}
+
+static const char *place_of(struct loader *loader, const struct ks_node *node)
+{
+    return ks_doc_keep(loader->doc, g_strdup_printf("%s:%d", node->file, node->line));
+}
+
+static struct pool *find_pool(struct loader *loader, const struct ks_sweep *sweep)
+{
+    struct pool *pool;
+
+    for (size_t i = 0; i < loader->pools->len; i++) {
+        pool = loader->pools->pdata[i];
+        if (strcmp(pool->sweep.hash.hex, sweep->hash.hex) == 0)
+            return pool;
+    }
+    pool = g_new0(struct pool, 1);
+    pool->sweep = *sweep;
+    pool->shapes = g_array_new(FALSE, FALSE, sizeof(struct ks_sweep_shape));
+    pool->texts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_ptr_array_add(loader->pools, pool);
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++) {
+        struct ks_target target = ks_sweep_sample_target(backend);
+
+        if ((sweep->backends >> backend & 1) &&
+            !(pool->samples[backend] = ks_sweep_open(sweep, &target, loader->err)))
+            return NULL;
+    }
+    return pool;
+}
+
+/* Refuse a shape only if it must fail on every device. */
+static int check_shape(const struct pool *pool, struct ks_sweep_shape shape, struct ks_error *err)
+{
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++) {
+        const struct ks_family *family = pool->samples[backend];
+
+        if (!family)
+            continue;
+
+        g_autoptr(ks_problem) problem = ks_problem_open(family, shape.json, 1, err);
+        if (problem || family->uses_hardware)
+            return 0;
+    }
+    return ks_fail_within(err, "%s: the shape does not suit the family", shape.place);
+}
+
+static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_node *node)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    const char *place = place_of(loader, node);
+
+    if (ks_shape_expand(ks_node_get(pool->sweep.definition, "dims"), node, &loader->shape_budget,
+                        texts, loader->err) < 0)
+        return -1;
+    for (size_t i = 0; i < texts->len; i++) {
+        if (g_hash_table_contains(pool->texts, texts->pdata[i]))
+            continue;
+
+        struct ks_sweep_shape shape = {ks_doc_keep(loader->doc, g_steal_pointer(&texts->pdata[i])),
+                                       place};
+        if (check_shape(pool, shape, loader->err) < 0)
+            return -1;
+        g_hash_table_add(pool->texts, (void *)shape.json);
+        g_array_append_val(pool->shapes, shape);
+    }
+    return 0;
+}
+
+/* `choices` is NULL for a family file that is its own campaign. */
+static int add_sweep(struct loader *loader, const struct ks_node *family,
+                     const struct ks_node *choices)
+{
+    const struct ks_node *shapes = ks_node_get(choices, "shapes");
+    struct ks_sweep sweep = {.place = place_of(loader, choices ? choices : family)};
+
+    if (!shapes)
+        shapes = ks_node_get(family, "shapes");
+    for (size_t i = 0; i < ks_node_count(shapes); i++)
+        if (shapes->items[i]->kind != KS_NODE_MAP)
+            return ks_node_fail(
+                shapes->items[i], loader->err,
+                "a shape must be a map from dimensions to values, such as {n: 1024}");
+    if (ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
+        return -1;
+
+    struct pool *pool = find_pool(loader, &sweep);
+    for (size_t i = 0; pool && i < ks_node_count(shapes); i++)
+        if (add_shapes(loader, pool, shapes->items[i]) < 0)
+            return -1;
+    return pool ? 0 : -1;
+}
+
+static const struct ks_node *get_any_case(const struct ks_node *map, const char *key)
+{
+    int position = ks_node_find(map, key);
+
+    return position < 0 ? NULL : map->items[position];
+}
+
+static int load_entry(struct loader *loader, const struct ks_node *entry)
+{
+    const struct ks_node *name = get_any_case(entry, "family"), *family, *choices;
+
+    if (!name || !*name->text)
+        return ks_node_fail(name ? name : entry, loader->err,
+                            "a sweep needs the key 'family', with a name or a path");
+    if (!(family = ks_origin_family(loader->doc, name, loader->err)) ||
+        !(family = ks_schema_family(loader->doc, family, loader->err)) ||
+        !(choices =
+              ks_schema_sweep(loader->doc, entry, ks_node_get(family, "options"), loader->err)))
+        return -1;
+    return add_sweep(loader, family, choices);
+}
+
+static int load_sweeps(struct loader *loader, const struct ks_node *root,
+                       const struct ks_node *sweeps)
+{
+    bool is_list = sweeps->kind == KS_NODE_LIST;
+    size_t count = is_list ? sweeps->count : 1;
+
+    if (count == 0 || count > MAX_SWEEPS)
+        return ks_node_fail(sweeps, loader->err, "a campaign has from 1 to %d sweeps, not %zu",
+                            MAX_SWEEPS, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct ks_node *own = is_list ? sweeps->items[i] : sweeps;
+
+        if (own->kind != KS_NODE_MAP)
+            return ks_node_fail(own, loader->err,
+                                "a sweep must be a map with keys such as 'family'");
+
+        struct ks_node *entry = ks_doc_copy(loader->doc, own);
+        for (size_t j = 0; j < root->count; j++)
+            if (root->items[j] != sweeps && ks_node_find(own, root->keys[j]->text) < 0)
+                ks_node_add(entry, root->keys[j], root->items[j]);
+        if (load_entry(loader, entry) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static bool looks_like_family(const struct ks_node *root)
+{
+    static const char *const keys[] = {"name", "source", "entry", "arguments"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (get_any_case(root, keys[i]))
+            return true;
+        for (size_t j = 0; j < root->count; j++)
+            if (root->items[j]->keys && get_any_case(root->items[j], keys[i]))
+                return true;
+    }
+    return false;
+}
+
+static int load_root(struct loader *loader, const struct ks_node *root)
+{
+    if (root->kind != KS_NODE_MAP)
+        return ks_node_fail(root, loader->err, "%s; a campaign starts like 'family: NAME'",
+                            root->kind == KS_NODE_NULL ? "the file is empty"
+                                                       : "this is not a map of keys");
+
+    const struct ks_node *sweeps = get_any_case(root, "sweeps");
+    if (sweeps)
+        return load_sweeps(loader, root, sweeps);
+    if (get_any_case(root, "family"))
+        return load_entry(loader, root);
+    if (!looks_like_family(root))
+        return ks_node_fail(root, loader->err,
+                            "a campaign needs the key 'family' or 'sweeps', and a family 'source'");
+
+    const struct ks_node *family = ks_schema_family(loader->doc, root, loader->err);
+    return family ? add_sweep(loader, family, NULL) : -1;
+}
+
+static void publish(struct loader *loader, struct ks_campaign *campaign)
+{
+    struct ks_sweep *sweeps = ks_doc_keep(loader->doc, g_new(struct ks_sweep, loader->pools->len));
+    struct ks_hasher hasher;
+
+    ks_hasher_init(&hasher);
+    for (size_t i = 0; i < loader->pools->len; i++) {
+        struct pool *pool = loader->pools->pdata[i];
+
+        sweeps[i] = pool->sweep;
+        sweeps[i].shapes =
+            ks_doc_keep(loader->doc, g_array_steal(pool->shapes, &sweeps[i].shape_count));
+        ks_hasher_add_text(&hasher, sweeps[i].hash.hex);
+        for (size_t j = 0; j < sweeps[i].shape_count; j++)
+            ks_hasher_add_text(&hasher, sweeps[i].shapes[j].json);
+    }
+    campaign->hash = ks_hasher_finish(&hasher);
+    campaign->sweeps = sweeps;
+    campaign->sweep_count = loader->pools->len;
+}
+
+struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
+{
+    g_autoptr(ks_doc) doc = ks_doc_create();
+    g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func(destroy_pool);
+    struct ks_error cause;
+    struct loader loader = {doc, pools, KS_MAX_SHAPES, &cause};
+    const struct ks_node *root = ks_doc_read(doc, path, &cause);
+
+    if (!root || load_root(&loader, root) < 0) {
+        ks_error_set(err, EINVAL, "%s", cause.text);
+        return NULL;
+    }
+
+    struct loaded *loaded = g_new(struct loaded, 1);
+    loaded->campaign.path = root->file;
+    publish(&loader, &loaded->campaign);
+    loaded->doc = g_steal_pointer(&doc);
+    return &loaded->campaign;
+}
+
+void ks_campaign_destroy(struct ks_campaign *campaign)
+{
+    if (campaign)
+        ks_doc_destroy(((struct loaded *)campaign)->doc);
+    g_free(campaign);
+}

@@ -1,0 +1,289 @@
+/* family_compile.c - a family's definition, checked and compiled for one target. */
+#include <string.h>
+
+#include "generator/family_private.h"
+#include "generator/parameter.h"
+#include "generator/schema.h"
+#include "generator/section.h"
+
+struct build {
+    struct ks_family *family;
+    const struct ks_node *section;
+    const char *what; /* the section, in errors */
+    struct ks_parameter parameters[KS_MAX_PARAMETERS];
+    size_t parameter_count;
+    uint64_t runtime_mask;
+    struct ks_error *err;
+};
+
+static const char *text_of(const struct ks_node *map, const char *key)
+{
+    const struct ks_node *node = ks_node_get(map, key);
+
+    return node ? node->text : NULL;
+}
+
+static const char *const *texts_of(struct build *build, const char *key)
+{
+    const struct ks_node *list = ks_node_get(build->section, key);
+    const char **texts = g_new0(const char *, ks_node_count(list) + 1);
+
+    for (size_t i = 0; i < ks_node_count(list); i++)
+        texts[i] = list->items[i]->text;
+    return ks_doc_keep(build->family->doc, texts);
+}
+
+static int read_recipe(struct build *build)
+{
+    const struct ks_node *section = build->section, *reference = ks_node_get(section, "reference");
+    struct ks_family_facts *facts = &build->family->facts;
+
+    if (!ks_schema_require(section, "entry", build->what, build->err) ||
+        (reference && !ks_schema_require(reference, "entry", "a reference", build->err)))
+        return -1;
+    facts->warm_cache = g_strcmp0(text_of(section, "cache"), "warm") == 0;
+    facts->recipe = (struct ks_recipe){
+        .source = text_of(section, "source"),
+        .entry = text_of(section, "entry"),
+        .reference_source = text_of(reference, "source"),
+        .reference_entry = text_of(reference, "entry"),
+        .is_library = g_strcmp0(text_of(section, "artifact"), "library") == 0,
+        .compiler = text_of(section, "compiler"),
+        .flags = texts_of(build, "flags"),
+        .include = texts_of(build, "include"),
+    };
+    if (reference && !facts->recipe.reference_source)
+        facts->recipe.reference_source = facts->recipe.source;
+    return 0;
+}
+
+static int define_parameters(struct build *build, const char *key, bool is_runtime)
+{
+    const struct ks_node *map = ks_node_get(build->section, key);
+
+    for (size_t i = 0; i < ks_node_count(map); i++) {
+        struct ks_binding binding = {KS_BIND_PARAMETER, .slot = (int)build->parameter_count};
+
+        if (build->parameter_count == KS_MAX_PARAMETERS)
+            return ks_node_fail(map->keys[i], build->err, "a family may have at most %d parameters",
+                                KS_MAX_PARAMETERS);
+
+        struct ks_parameter *parameter = &build->parameters[build->parameter_count++];
+        *parameter = (struct ks_parameter){.name = map->keys[i]->text, .is_runtime = is_runtime};
+        build->runtime_mask |= (uint64_t)is_runtime << binding.slot;
+        if (ks_scope_define(build->family->scope, map->keys[i], binding, build->err) < 0 ||
+            ks_parameter_read(build->family->doc, map->items[i], parameter, build->err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int compile_arguments(struct build *build)
+{
+    struct ks_family *family = build->family;
+    const struct ks_node *list =
+        ks_schema_require(build->section, "arguments", build->what, build->err);
+    bool has_output = false;
+
+    if (!list)
+        return -1;
+    if (list->count > KS_MAX_ARGUMENTS)
+        return ks_node_fail(list, build->err, "a family may have at most %d arguments",
+                            KS_MAX_ARGUMENTS);
+    family->argument_count = list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        struct ks_argument_rule *rule = &family->arguments[i];
+
+        if (ks_argument_compile(family->scope, list->items[i], rule, build->err) < 0)
+            return -1;
+        family->signatures[i] = rule->fixed.signature;
+        family->uses_hardware |= rule->uses_hardware && !rule->varies;
+        has_output |= ks_role_is_output(rule->fixed.signature.role);
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(family->signatures[j].name, family->signatures[i].name) == 0)
+                return ks_node_fail(rule->node, build->err, "two arguments are named '%s'",
+                                    family->signatures[i].name);
+    }
+    if (!has_output)
+        return ks_node_fail(list, build->err,
+                            "no argument has the role 'out' or 'inout', so nothing can be checked");
+    return 0;
+}
+
+static int compile_axes(struct build *build, const struct ks_node *launch, const char *key,
+                        const struct ks_expr *axes[3])
+{
+    const struct ks_node *list = ks_schema_require(launch, key, "a launch", build->err);
+
+    if (!list)
+        return -1;
+    if (list->count > 3)
+        return ks_node_fail(list, build->err, "a %s has at most 3 sizes, not %zu", key,
+                            list->count);
+    for (size_t i = 0; i < list->count; i++)
+        if (!(axes[i] = ks_expr_compile(build->family->scope, list->items[i], build->err)))
+            return -1;
+    return 0;
+}
+
+static int compile_launch(struct build *build, const struct ks_node *launch,
+                          struct ks_launch_rule *rule)
+{
+    const struct ks_node *shared = ks_node_get(launch, "shared");
+
+    if (compile_axes(build, launch, "grid", rule->grid) < 0 ||
+        compile_axes(build, launch, "block", rule->block) < 0)
+        return -1;
+    if (shared && !(rule->shared = ks_expr_compile(build->family->scope, shared, build->err)))
+        return -1;
+    return 0;
+}
+
+static int compile_launches(struct build *build)
+{
+    struct ks_family *family = build->family;
+
+    if (family->facts.recipe.is_library)
+        return 0;
+
+    const struct ks_node *launch =
+        ks_schema_require(build->section, "launch", "a GPU module", build->err);
+    const struct ks_node *own = ks_node_get(ks_node_get(build->section, "reference"), "launch");
+    if (!launch || compile_launch(build, launch, &family->launch) < 0)
+        return -1;
+    return compile_launch(build, own ? own : launch, &family->reference_launch);
+}
+
+/* The figures of a problem, which are the same for all of its instances. */
+static int compile_figures(struct build *build)
+{
+    struct ks_family *family = build->family;
+    const struct ks_node *tolerance = ks_node_get(build->section, "tolerance");
+    const struct {
+        const struct ks_node *map;
+        const char *key;
+        const struct ks_expr **expr;
+    } figures[] = {
+        {build->section, "flops", &family->flops},
+        {build->section, "bytes", &family->bytes},
+        {build->section, "sum_length", &family->sum_length},
+        {tolerance, "rtol", &family->rtol},
+        {tolerance, "atol", &family->atol},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        const struct ks_node *node = ks_node_get(figures[i].map, figures[i].key);
+
+        if (!node)
+            continue;
+
+        const struct ks_expr *expr = ks_expr_compile(family->scope, node, build->err);
+        if (!expr ||
+            ks_expr_forbid(expr, (struct ks_uses){UINT64_MAX}, figures[i].key, build->err) < 0)
+            return -1;
+        family->uses_hardware |= ks_expr_uses_hardware(expr);
+        *figures[i].expr = expr;
+    }
+    return 0;
+}
+
+static int check_macro(struct build *build, const struct ks_expr *macro)
+{
+    struct ks_uses uses = ks_expr_uses(macro), banned = {build->runtime_mask, UINT64_MAX};
+    struct ks_value unused;
+
+    if (ks_expr_forbid(macro, banned, "a macro is fixed when compiling, so it", build->err) < 0)
+        return -1;
+    if (uses.parameters || uses.target)
+        return 0;
+    return ks_macro_eval(macro, NULL, &unused, build->err);
+}
+
+static int compile_formulas(struct build *build)
+{
+    struct ks_family *family = build->family;
+    const struct ks_node *lets = ks_node_get(build->section, "let");
+    const struct ks_node *macros = ks_node_get(build->section, "macros");
+
+    /* Even one that nothing uses must be right. */
+    for (size_t i = 0; i < ks_node_count(lets); i++)
+        if (!ks_expr_compile(family->scope, lets->items[i], build->err))
+            return -1;
+    family->macro_names = macros;
+    family->macros = ks_doc_keep(family->doc, g_new(const struct ks_expr *, ks_node_count(macros)));
+    for (size_t i = 0; i < ks_node_count(macros); i++) {
+        family->macros[i] = ks_expr_compile(family->scope, macros->items[i], build->err);
+        if (!family->macros[i] || check_macro(build, family->macros[i]) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int compile_space(struct build *build)
+{
+    struct ks_family *family = build->family;
+    const struct ks_node *list = ks_node_get(build->section, "constraints");
+    g_autoptr(GPtrArray) constraints = g_ptr_array_new();
+
+    for (size_t i = 0; i < ks_node_count(list); i++) {
+        const struct ks_expr *expr = ks_expr_compile(family->scope, list->items[i], build->err);
+
+        if (!expr)
+            return -1;
+        g_ptr_array_add(ks_expr_uses(expr).inputs ? family->shape_constraints : constraints,
+                        (void *)expr);
+    }
+    family->space = ks_space_create(build->parameters, build->parameter_count,
+                                    (const struct ks_expr *const *)constraints->pdata,
+                                    constraints->len, build->err);
+    if (family->space)
+        return 0;
+
+    const struct ks_node *parameters = ks_node_get(build->section, "parameters");
+    const struct ks_node *at = parameters ? parameters : build->section;
+    return ks_fail_within(build->err, "%s:%d", at->file, at->line);
+}
+
+static int compile_section(struct build *build, const struct ks_node *definition)
+{
+    struct ks_family *family = build->family;
+
+    if (read_recipe(build) < 0 ||
+        ks_family_define_names(family, definition, build->section, build->err) < 0 ||
+        define_parameters(build, "parameters", false) < 0 ||
+        define_parameters(build, "runtime_parameters", true) < 0 || compile_arguments(build) < 0 ||
+        compile_launches(build) < 0 || compile_figures(build) < 0)
+        return -1;
+    /* With no shape to ask, a name that nothing above uses is likelier a slip than a dimension. */
+    if (!family->shapes)
+        ks_scope_set_hook(family->scope, NULL, NULL);
+    return compile_formulas(build) < 0 ? -1 : compile_space(build);
+}
+
+struct ks_family *ks_family_compile(const struct ks_node *definition,
+                                    const struct ks_target *target, const struct ks_node *shapes,
+                                    struct ks_error *err)
+{
+    g_autoptr(ks_family) family = g_new0(struct ks_family, 1);
+    const char *backend = ks_backend_name(target->backend);
+    g_autofree char *what = g_strdup_printf("for the back end %s, the family", backend);
+    struct ks_node *section;
+
+    family->doc = ks_doc_create();
+    family->scope = ks_scope_create();
+    family->shape_constraints = g_ptr_array_new();
+    family->shapes = shapes;
+    family->facts.target = *target;
+    family->facts.name = text_of(definition, "name");
+    if (!ks_schema_require(definition, "name", "a family", err) ||
+        ks_section_resolve(family->doc, definition, target->backend, &section, err) < 0)
+        return NULL;
+    if (!section) {
+        ks_node_error(definition, err, "the family '%s' has no source for the back end %s",
+                      family->facts.name, backend);
+        return NULL;
+    }
+
+    struct build build = {.family = family, .section = section, .what = what, .err = err};
+    return compile_section(&build, definition) < 0 ? NULL : g_steal_pointer(&family);
+}

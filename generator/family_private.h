@@ -1,0 +1,44 @@
+/* family_private.h - a family's compiled form, for the rest of the generator. */
+#ifndef KS_FAMILY_PRIVATE_H
+#define KS_FAMILY_PRIVATE_H
+#include "generator/argument.h"
+#include "generator/shape.h"
+
+/* An expression that is left out is NULL. A library has none. */
+struct ks_launch_rule {
+    const struct ks_expr *grid[3], *block[3], *shared;
+};
+
+struct ks_family {
+    struct ks_family_facts facts;
+    struct ks_doc *doc;
+    struct ks_doc *spec_doc; /* holds the definition, unless a campaign does */
+    struct ks_scope *scope;
+    struct ks_space *space;
+    struct ks_node *dims;         /* a list of names, in the order of their slots */
+    const struct ks_node *shapes; /* while dimensions are being inferred; may be NULL */
+    const struct ks_node *macro_names;
+    const struct ks_expr **macros;
+    GPtrArray *shape_constraints;
+    size_t argument_count;
+    struct ks_argument_rule arguments[KS_MAX_ARGUMENTS];
+    struct ks_signature signatures[KS_MAX_ARGUMENTS];
+    struct ks_launch_rule launch, reference_launch;
+    const struct ks_expr *flops, *bytes, *sum_length, *rtol, *atol; /* or NULL */
+    bool uses_hardware; /* whether opening a problem does */
+};
+
+/* `definition` is a family in normal form (schema.h) that outlives the result. If it has no `dims`,
+ * they are the unknown names that one of `shapes` gives, or with NULL all unknown names. */
+struct ks_family *ks_family_compile(const struct ks_node *definition,
+                                    const struct ks_target *target, const struct ks_node *shapes,
+                                    struct ks_error *err);
+
+/* Define the target's facts, the options, the dimensions and the formulas of `section`. */
+int ks_family_define_names(struct ks_family *family, const struct ks_node *definition,
+                           const struct ks_node *section, struct ks_error *err);
+
+/* Each parameter's value, after checking an index that may have come from anywhere. */
+int ks_family_values(const struct ks_family *family, int64_t instance, struct ks_value *values,
+                     struct ks_error *err);
+#endif

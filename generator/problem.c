@@ -1,0 +1,214 @@
+#include <math.h>
+#include <string.h>
+
+#include "generator/family_private.h"
+
+struct ks_problem {
+    const struct ks_family *family;
+    struct ks_problem_facts facts;
+    struct ks_setting dims[KS_MAX_DIMS];
+    struct ks_value inputs[KS_SLOT_DIMS + KS_MAX_DIMS];
+    char *label;
+    struct ks_argument arguments[]; /* those that do not vary with the instance */
+};
+
+static int read_shape(struct ks_problem *problem, const char *shape, struct ks_error *err)
+{
+    g_autoptr(ks_doc) doc = ks_doc_create();
+    const struct ks_node *dims = problem->family->dims;
+    const struct ks_node *root = ks_doc_parse(doc, "<shape>", shape, strlen(shape), err);
+
+    if (!root || ks_shape_read(dims, root, problem->inputs + KS_SLOT_DIMS, err) < 0)
+        return -1;
+
+    GString *label = g_string_new(NULL);
+    for (size_t i = 0; i < dims->count; i++) {
+        problem->dims[i] =
+            (struct ks_setting){dims->items[i]->text, problem->inputs[KS_SLOT_DIMS + i]};
+        g_string_append_printf(label, "%s%s=", i ? " " : "", problem->dims[i].name);
+        ks_value_append(label, problem->dims[i].value);
+    }
+    problem->facts.label = problem->label = g_string_free(label, FALSE);
+    problem->facts.dims = problem->dims;
+    problem->facts.dim_count = dims->count;
+    return 0;
+}
+
+struct totals {
+    int64_t bytes, elements, most_elements;
+    int least_bits; /* 0 with no buffer */
+};
+
+static struct totals add_up(const struct ks_problem *problem, bool (*is_wanted)(enum ks_role))
+{
+    struct totals totals = {0};
+
+    for (size_t i = 0; i < problem->family->argument_count; i++) {
+        const struct ks_argument *buffer = &problem->arguments[i];
+
+        if (!is_wanted(problem->family->signatures[i].role))
+            continue;
+
+        int bytes = buffer->signature.type->format.bytes;
+        totals.bytes += buffer->extent * bytes;
+        totals.elements += buffer->count;
+        totals.most_elements = MAX(totals.most_elements, buffer->count);
+        if (!totals.least_bits || 8 * bytes < totals.least_bits)
+            totals.least_bits = 8 * bytes;
+    }
+    return totals;
+}
+
+static int eval_figure(const struct ks_problem *problem, const struct ks_expr *expr,
+                       const char *what, double *figure, struct ks_error *err)
+{
+    struct ks_variables variables = {.inputs = problem->inputs};
+
+    return expr ? ks_expr_real(expr, variables, what, 0, figure, err) : 0;
+}
+
+static int eval_figures(struct ks_problem *problem, struct ks_error *err)
+{
+    const struct ks_family *family = problem->family;
+    struct ks_problem_facts *facts = &problem->facts;
+    struct totals in = add_up(problem, ks_role_is_input), out = add_up(problem, ks_role_is_output);
+
+    if (eval_figure(problem, family->flops, "flops", &facts->flops, err) < 0 ||
+        eval_figure(problem, family->bytes, "bytes", &facts->bytes, err) < 0 ||
+        eval_figure(problem, family->sum_length, "sum_length", &facts->sum_length, err) < 0 ||
+        eval_figure(problem, family->rtol, "rtol", &facts->rtol, err) < 0 ||
+        eval_figure(problem, family->atol, "atol", &facts->atol, err) < 0)
+        return -1;
+    if (!family->sum_length)
+        facts->sum_length = fmax(facts->flops / 2, (double)in.most_elements) / (double)out.elements;
+    facts->sum_length = fmax(facts->sum_length, 1);
+    facts->has_tolerance = family->rtol || family->atol;
+    facts->operand_bits = in.least_bits ? in.least_bits : out.least_bits;
+    facts->input_bytes = in.bytes;
+    facts->output_bytes = out.bytes;
+    return 0;
+}
+
+struct ks_problem *ks_problem_open(const struct ks_family *family, const char *shape, int64_t units,
+                                   struct ks_error *err)
+{
+    g_autoptr(ks_problem) problem =
+        g_malloc0(sizeof *problem + family->argument_count * sizeof problem->arguments[0]);
+    struct ks_variables variables = {.inputs = problem->inputs};
+
+    problem->family = family;
+    problem->inputs[KS_SLOT_UNITS] = ks_value_int(units);
+    if (read_shape(problem, shape, err) < 0)
+        return NULL;
+    for (size_t i = 0; i < family->argument_count; i++)
+        if (!family->arguments[i].varies &&
+            ks_argument_eval(&family->arguments[i], variables, &problem->arguments[i], err) < 0)
+            return NULL;
+    return eval_figures(problem, err) < 0 ? NULL : g_steal_pointer(&problem);
+}
+
+void ks_problem_destroy(struct ks_problem *problem)
+{
+    if (problem)
+        g_free(problem->label);
+    g_free(problem);
+}
+
+const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem)
+{
+    return &problem->facts;
+}
+
+int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
+                      struct ks_error *err)
+{
+    const GPtrArray *constraints = problem->family->shape_constraints;
+    struct ks_value values[KS_MAX_PARAMETERS];
+    int result = 1;
+
+    if (constraints->len && ks_family_values(problem->family, instance, values, err) < 0)
+        return -1;
+    /* As in a space, a constraint need not be evaluable where another is false. */
+    for (size_t i = 0; i < constraints->len; i++) {
+        int verdict =
+            ks_expr_test(constraints->pdata[i], (struct ks_variables){values, problem->inputs},
+                         result < 0 ? NULL : err);
+
+        if (verdict == 0) {
+            if (constraint)
+                *constraint = ks_expr_node(constraints->pdata[i])->text;
+            return 0;
+        }
+        result = MIN(result, verdict);
+    }
+    return result;
+}
+
+static int eval_axes(const struct ks_expr *const axes[3], struct ks_variables variables,
+                     const char *what, int64_t sizes[3], struct ks_error *err)
+{
+    for (int i = 0; i < 3; i++) {
+        sizes[i] = 1;
+        if (axes[i] && ks_expr_integer(axes[i], variables, what, 1, UINT32_MAX, &sizes[i], err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int eval_launch(const struct ks_launch_rule *launch, struct ks_variables variables,
+                       struct ks_call *call, struct ks_error *err)
+{
+    if (eval_axes(launch->grid, variables, "a grid's size", call->grid, err) < 0 ||
+        eval_axes(launch->block, variables, "a block's size", call->block, err) < 0)
+        return -1;
+    call->shared_bytes = 0;
+    return launch->shared ? ks_expr_integer(launch->shared, variables, "shared memory", 0,
+                                            INT32_MAX, &call->shared_bytes, err)
+                          : 0;
+}
+
+int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
+                    struct ks_error *err)
+{
+    static const struct ks_launch_rule no_launch;
+    const struct ks_family *family = problem->family;
+    bool is_reference = instance == KS_UNIT_REFERENCE;
+    struct ks_value values[KS_MAX_PARAMETERS];
+    struct ks_variables variables = {values, problem->inputs};
+
+    if (ks_family_instance_of(family, instance, &instance, err) < 0)
+        return -1;
+    ks_space_values(family->space, instance, values);
+    call->count = family->argument_count;
+    for (size_t i = 0; i < call->count; i++) {
+        if (!family->arguments[i].varies)
+            call->arguments[i] = problem->arguments[i];
+        else if (ks_argument_eval(&family->arguments[i], variables, &call->arguments[i], err) < 0)
+            return -1;
+    }
+    if (eval_launch(is_reference ? &family->reference_launch : &family->launch, variables, call,
+                    err) == 0)
+        return 0;
+    /* With no reference nothing is launched, and the first instance need not suit this shape. */
+    if (is_reference && !family->facts.recipe.reference_entry)
+        return eval_launch(&no_launch, variables, call, err);
+    return -1;
+}
+
+int ks_problem_fill_value(const struct ks_problem *problem, size_t position, int64_t offset,
+                          struct ks_value *value, struct ks_error *err)
+{
+    const struct ks_expr *formula = problem->family->arguments[position].fill_value;
+    struct ks_value inputs[G_N_ELEMENTS(problem->inputs)];
+    struct ks_variables variables = {.inputs = inputs};
+
+    memcpy(inputs, problem->inputs, (KS_SLOT_DIMS + problem->facts.dim_count) * sizeof *inputs);
+    inputs[KS_SLOT_OFFSET] = ks_value_int(offset);
+    if (ks_expr_eval(formula, variables, value, err) < 0)
+        return -1;
+    if (!ks_value_is_number(*value) || !isfinite(ks_value_real(*value)))
+        return ks_expr_fail(formula, variables, err, "a fill must be a finite number");
+    if (value->kind == KS_VALUE_BOOL)
+        value->kind = KS_VALUE_INT;
+    return 0;
+}

@@ -1,0 +1,99 @@
+#include "generator/shape.h"
+
+#include "generator/expr.h"
+
+/* Find each dimension's node in the shape. */
+static int match_keys(const struct ks_node *dims, const struct ks_node *shape,
+                      const struct ks_node *given[KS_MAX_DIMS], struct ks_error *err)
+{
+    if (shape->kind != KS_NODE_MAP)
+        return ks_node_fail(shape, err, "a shape must be a map, such as {%s: 1024}",
+                            ks_node_count(dims) ? dims->items[0]->text : "n");
+    for (size_t i = 0; i < shape->count; i++) {
+        const struct ks_node *key = shape->keys[i];
+        int position = ks_node_find(dims, key->text);
+
+        if (position < 0 && g_ascii_isdigit(*key->text))
+            return ks_node_fail(key, err, "'%.200s' stands alone; write numbers with no comma",
+                                key->text);
+        if (position < 0)
+            return ks_node_fail_unknown(key, "dimension", key->text, dims, err);
+        if (given[position])
+            return ks_node_fail(key, err, "the dimension '%s' is given twice", key->text);
+        given[position] = shape->items[i];
+    }
+    for (size_t i = 0; i < ks_node_count(dims); i++)
+        if (!given[i] || (!given[i]->count && !*given[i]->text))
+            return ks_node_fail(shape, err, "the shape has no value for '%s'",
+                                dims->items[i]->text);
+    return 0;
+}
+
+static int read_value(const struct ks_node *dim, const struct ks_node *node, struct ks_value *value,
+                      struct ks_error *err)
+{
+    if (node->kind != KS_NODE_SCALAR)
+        return ks_node_fail(node, err, "each value of '%s' must be a number or a word", dim->text);
+    return ks_literal_fold(node, value, err);
+}
+
+int ks_shape_read(const struct ks_node *dims, const struct ks_node *shape,
+                  struct ks_value values[KS_MAX_DIMS], struct ks_error *err)
+{
+    const struct ks_node *given[KS_MAX_DIMS] = {NULL};
+
+    if (match_keys(dims, shape, given, err) < 0)
+        return -1;
+    for (size_t i = 0; i < ks_node_count(dims); i++)
+        if (read_value(dims->items[i], given[i], &values[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+struct expansion {
+    const struct ks_node *dims, *shape;
+    const struct ks_node *given[KS_MAX_DIMS];
+    GString *json; /* the dimensions that are set so far */
+    size_t *budget;
+    GPtrArray *texts;
+};
+
+static int expand_from(struct expansion *expansion, size_t position, struct ks_error *err)
+{
+    if (position == ks_node_count(expansion->dims)) {
+        if (*expansion->budget == 0)
+            return ks_node_fail(expansion->shape, err, "a campaign may have at most %d shapes",
+                                KS_MAX_SHAPES);
+        --*expansion->budget;
+        g_ptr_array_add(expansion->texts, g_strdup_printf("{%s}", expansion->json->str));
+        return 0;
+    }
+
+    const struct ks_node *dim = expansion->dims->items[position],
+                         *node = expansion->given[position];
+    bool is_list = node->kind == KS_NODE_LIST;
+    size_t length = expansion->json->len;
+    for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
+        struct ks_value value;
+
+        if (read_value(dim, is_list ? node->items[i] : node, &value, err) < 0)
+            return -1;
+
+        g_autofree char *text = ks_value_text(value);
+        g_string_truncate(expansion->json, length);
+        g_string_append_printf(expansion->json, "%s\"%s\":", position ? "," : "", dim->text);
+        ks_node_append_json(expansion->json, &(struct ks_node){KS_NODE_SCALAR, .text = text});
+        if (expand_from(expansion, position + 1, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int ks_shape_expand(const struct ks_node *dims, const struct ks_node *shape, size_t *budget,
+                    GPtrArray *texts, struct ks_error *err)
+{
+    g_autoptr(GString) json = g_string_new(NULL);
+    struct expansion expansion = {dims, shape, {NULL}, json, budget, texts};
+
+    return match_keys(dims, shape, expansion.given, err) < 0 ? -1 : expand_from(&expansion, 0, err);
+}

@@ -1,0 +1,21 @@
+/* unit.h - the text that is compiled for a unit: its macros, an #include of its source by the
+ * bundle's path, and a wrapper. Apart from the entry, the wrapper uses only keywords and names
+ * that begin with "ksweep_", since a parameter may be called anything.
+ *
+ * A module's wrapper checks the kernel's parameters against the family's arguments. A library's
+ * defines the two functions below. */
+#ifndef KS_UNIT_H
+#define KS_UNIT_H
+#include "generator/family.h"
+
+/* int (void *const *args, void *stream), where args[i] points to the argument's value: for a
+ * buffer, to a void *. Returns what the entry does, or 0 if that is void. */
+#define KS_CALL_SYMBOL "ksweep_call"
+/* const char *(void): the artifact's id. */
+#define KS_ID_SYMBOL "ksweep_id"
+
+/* Append the text of a unit or of KS_UNIT_REFERENCE. `id` must fit in an identifier; it also makes
+ * the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not have. */
+int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
+                 struct ks_error *err);
+#endif

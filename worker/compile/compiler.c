@@ -1,0 +1,342 @@
+/* A compiler process: it does one request of messages.h at a time, for one plan at a time. */
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "generator/unit.h"
+#include "util/blobs.h"
+#include "util/child.h"
+#include "worker/compile/cache.h"
+#include "worker/compile/key.h"
+#include "worker/compile/messages.h"
+#include "worker/compile/module.h"
+#include "worker/compile/pool.h"
+#include "worker/compile/probe.h"
+#include "worker/compile/rtc.h"
+#include "worker/compile/scratch.h"
+#include "worker/compile/style.h"
+
+#define NICENESS 10
+/* Run-time compilers leak, so a process is replaced after this much. */
+#define MOST_COMPILES 400
+#define MOST_RESIDENT_KIB (2L << 20)
+
+#define SUPPORT_SOURCE "support/check.cu"
+/* Stands for the id in the text that the id is made from. */
+#define NO_ID "unit"
+
+static const struct ks_resources unknown_resources = {-1, -1, -1};
+
+/* The unit in hand, from its request to the next. */
+struct unit {
+    int64_t index;
+    struct ks_project project;
+    const struct ks_toolchain *toolchain;
+    struct ks_message *own_toolchain; /* where the plan's does not suit it */
+    char *folder;
+    struct ks_hash key;
+};
+
+struct compiler {
+    struct ks_message *plan_message;
+    const struct ks_compile_plan *plan;
+    struct ks_family *family; /* NULL with the reason in `family_error` */
+    struct ks_error family_error;
+    struct ks_spec support;
+    struct unit unit;
+    double started_cpu_s;
+    int compiles;
+};
+
+static double cpu_s(void)
+{
+    static const int whose[] = {RUSAGE_SELF, RUSAGE_CHILDREN};
+    struct rusage usage;
+    double total = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(whose); i++)
+        if (getrusage(whose[i], &usage) == 0)
+            total += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    return total;
+}
+
+static void answer(const struct compiler *compiler, enum ks_compile_kind kind,
+                   struct ks_compile_result result)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_SELF, &usage);
+    result.compile_s = cpu_s() - compiler->started_cpu_s;
+    result.is_spent = compiler->compiles >= MOST_COMPILES ||
+                      (compiler->compiles && usage.ru_maxrss > MOST_RESIDENT_KIB);
+    g_autoptr(GBytes) frame = ks_compile_encode(kind, &result);
+    ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+}
+
+static void answer_failure(const struct compiler *compiler, enum ks_verdict verdict,
+                           const char *log)
+{
+    /* When the host is at fault, the paths are what the user needs. */
+    g_autofree char *tidy =
+        verdict == KS_BROKEN ? g_strdup(log) : ks_log_tidy(log, compiler->plan->folder);
+    g_autofree char *cause = ks_log_cause(tidy);
+
+    answer(compiler, KS_COMPILE_DONE,
+           (struct ks_compile_result){.verdict = verdict, .cause = cause, .log = tidy});
+}
+
+static void answer_record(const struct compiler *compiler, const struct ks_cache_record *record,
+                          bool cached)
+{
+    bool is_built = *record->artifact.blob;
+    g_autofree char *cause = is_built ? NULL : ks_log_cause(record->log);
+
+    answer(compiler, KS_COMPILE_DONE,
+           (struct ks_compile_result){.verdict = is_built ? KS_BUILT : KS_REJECTED,
+                                      .cause = cause,
+                                      .log = record->log,
+                                      .artifact = record->artifact,
+                                      .cached = cached});
+}
+
+static bool answer_from_cache(const struct compiler *compiler)
+{
+    const struct unit *unit = &compiler->unit;
+    g_autoptr(ks_message) record = ks_cache_get(unit->key.hex, unit->toolchain->sources);
+
+    if (record)
+        answer_record(compiler, record->body, true);
+    return record != NULL;
+}
+
+static void clear_unit(struct unit *unit)
+{
+    ks_message_destroy(unit->own_toolchain);
+    g_free(unit->folder);
+    *unit = (struct unit){0};
+}
+
+static void warm_up(const struct ks_compile_warm *warm)
+{
+    struct ks_target target;
+    struct ks_rtc rtc;
+
+    if (ks_target_parse(warm->arch, &target, NULL) == 0 && target.backend != KS_BACKEND_CPU)
+        ks_rtc_open(target.backend, &rtc, NULL);
+}
+
+static void drop_plan(struct compiler *compiler)
+{
+    clear_unit(&compiler->unit);
+    g_clear_pointer(&compiler->family, ks_family_destroy);
+    g_clear_pointer(&compiler->plan_message, ks_message_destroy);
+}
+
+static void take_plan(struct compiler *compiler, struct ks_message *message)
+{
+    const struct ks_compile_plan *plan = message->body;
+    g_autofree char *temporary = g_build_filename(plan->folder, "tmp", NULL);
+    struct ks_target target;
+
+    drop_plan(compiler);
+    compiler->plan_message = message;
+    compiler->plan = plan;
+    g_setenv("TMPDIR", temporary, TRUE);
+    if (ks_target_parse(plan->arch, &target, &compiler->family_error) == 0)
+        compiler->family = ks_family_open(&plan->spec, &target, &compiler->family_error);
+}
+
+static void take_unit(struct compiler *compiler, int64_t index)
+{
+    static const char *const none[] = {NULL};
+    const struct ks_family_facts *facts = ks_family_facts(compiler->family);
+    struct unit *unit = &compiler->unit;
+    struct ks_recipe *recipe = &unit->project.recipe;
+    bool is_support = index == KS_UNIT_SUPPORT && facts->target.backend != KS_BACKEND_CPU;
+
+    clear_unit(unit);
+    unit->index = index;
+    unit->toolchain = &compiler->plan->toolchain;
+    unit->folder = g_build_filename(compiler->plan->folder, is_support ? "ksweep" : "bundle", NULL);
+    unit->project =
+        (struct ks_project){unit->folder, &compiler->plan->spec, facts->target, facts->recipe};
+    if (is_support) {
+        unit->project.spec = &compiler->support;
+        *recipe = (struct ks_recipe){SUPPORT_SOURCE, "", .flags = none, .include = none};
+    } else if (index == KS_UNIT_REFERENCE && recipe->reference_entry) {
+        recipe->source = recipe->reference_source;
+        recipe->entry = recipe->reference_entry;
+    }
+}
+
+static bool is_support(const struct compiler *compiler)
+{
+    return compiler->unit.project.spec == &compiler->support;
+}
+
+/* The support unit needs its own toolchain, and so does a reference in another language. */
+static bool choose_toolchain(struct compiler *compiler, struct ks_run *run)
+{
+    const char *familys = ks_family_facts(compiler->family)->recipe.compiler;
+    struct unit *unit = &compiler->unit;
+    struct ks_project *project = &unit->project;
+
+    if (!is_support(compiler) &&
+        ks_style_suits(&ks_styles[unit->toolchain->style], &project->target, &project->recipe))
+        return true;
+    unit->own_toolchain = ks_probe(project, run);
+    if (!unit->own_toolchain && !ks_run_was_stopped(run) && is_support(compiler) && familys) {
+        project->recipe.compiler = familys;
+        unit->own_toolchain = ks_probe(project, run);
+    }
+    if (unit->own_toolchain)
+        unit->toolchain = unit->own_toolchain->body;
+    return unit->own_toolchain != NULL;
+}
+
+/* For g_free; or NULL with the reason in `run`. */
+static char *unit_text(const struct compiler *compiler, const char *id, struct ks_run *run)
+{
+    const struct unit *unit = &compiler->unit;
+    g_autofree char *source = g_build_filename(unit->folder, unit->project.recipe.source, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct ks_error err;
+
+    if (access(source, R_OK) < 0) {
+        ks_run_fail(run, KS_BROKEN, "the scratch file %s has gone", source);
+        return NULL;
+    }
+    if (is_support(compiler))
+        g_string_append(text, "#include \"" SUPPORT_SOURCE "\"\n");
+    else if (ks_unit_text(compiler->family, unit->index, id, text, &err) < 0) {
+        ks_run_fail(run, KS_REFUSED, "%s", err.text);
+        return NULL;
+    }
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}
+
+static void probe_plan(struct compiler *compiler)
+{
+    g_auto(ks_run) run = {0};
+    struct ks_error err;
+
+    if (ks_scratch_fill(compiler->plan->folder, &compiler->plan->spec, &err) < 0) {
+        answer_failure(compiler, KS_BROKEN, err.text);
+        return;
+    }
+    take_unit(compiler, 0);
+    g_autoptr(ks_message) toolchain = ks_probe(&compiler->unit.project, &run);
+    if (toolchain)
+        answer(compiler, KS_COMPILE_DONE,
+               (struct ks_compile_result){.toolchain = *(struct ks_toolchain *)toolchain->body});
+    else
+        answer_failure(compiler, run.verdict, run.log);
+}
+
+static void find_key(struct compiler *compiler, int64_t index)
+{
+    struct unit *unit = &compiler->unit;
+    g_auto(ks_run) run = {0};
+
+    take_unit(compiler, index);
+    g_autofree char *text = unit_text(compiler, NO_ID, &run);
+    if (!text || !choose_toolchain(compiler, &run) ||
+        !ks_unit_key(unit->toolchain, &unit->project, text, &unit->key, &run))
+        answer_failure(compiler, run.verdict, run.log);
+    else if (!answer_from_cache(compiler))
+        answer(compiler, KS_COMPILE_KEYED,
+               (struct ks_compile_result){.artifact.id = unit->key.hex});
+}
+
+/* Fill in the symbol and resources of what was built, or make the run a failure. */
+static void inspect(const struct compiler *compiler, struct ks_run *run,
+                    struct ks_artifact *artifact)
+{
+    const struct ks_recipe *recipe = &compiler->unit.project.recipe;
+    struct ks_bytes code = {run->output, run->size};
+    struct ks_error err;
+
+    if (recipe->is_library)
+        artifact->symbol = KS_CALL_SYMBOL;
+    else if (is_support(compiler))
+        artifact->symbol = "";
+    else if ((artifact->symbol = ks_module_symbol(code, recipe->entry, &err)))
+        artifact->resources = ks_module_resources(code, artifact->symbol, run->log);
+    else
+        ks_run_fail(run, KS_REJECTED, "%s", err.text);
+}
+
+static void compile(struct compiler *compiler)
+{
+    const struct unit *unit = &compiler->unit;
+    struct ks_hash blob = {""};
+    struct ks_cache_record record = {.artifact = {blob.hex, unit->key.hex, "", unknown_resources},
+                                     .sources = unit->toolchain->sources};
+    g_auto(ks_run) run = {0};
+    struct ks_error err;
+
+    /* Its twin may have finished since the cache was last asked. */
+    if (answer_from_cache(compiler))
+        return;
+    g_autofree char *text = unit_text(compiler, unit->key.hex, &run);
+    if (text)
+        ks_toolchain_compile(unit->toolchain, &unit->project, text, false, &run);
+    compiler->compiles++;
+    if (run.verdict == KS_BUILT)
+        inspect(compiler, &run, &record.artifact);
+    if (run.verdict != KS_BUILT && run.verdict != KS_REJECTED) {
+        answer_failure(compiler, run.verdict, run.log);
+        return;
+    }
+    bool is_built = run.verdict == KS_BUILT;
+    g_autofree char *log = is_built ? NULL : ks_log_tidy(run.log, compiler->plan->folder);
+    record.log = log;
+    if ((is_built && ks_blob_put(run.output, run.size, &blob, &err) < 0) ||
+        ks_cache_put(&record, &err) < 0)
+        answer_failure(compiler, KS_BROKEN, err.text);
+    else
+        answer_record(compiler, &record, false);
+}
+
+static void serve(struct compiler *compiler, GBytes *frame)
+{
+    g_autoptr(ks_message) message =
+        ks_decode(ks_compile_layouts, KS_COMPILE_KINDS, g_bytes_get_data(frame, NULL),
+                  g_bytes_get_size(frame), NULL);
+
+    g_assert(message);
+    if (message->kind != KS_COMPILE_COMPILE)
+        compiler->started_cpu_s = cpu_s();
+    if (message->kind == KS_COMPILE_WARM)
+        warm_up(message->body);
+    else if (message->kind == KS_COMPILE_PLAN)
+        take_plan(compiler, g_steal_pointer(&message));
+    else if (!compiler->family)
+        answer_failure(compiler, KS_REFUSED, compiler->family_error.text);
+    else if (message->kind == KS_COMPILE_PROBE)
+        probe_plan(compiler);
+    else if (message->kind == KS_COMPILE_UNIT)
+        find_key(compiler, *(int64_t *)message->body);
+    else
+        compile(compiler);
+}
+
+int ks_compiler_main(void)
+{
+    ks_parent_attach("ksweep-compile");
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    /* Failures are told apart by their words. */
+    g_setenv("LC_ALL", "C", TRUE);
+    /* hiprtc's own cache would only repeat ours. */
+    g_setenv("AMD_COMGR_CACHE", "0", FALSE);
+    /* hiprtc crashes on a target that it does not know, which is no reason to fill the disk. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    g_autoptr(GArray) files = ks_support_files();
+    struct compiler compiler = {.support = {"", (struct ks_file *)(void *)files->data, files->len}};
+    for (GBytes *frame; (frame = ks_parent_receive()); g_bytes_unref(frame))
+        serve(&compiler, frame);
+    drop_plan(&compiler);
+    return 0;
+}

@@ -1,0 +1,33 @@
+/* job.h - a pool's plans, and the jobs that wait or run for them. */
+#ifndef KS_JOB_H
+#define KS_JOB_H
+#include "util/hash.h"
+#include "worker/compile/messages.h"
+
+/* Counted, so that a plan's folder lasts until its last job has ended. */
+struct ks_plan {
+    int64_t number;
+    struct ks_message *message;
+    const struct ks_compile_plan *body; /* of `message` */
+    GBytes *frame;                      /* for a process, with the toolchain once there is one */
+    bool is_replaced;
+};
+
+/* Copies `body`. */
+struct ks_plan *ks_plan_create(int64_t number, const struct ks_compile_plan *body);
+void ks_plan_release(void *plan);
+void ks_plan_set_toolchain(struct ks_plan *plan, const struct ks_toolchain *toolchain);
+
+struct ks_job {
+    struct ks_plan *plan;
+    bool is_probe;
+    int64_t unit;
+    unsigned cancels, cuts; /* the pool's counts when it was submitted, and when it was started */
+    int kills, crashes;
+    struct ks_hash key; /* "" unless it is being compiled */
+    GQueue twins;       /* jobs with the same key, which it owns and which wait for it */
+};
+
+struct ks_job *ks_job_create(struct ks_plan *plan, bool is_probe, int64_t unit);
+void ks_job_destroy(void *job);
+#endif

@@ -75,10 +75,9 @@ static void append_value(GString *record, struct ks_value value)
     char number[G_ASCII_DTOSTR_BUF_SIZE];
 
     if (value.kind == KS_VALUE_STRING || value.kind == KS_VALUE_LIST) {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autofree char *text = ks_value_text(value);
 
-        ks_value_append(text, value);
-        append_text(record, text->str);
+        append_text(record, text);
         return;
     }
     if (value.kind != KS_VALUE_FLOAT)

@@ -34,10 +34,9 @@ static cJSON *json_value(struct ks_value value)
     case KS_VALUE_STRING:
         return json_text(value.string);
     default: {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autofree char *text = ks_value_text(value);
 
-        ks_value_append(text, value);
-        return json_text(text->str);
+        return json_text(text);
     }
     }
 }

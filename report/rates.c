@@ -42,16 +42,16 @@ static double cold_traffic(const struct ks_problem_facts *problem)
 struct ks_rates ks_rates_of(const struct ks_model *model, const struct ks_problem_facts *problem,
                             bool warm_cache, double time_us)
 {
-    double time_s = known(time_us) * 1e-6;
-    double flops = known(problem->flops) / time_s, bytes = known(problem->bytes) / time_s;
+    double calls_per_s = 1e6 / known(time_us);
+    double flops = known(problem->flops) * calls_per_s, bytes = known(problem->bytes) * calls_per_s;
     double bytes_limit = known(model->peak_margin * model->peak_bytes) * BANDWIDTH_SLACK;
 
     return (struct ks_rates){
-        .tflops = flops * 1e-12,
-        .gbps = bytes * 1e-9,
+        .tflops = flops / 1e12,
+        .gbps = bytes / 1e9,
         .peak_share = fmax(flops / peak_flops(model, problem->operand_bits),
                            bytes / known(model->peak_bytes)),
         .flagged = flops > flops_limit(model, problem->operand_bits) ||
-                   (!warm_cache && cold_traffic(problem) / time_s > bytes_limit),
+                   (!warm_cache && cold_traffic(problem) * calls_per_s > bytes_limit),
     };
 }

@@ -53,6 +53,9 @@ static void checkpoint(void)
     g_autofree char *large = g_strnfill(5 << 20, 'x');
     off_t before = database_size();
 
+    /* Enough to change the tree's root, which the reader has copied already. */
+    for (int i = 0; i < 1000; i++)
+        assert_int_equal(append(scene.writer, 1, scene.results++, NULL, NULL), 0);
     commit_result(large);
     assert_true(database_size() > before);
 }

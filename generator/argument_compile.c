@@ -57,6 +57,7 @@ static int compile_scalar(struct ks_scope *scope, struct ks_argument_rule *rule,
         return ks_node_fail(node, err,
                             "the argument '%s' needs a 'shape', or as a scalar a 'value'",
                             signature->name);
+    /* `role: in` is true of a scalar too. */
     for (size_t i = 0; i < node->count; i++)
         if (!g_strv_contains(keys, node->keys[i]->text) && strcmp(node->items[i]->text, "in") != 0)
             return ks_node_fail(

@@ -9,7 +9,7 @@
 const struct ks_expr *ks_expr_compile_with(struct ks_scope *scope, const struct ks_node *node,
                                            const char *name, int slot, struct ks_error *err)
 {
-    scope->lacked_name = false;
+    scope->lacked_name = NULL;
     if (name)
         scope->input_names[slot] = name;
 

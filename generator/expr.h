@@ -55,8 +55,11 @@ typedef int ks_scope_hook(void *context, const struct ks_node *name, bool has_me
                           struct ks_error *err);
 void ks_scope_set_hook(struct ks_scope *scope, ks_scope_hook *hook, void *context);
 
-/* Whether the last compilation failed for an unknown name. */
-bool ks_scope_lacked_name(const struct ks_scope *scope);
+/* A list of the defined names, or NULL if there are none. */
+const struct ks_node *ks_scope_names(const struct ks_scope *scope);
+
+/* The unknown name for which the last compilation failed, or NULL. */
+const char *ks_scope_lacked_name(const struct ks_scope *scope);
 
 int ks_check_identifier(const struct ks_node *name, struct ks_error *err);
 

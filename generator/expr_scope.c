@@ -69,7 +69,12 @@ void ks_scope_set_hook(struct ks_scope *scope, ks_scope_hook *hook, void *contex
     scope->hook_context = context;
 }
 
-bool ks_scope_lacked_name(const struct ks_scope *scope)
+const struct ks_node *ks_scope_names(const struct ks_scope *scope)
+{
+    return scope->known;
+}
+
+const char *ks_scope_lacked_name(const struct ks_scope *scope)
 {
     return scope->lacked_name;
 }
@@ -150,7 +155,7 @@ const struct ks_term *ks_scope_resolve(struct ks_scope *scope, const char *name,
     }
     if (ks_type_find(name))
         return ks_term_constant(scope, ks_value_string(name));
-    scope->lacked_name = true;
+    scope->lacked_name = ks_doc_keep(scope->doc, g_strdup(name));
     ks_node_error_unknown(at, "name", name, scope->known, err);
     return NULL;
 }

@@ -103,7 +103,7 @@ struct ks_scope {
     ks_scope_hook *hook;
     void *hook_context;
     int nesting; /* of the parsers at work */
-    bool lacked_name;
+    const char *lacked_name;
 };
 
 struct ks_expr {

@@ -84,7 +84,8 @@ const struct ks_node *ks_origin_family(struct ks_doc *doc, const struct ks_node 
                                        struct ks_error *err)
 {
     const struct ks_node *families = built_in_families(doc, name);
-    int position = ks_node_find(families, name->text);
+    g_autofree char *word = g_strstrip(g_strdup(name->text));
+    int position = ks_node_find(families, word);
     char *path = ks_doc_keep(
         doc, position < 0 ? ks_origin_path(name)
                           : g_strconcat(BUILT_IN, families->items[position]->text, NULL));

@@ -153,6 +153,29 @@ static int override_parameter(struct draft *draft, const struct ks_layer *layer,
     return is_used ? 0 : ks_node_fail_unknown(name, "parameter", name->text, known, draft->err);
 }
 
+/* Each back end that the constraint is for has just found an unknown name in it. */
+static int fail_constraint(struct draft *draft, const struct ks_layer *layer,
+                           const struct ks_node *constraint)
+{
+    struct ks_node *known = ks_doc_node(draft->doc, constraint, KS_NODE_MAP);
+    const char *lacked[KS_BACKEND_COUNT] = {NULL};
+
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++) {
+        if (!is_reached(draft, layer, backend))
+            continue;
+
+        const struct ks_node *names = ks_scope_names(draft->probes[backend]->scope);
+        for (size_t i = 0; i < names->count; i++)
+            ks_node_put(known, names->items[i], names->items[i]);
+        lacked[backend] = ks_scope_lacked_name(draft->probes[backend]->scope);
+    }
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
+        if (lacked[backend] && !ks_node_get(known, lacked[backend]))
+            return ks_node_fail_unknown(constraint, "name", lacked[backend], known, draft->err);
+    return ks_node_fail(constraint, draft->err, "no one back end has all the names in '%.300s'",
+                        constraint->text);
+}
+
 /* A constraint applies on the back ends that have all of its names, which one at least must. */
 static int add_constraint(struct draft *draft, const struct ks_layer *layer,
                           const struct ks_node *constraint, struct ks_node *added[KS_BACKEND_COUNT])
@@ -173,7 +196,7 @@ static int add_constraint(struct draft *draft, const struct ks_layer *layer,
             return -1;
         }
     }
-    return is_refused && !is_used ? -1 : 0;
+    return is_refused && !is_used ? fail_constraint(draft, layer, constraint) : 0;
 }
 
 static int apply_layer(struct draft *draft, const struct ks_layer *layer)

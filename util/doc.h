@@ -53,7 +53,7 @@ struct ks_node *ks_doc_copy(struct ks_doc *doc, const struct ks_node *node);
 
 /* Add an item at the end. `key` is NULL for a list, and must be new to a map. */
 void ks_node_add(struct ks_node *parent, const struct ks_node *key, const struct ks_node *item);
-/* Replace the value of that key, or add it. */
+/* Replace the value of that key, or add it. It takes time in proportion to the map's size. */
 void ks_node_put(struct ks_node *map, const struct ks_node *key, const struct ks_node *value);
 /* The same, for a key that has no node yet. */
 void ks_doc_put(struct ks_doc *doc, struct ks_node *map, const char *key,

@@ -17,6 +17,7 @@ struct anchor {
 struct reader {
     struct ks_doc *doc;
     const char *text;
+    size_t size;
     yaml_parser_t parser;
     yaml_event_t event;  /* the next to be used */
     struct ks_node here; /* its place */
@@ -36,22 +37,50 @@ static int fail_encoding(struct reader *reader)
                         reader->parser.problem);
 }
 
+/* What, on the line of a syntax error or the one before, is most likely its cause; or NULL. */
+static const char *likely_cause(const struct reader *reader)
+{
+    static const struct {
+        const char *pattern, *cause;
+    } signs[] = {
+        {"^ *\t", "indent with spaces, not tabs"},
+        {"\xc2\xa0", "a no-break space stands on or before this line; type a plain one"},
+        {"^```", "remove the ``` lines"},
+        {"^\\s*/[/*]", "comments start with #"},
+    };
+    const char *start = reader->text, *stop = start, *end = start + reader->size;
+
+    for (int line = 1; line <= reader->here.line && stop < end; line++) {
+        const char *newline = memchr(stop, '\n', (size_t)(end - stop));
+
+        start = line < reader->here.line ? stop : start;
+        stop = newline ? newline + 1 : end;
+    }
+
+    g_autofree char *lines = g_strndup(start, (size_t)(stop - start));
+    /* Tabs may indent inside [...] and {...}. */
+    for (size_t i = reader->flow_depth > 0; i < G_N_ELEMENTS(signs); i++)
+        if (g_regex_match_simple(signs[i].pattern, lines, G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+            return signs[i].cause;
+    return reader->flow_depth ? QUOTE_HINT : NULL;
+}
+
 static int fail_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
-    g_autoptr(GString) cause = g_string_new(parser->problem);
+    g_autoptr(GString) text = g_string_new(parser->problem);
 
     if (parser->error == YAML_READER_ERROR)
         return fail_encoding(reader);
     reader->here.line = (int)parser->problem_mark.line + 1;
-    if (parser->context)
-        g_string_append_printf(cause, " %s that starts on line %zu", parser->context,
+    if (parser->context && parser->context_mark.line != parser->problem_mark.line)
+        g_string_append_printf(text, " %s that starts on line %zu", parser->context,
                                parser->context_mark.line + 1);
-    if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
-        g_string_assign(cause, "a tab; indent with spaces");
-    else if (reader->flow_depth)
-        g_string_append(cause, "; " QUOTE_HINT);
-    return ks_node_fail(&reader->here, reader->err, "not valid YAML or JSON: %s", cause->str);
+
+    const char *cause = likely_cause(reader);
+    if (cause)
+        g_string_append_printf(text, "; %s", cause);
+    return ks_node_fail(&reader->here, reader->err, "not valid YAML or JSON: %s", text->str);
 }
 
 static int advance(struct reader *reader)
@@ -296,6 +325,7 @@ const struct ks_node *ks_doc_parse(struct ks_doc *doc, const char *file, const c
     struct reader reader = {
         .doc = doc,
         .text = text,
+        .size = size,
         .here = {.file = ks_doc_keep(doc, g_strdup(file)), .line = 1},
         .anchors = anchors,
         .err = err,

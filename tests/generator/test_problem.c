@@ -1,0 +1,105 @@
+#include "tests/generator/fixture.h"
+
+static const char family_text[] =
+    "source: k.cu\nentry: k\nshapes: {m: 6, n: 10}\n"
+    "reference: {entry: r, launch: {grid: units, block: 1}}\n"
+    "parameters: {block: [32, 64]}\nruntime_parameters: {split: [1, 2]}\n"
+    "constraints: [block <= 8 * m]\n"
+    "launch: {grid: [cdiv(n, 4), split], block: block, shared: block * 4}\n"
+    "flops: 2 * m * n * 7\ntolerance: {rtol: 1e-3}\n"
+    "arguments:\n"
+    "- {name: y, type: fp32, shape: [m, n], strides: [1, m + 2], role: out, zeroed: true}\n"
+    "- {name: in, type: half, shape: [m, n]}\n"
+    "- {name: rows, type: i32, shape: m, fill: {value: i * n}}\n"
+    "- {name: labels, type: u32, shape: m, role: inout, fill: {min: 0, max: n - 1}}\n"
+    "- {name: work, type: fp32, shape: (split - 1) * n, role: scratch}\n"
+    "- {name: n, type: i16, value: -n * split}\n"
+    "- {name: alpha, type: float, value: 1 / m}\n";
+
+static struct ks_problem *open_problem(const struct ks_family *family, const char *shape)
+{
+    struct ks_error err;
+    struct ks_problem *problem = ks_problem_open(family, shape, 132, &err);
+
+    assert_succeeds(problem ? 0 : -1, err);
+    return problem;
+}
+
+static void facts_follow_from_the_shape(void **state)
+{
+    g_autoptr(ks_family) family = fixture_open(family_text, "sm_90a");
+    g_autoptr(ks_problem) problem = open_problem(family, "{\"m\":6,\"n\":10}");
+    const struct ks_problem_facts *facts = ks_problem_facts(problem);
+
+    assert_string_equal(facts->label, "m=6 n=10");
+    assert_true(facts->flops == 840 && facts->bytes == 0 && facts->sum_length == 420.0 / 66);
+    assert_true(facts->has_tolerance && facts->rtol == 1e-3 && facts->atol == 0);
+    assert_int_equal(facts->operand_bits, 16);
+    assert_int_equal(facts->input_bytes, 120 + 24 + 24);
+    assert_int_equal(facts->output_bytes, 78 * 4 + 24);
+}
+
+static void calls_differ_in_scalars_scratch_and_launch(void **state)
+{
+    g_autoptr(ks_family) family = fixture_open(family_text, "gfx942");
+    g_autoptr(ks_problem) problem = open_problem(family, "{\"m\":6,\"n\":10}");
+    struct ks_call call;
+    const struct ks_argument *arguments = call.arguments;
+    struct ks_value value;
+
+    assert_int_equal(ks_problem_call(problem, 3, &call, NULL), 0);
+    assert_memory_equal(call.grid, ((int64_t[]){3, 2, 1}), sizeof call.grid);
+    assert_true(call.count == 7 && call.block[0] == 64 && call.shared_bytes == 256);
+    assert_true(arguments[0].count == 60 && arguments[0].extent == 78 && arguments[0].zeroed);
+    assert_int_equal(arguments[0].fill, KS_FILL_NONE);
+    assert_true(arguments[1].strides[0] == 10 && arguments[1].strides[1] == 1);
+    assert_true(arguments[1].fill_min == -1 && arguments[1].fill_max == 1);
+    assert_int_equal(arguments[2].fill, KS_FILL_FORMULA);
+    assert_int_equal(ks_problem_fill_value(problem, 2, 5, &value, NULL), 0);
+    assert_int_equal(value.integer, 50);
+    assert_true(arguments[3].fill == KS_FILL_UNIFORM && arguments[3].fill_max == 9);
+    assert_int_equal(arguments[4].extent, 10);
+    assert_memory_equal(arguments[5].scalar, &(int16_t){-20}, sizeof(int16_t));
+    assert_memory_equal(arguments[6].scalar, &(float){1.0F / 6}, sizeof(float));
+
+    assert_int_equal(ks_problem_call(problem, KS_UNIT_REFERENCE, &call, NULL), 0);
+    assert_true(call.grid[0] == 132 && call.block[0] == 1 && call.shared_bytes == 0);
+    assert_true(arguments[4].count == 0 && arguments[4].extent == 0);
+    assert_int_equal(ks_problem_call(problem, 4, &call, NULL), -1);
+}
+
+static void constraints_on_the_shape_rule_instances_out(void **state)
+{
+    g_autoptr(ks_family) family = fixture_open(family_text, "sm_90a");
+    g_autoptr(ks_problem) problem = open_problem(family, "{\"m\":6,\"n\":10}");
+    const char *constraint;
+
+    assert_int_equal(ks_problem_allows(problem, 1, &constraint, NULL), 1);
+    assert_int_equal(ks_problem_allows(problem, 2, &constraint, NULL), 0);
+    assert_string_equal(constraint, "block <= 8 * m");
+}
+
+static void an_empty_grid_fails_only_what_is_launched(void **state)
+{
+    g_autoptr(ks_family) family =
+        fixture_open(GPU_HEAD ARGUMENTS "launch: {grid: n // 128, block: 128}", "sm_90a");
+    g_autoptr(ks_problem) problem = open_problem(family, "{\"n\":64}");
+    struct ks_call call;
+    struct ks_error err;
+
+    assert_int_equal(ks_problem_call(problem, 0, &call, &err), -1);
+    assert_contains(err.text, "a grid's size must be at least 1, not 0, in 'n // 128' with n=64");
+    assert_int_equal(ks_problem_call(problem, KS_UNIT_REFERENCE, &call, &err), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(facts_follow_from_the_shape),
+        cmocka_unit_test(calls_differ_in_scalars_scratch_and_launch),
+        cmocka_unit_test(constraints_on_the_shape_rule_instances_out),
+        cmocka_unit_test(an_empty_grid_fails_only_what_is_launched),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -50,9 +50,13 @@ static void widen_root(struct bundle *bundle, const char *folder)
 static const char *path_in_bundle(struct bundle *bundle, const char *path)
 {
     bool is_built_in = ks_origin_is_built_in(path);
+    const char *root = bundle->roots[is_built_in];
     g_autofree char *canonical = canonical_folder(path);
+
+    g_assert(root && g_str_has_prefix(canonical, root));
+
     char *inside = g_strconcat(!is_built_in && bundle->roots[true] ? USER_FOLDER : "",
-                               canonical + strlen(bundle->roots[is_built_in]), NULL);
+                               canonical + strlen(root), NULL);
 
     ks_doc_keep(bundle->doc, inside);
     if (!*inside)

@@ -14,6 +14,7 @@
 #include "worker/compile/probe.h"
 #include "worker/compile/rtc.h"
 #include "worker/compile/scratch.h"
+#include "worker/compile/sources.h"
 #include "worker/compile/style.h"
 
 #define NICENESS 10
@@ -283,6 +284,8 @@ static void compile(struct compiler *compiler)
     if (text)
         ks_toolchain_compile(unit->toolchain, &unit->project, text, false, &run);
     compiler->compiles++;
+    if (!ks_headers_are_pinned(&unit->project, &unit->toolchain->pin))
+        ks_run_fail(&run, KS_BROKEN, "a header in an include folder changed during the run");
     if (run.verdict == KS_BUILT)
         inspect(compiler, &run, &record.artifact);
     if (run.verdict != KS_BUILT && run.verdict != KS_REJECTED) {
@@ -305,7 +308,8 @@ static void serve(struct compiler *compiler, GBytes *frame)
         ks_decode(ks_compile_layouts, KS_COMPILE_KINDS, g_bytes_get_data(frame, NULL),
                   g_bytes_get_size(frame), NULL);
 
-    g_assert(message);
+    g_assert(message && (compiler->plan || message->kind == KS_COMPILE_WARM ||
+                         message->kind == KS_COMPILE_PLAN));
     if (message->kind != KS_COMPILE_COMPILE)
         compiler->started_cpu_s = cpu_s();
     if (message->kind == KS_COMPILE_WARM)

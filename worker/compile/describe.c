@@ -28,7 +28,8 @@ static bool describe_programs(const struct ks_style *style, FILE *out)
 
     for (guint i = 0; i < commands->len; i++) {
         const char *command = commands->pdata[i];
-        g_autofree char *version = ks_command_version(command);
+        g_auto(ks_run) run = {0};
+        g_autofree char *version = ks_command_version(command, &run);
 
         if (version) {
             (void)fprintf(out, LINE "%s, at %s\n", backend, style->name, version, command);

@@ -2,15 +2,12 @@
 
 #include <string.h>
 
-#include "generator/includes.h"
 #include "worker/compile/mimic.h"
 #include "worker/compile/style.h"
 
-/* Raise this when a record's layout or meaning changes. */
+/* Raise this when a record's layout or meaning changes, or one of scratch.c's own files. */
 #define KEY_VERSION "1"
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
-
-static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "--include-path"};
 
 static bool names_a_macro(const char *line, GHashTable *macros)
 {
@@ -44,13 +41,14 @@ static char *without_macros(const char *preprocessed)
 
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
         line += strspn(line, " \t");
+        if (!*line || g_str_has_prefix(line, "#undef "))
+            continue;
         if (g_str_has_prefix(line, "#define ")) {
             line += strlen("#define ");
             g_hash_table_add(macros, g_strndup(line, strspn(line, WORD_CHARACTERS)));
-        } else if (opens_raw_string(line) || (*line == '#' && !g_str_has_prefix(line, "#undef ") &&
-                                              names_a_macro(line, macros)))
+        } else if (opens_raw_string(line) || (*line == '#' && names_a_macro(line, macros)))
             return NULL;
-        else if (*line && !g_str_has_prefix(line, "#undef "))
+        else
             g_string_append_c(g_string_append(code, line), '\n');
     }
     return g_string_free(g_steal_pointer(&code), FALSE);
@@ -96,71 +94,4 @@ bool ks_unit_key(const struct ks_toolchain *toolchain, const struct ks_project *
     }
     *key = ks_hasher_finish(&hasher);
     return true;
-}
-
-/* The family's include folders, and the absolute ones that its flags name. */
-static GPtrArray *include_folders(const struct ks_recipe *recipe)
-{
-    GPtrArray *folders = ks_arguments_create();
-
-    for (const char *const *folder = recipe->include; *folder; folder++)
-        g_ptr_array_add(folders, g_strdup(*folder));
-    for (const char *const *flag = recipe->flags; *flag; flag++)
-        for (size_t i = 0; i < G_N_ELEMENTS(folder_flags); i++) {
-            if (!g_str_has_prefix(*flag, folder_flags[i]))
-                continue;
-            const char *rest = *flag + strlen(folder_flags[i]);
-            const char *folder = *rest ? rest + (*rest == '=') : flag[1];
-
-            if (folder && g_path_is_absolute(folder) && g_file_test(folder, G_FILE_TEST_IS_DIR))
-                g_ptr_array_add(folders, g_strdup(folder));
-        }
-    return folders;
-}
-
-/* Whether a unit may read a header that only a compiler could find. */
-static bool hides_headers(const struct ks_project *project, bool has_outside_folders)
-{
-    const char *pattern = has_outside_folders ? "^\\s*#\\s*include\\b\\s*([\"<]/|\\w)"
-                                              : "^\\s*#\\s*include\\s*[\"<]/";
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-
-    for (const char *const *flag = project->recipe.flags; *flag; flag++)
-        if (g_regex_match_simple("^--?(pre-)?include(?!-path)", *flag, G_REGEX_RAW, 0))
-            return true;
-    for (size_t i = 0; i < project->spec->file_count; i++) {
-        struct ks_bytes content = project->spec->files[i].content;
-
-        if (content.size &&
-            g_regex_match_full(regex, content.data, (gssize)content.size, 0, 0, NULL, NULL))
-            return true;
-    }
-    return false;
-}
-
-int ks_sources_hash(const struct ks_project *project, const char *toolkit, struct ks_hash *headers,
-                    struct ks_hash *sources, struct ks_error *err)
-{
-    const struct ks_spec *spec = project->spec;
-    g_autoptr(GPtrArray) folders = include_folders(&project->recipe);
-    struct ks_hash toolkit_headers = {""};
-    struct ks_hasher hasher;
-
-    if (ks_includes_hash_outside(spec, (const char *const *)ks_arguments_finish(folders), headers,
-                                 err) < 0 ||
-        (*toolkit && ks_includes_hash_outside(spec, (const char *[]){toolkit, NULL},
-                                              &toolkit_headers, err) < 0))
-        return -1;
-    ks_hasher_init(&hasher);
-    ks_hasher_add_text(&hasher, headers->hex);
-    ks_hasher_add_text(&hasher, toolkit_headers.hex);
-    for (size_t i = 0; i < spec->file_count; i++) {
-        ks_hasher_add_text(&hasher, spec->files[i].path);
-        ks_hasher_add(&hasher, spec->files[i].content.data, spec->files[i].content.size);
-    }
-    /* What cannot be hashed must not be reused by another plan. */
-    if (hides_headers(project, *headers->hex))
-        ks_hasher_add_text(&hasher, project->folder);
-    *sources = ks_hasher_finish(&hasher);
-    return 0;
 }

@@ -7,9 +7,4 @@
 /* Returns false, with the reason in `run`, only if the preprocessor was stopped. */
 bool ks_unit_key(const struct ks_toolchain *toolchain, const struct ks_project *project,
                  const char *text, struct ks_hash *key, struct ks_run *run);
-
-/* Hash the headers from absolute folders, for the pin; and those with the bundle and the headers in
- * `toolkit` (which may be ""), for a toolchain's `sources`. */
-int ks_sources_hash(const struct ks_project *project, const char *toolkit, struct ks_hash *headers,
-                    struct ks_hash *sources, struct ks_error *err);
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "worker/compile/sources.h"
 #include "worker/compile/style.h"
 
 /* Words that cannot be macros, or whose value depends on where they stand. */
@@ -10,36 +11,31 @@ static const char *const unaskable[] = {
     "not_eq",   "or",       "or_eq",       "xor",        "xor_eq", "_Pragma", "__COUNTER__",
     "__FILE__", "__LINE__", "__VA_ARGS__", "__VA_OPT__", NULL};
 
-/* Operators that each preprocessor answers for itself, and headers that were not asked about. */
-static const char doubtful_source[] = "\\b__has_|\\b__is_(target|identifier)|include\\s*[\"<]/";
-
 /* Flags that bring in files, or define a macro with parameters. */
 static const char doubtful_flag[] = "^[^-]|^-[Ii]|include|options-file|\\(";
 
-static bool matches(const char *pattern, const char *text, size_t size)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-
-    return size && g_regex_match_full(regex, text, (gssize)size, 0, 0, NULL, NULL);
-}
-
-static bool any_file_matches(const struct ks_spec *spec, const char *pattern)
-{
-    for (size_t i = 0; i < spec->file_count; i++)
-        if (matches(pattern, spec->files[i].content.data, spec->files[i].content.size))
-            return true;
-    return false;
-}
-
 static bool is_doubtful(const struct ks_project *project)
 {
-    for (const char *const *flag = project->recipe.flags; *flag; flag++)
-        if (matches(doubtful_flag, *flag, strlen(*flag)))
-            return true;
     for (const char *const *folder = project->recipe.include; *folder; folder++)
         if (g_path_is_absolute(*folder))
             return true;
-    return any_file_matches(project->spec, doubtful_source);
+    return ks_any_flag_matches(project, doubtful_flag) ||
+           ks_any_file_matches(project, KS_ABSOLUTE_INCLUDE);
+}
+
+static void ask_about_word(const char *word, GString *questions)
+{
+    /* Even with -undef, a preprocessor defines some reserved names. */
+    if (*word == '_')
+        g_string_append_printf(questions, "\"#undef %s\\n\"\n", word);
+    g_string_append_printf(questions, "#ifdef %s\n\"#define %s \" ", word, word);
+    /* Only the compiler can answer an operator such as __has_builtin, so it becomes a token that
+     * makes any condition fail. */
+    if (g_str_has_prefix(word, "__has_") || g_str_has_prefix(word, "__is_"))
+        g_string_append(questions, "\"@\"");
+    else
+        g_string_append_printf(questions, "KSWEEP_TEXT(%s)", word);
+    g_string_append(questions, " \"\\n\"\n#endif\n");
 }
 
 static void ask_about(const char *text, size_t size, GHashTable *asked, GString *questions)
@@ -50,14 +46,8 @@ static void ask_about(const char *text, size_t size, GHashTable *asked, GString 
         if (end == start || g_ascii_isdigit(text[start]))
             continue;
         char *word = g_strndup(text + start, end - start);
-        if (!g_hash_table_add(asked, word) || g_strv_contains(unaskable, word))
-            continue;
-        /* Even with -undef, a preprocessor defines some reserved names. */
-        if (*word == '_')
-            g_string_append_printf(questions, "\"#undef %s\\n\"\n", word);
-        g_string_append_printf(questions,
-                               "#ifdef %s\n\"#define %s \" KSWEEP_TEXT(%s) \"\\n\"\n#endif\n", word,
-                               word, word);
+        if (g_hash_table_add(asked, word) && !g_strv_contains(unaskable, word))
+            ask_about_word(word, questions);
     }
 }
 
@@ -98,7 +88,7 @@ void ks_mimic_preprocess(const struct ks_toolchain *toolchain, const struct ks_p
         if (g_str_has_prefix(*flag, "-I"))
             ks_quote(options, *flag);
     /* Pasting can make a name that was not asked about, which a condition must not take for 0. */
-    if (any_file_matches(project->spec, "##"))
+    if (ks_any_file_matches(project, "##"))
         ks_quote(options, "-Werror=undef");
     ks_project_run(project, command, whole, host->extension, "-E -P -dD -undef -nostdinc",
                    options->str, run);

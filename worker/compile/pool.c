@@ -172,7 +172,8 @@ static void settle(struct process *process, const struct ks_compile_result *resu
         requeue(pool, job);
     else if (result->verdict == KS_BROKEN) {
         requeue(pool, job);
-        ks_error_set(&err, EIO, "cannot compile in %s: %s", pool->scratch.path, result->log);
+        ks_error_set(&err, EIO, "cannot go on compiling (scratch files are in %s): %s",
+                     pool->scratch.path, result->log);
         fail(pool, &err);
     } else {
         if (!result->cached && pool->limit < pool->jobs &&

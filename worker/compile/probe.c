@@ -6,10 +6,10 @@
 
 #include "generator/unit.h"
 #include "util/file.h"
-#include "worker/compile/key.h"
 #include "worker/compile/messages.h"
 #include "worker/compile/mimic.h"
 #include "worker/compile/rtc.h"
+#include "worker/compile/sources.h"
 #include "worker/compile/style.h"
 
 /* The trivial unit holds a string: this mark, a line about the compiler's version, and the answers
@@ -185,10 +185,11 @@ static struct ks_message *try_candidate(struct candidate *candidate, struct ks_r
 {
     bool is_rtc = candidate->style->is_rtc;
     g_autofree char *questions = is_rtc ? ks_mimic_questions(candidate->project) : NULL;
-    g_autofree char *version = is_rtc ? NULL : ks_command_version(candidate->command);
+    g_autofree char *version = is_rtc ? NULL : ks_command_version(candidate->command, run);
 
     if (!is_rtc && !version) {
-        ks_run_fail(run, KS_REFUSED, "it does not answer --version");
+        if (run->verdict != KS_KILLED)
+            ks_run_fail(run, KS_REFUSED, "it does not answer --version");
         return NULL;
     }
     for (;;) {

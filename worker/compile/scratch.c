@@ -13,6 +13,13 @@
 #define TRIES 20
 #define RETRY_US 5000
 
+/* As the toolkit's cuda/std/cstdint declares them under NVRTC. */
+#define INTEGER_TYPES                                              \
+    "typedef signed char int8_t; typedef unsigned char uint8_t;\n" \
+    "typedef short int16_t; typedef unsigned short uint16_t;\n"    \
+    "typedef int int32_t; typedef unsigned uint32_t;\n"            \
+    "typedef long long int64_t, intptr_t; typedef unsigned long long uint64_t, uintptr_t;\n"
+
 static const struct {
     const char *path, *text;
 } own_files[] = {
@@ -35,6 +42,17 @@ static const struct {
     {"ksweep/hiprtc/hip/hip_cooperative_groups.h", ""},
     {"ksweep/hiprtc/hip/device_functions.h", ""},
     {"ksweep/hiprtc/hip/math_functions.h", ""},
+    /* NVRTC has no standard headers, but has most of these built in. */
+    {"ksweep/nvrtc/assert.h", ""},
+    {"ksweep/nvrtc/cassert", ""},
+    {"ksweep/nvrtc/math.h", ""},
+    {"ksweep/nvrtc/cmath", ""},
+    {"ksweep/nvrtc/stddef.h", ""},
+    {"ksweep/nvrtc/cstddef", "namespace std { using ::size_t; using ::ptrdiff_t; }\n"},
+    {"ksweep/nvrtc/stdio.h", ""},
+    {"ksweep/nvrtc/cstdio", ""},
+    {"ksweep/nvrtc/stdint.h", INTEGER_TYPES},
+    {"ksweep/nvrtc/cstdint", INTEGER_TYPES "namespace std {\n" INTEGER_TYPES "}\n"},
     {"tmp/.keep", ""},
 };
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "util/library.h"
-#include "worker/compile/run.h"
 
 #define NEWEST_VERSION 30
 #define OLDEST_VERSION 15
@@ -56,7 +55,7 @@ const struct ks_style ks_styles[] = {
     {.name = "nvrtc",
      .backend = KS_BACKEND_CUDA,
      .is_rtc = true,
-     .flags = "-arch=$arch -default-device --ptxas-options=-v -I.",
+     .flags = "-arch=$arch -default-device --ptxas-options=-v -I. -I../ksweep/nvrtc",
      /* A hit in NVRTC's own cache has no report from ptxas. */
      .optional_flag = "--no-cache",
      .version = "KSWEEP_TEXT(__CUDACC_VER_MAJOR__) \".\" KSWEEP_TEXT(__CUDACC_VER_MINOR__) \".\" "
@@ -215,17 +214,16 @@ GPtrArray *ks_style_commands(const struct ks_style *style, const char *chosen)
     return commands;
 }
 
-char *ks_command_version(const char *command)
+char *ks_command_version(const char *command, struct ks_run *run)
 {
     g_autoptr(GPtrArray) arguments = ks_arguments_create();
-    g_auto(ks_run) run = {0};
 
     ks_arguments_add(arguments, command);
     ks_arguments_add(arguments, "--version");
-    ks_run_program("/", ks_arguments_finish(arguments), &run);
-    if (run.verdict != KS_BUILT)
+    ks_run_program("/", ks_arguments_finish(arguments), run);
+    if (run->verdict != KS_BUILT)
         return NULL;
-    g_auto(GStrv) lines = g_strsplit(run.output, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(run->output, "\n", -1);
     for (char **line = lines; *line; line++)
         if (g_regex_match_simple("\\d\\.\\d", *line, G_REGEX_RAW, 0))
             return g_strdup(g_strstrip(*line));

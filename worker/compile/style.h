@@ -2,6 +2,7 @@
 #ifndef KS_STYLE_H
 #define KS_STYLE_H
 #include "generator/family.h"
+#include "worker/compile/run.h"
 
 /* Flags are separated by spaces. In them "../ksweep" is the folder of ks_scratch_fill's own files,
  * and $arch, $compute and $isa stand for the target. */
@@ -35,7 +36,7 @@ bool ks_style_suits(const struct ks_style *style, const struct ks_target *target
 GPtrArray *ks_style_commands(const struct ks_style *style, const char *chosen);
 
 /* The line of a command's --version that has the number, for g_free; NULL if there is none. */
-char *ks_command_version(const char *command);
+char *ks_command_version(const char *command, struct ks_run *run);
 
 /* Arguments are arrays of strings that they own, and that end with NULL once they are finished. */
 GPtrArray *ks_arguments_create(void);

@@ -99,6 +99,19 @@ static void test_changed_headers_and_flags_are_compiled(void **state)
     assert_int_equal(answer_of(rig, 0, false), 220);
 }
 
+static void test_a_header_that_changes_under_a_plan_stops_it(void **state)
+{
+    struct rig *rig = *state;
+    const char *outside = test_folder();
+
+    test_write(outside, "far.h", "#define FAR 1\n");
+    plan(rig, "#include <far.h>\nint answer(int *y) { return FAR; }\n",
+         test_format("include: [%s]\n", outside));
+    test_write(outside, "far.h", "#define FAR 2\n");
+    rig_submit(rig, 0, 0);
+    assert_contains(rig->failure, "changed during the run");
+}
+
 static void flip_last_bit(const char *path)
 {
     size_t size;
@@ -159,6 +172,7 @@ int main(int argc, char **argv)
         RIG_TEST(test_macros_in_pragmas_count),
         RIG_TEST(test_lines_of_a_raw_string_count),
         RIG_TEST(test_changed_headers_and_flags_are_compiled),
+        RIG_TEST(test_a_header_that_changes_under_a_plan_stops_it),
         RIG_TEST(test_damage_is_rebuilt),
         RIG_TEST(test_errors_are_cached_with_true_line_numbers),
         RIG_TEST(test_a_missing_header_is_not_cached),

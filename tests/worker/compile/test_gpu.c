@@ -91,6 +91,13 @@ static void check_sharing(struct rig *rig, const struct compiler *compiler)
     static const char source[] = "%s\n"
                                  "__global__ void scale(float *y, int n) {\n"
                                  "#if %s\n*y = used;\n#else\n*y = unused;\n#endif\n}\n";
+    /* Conditions that hold, though the preprocessor cannot know it. */
+    static const char *const doubtful[][2] = {
+        {"#define JOIN(a, b) a##b", "JOIN(__CUDA_, ARCH__) || JOIN(__H, IP__)"},
+        {"#ifdef __HIP__\n#define OWN __has_builtin(__builtin_amdgcn_s_barrier)\n#else\n"
+         "#include <cuda_fp16.h>\n#define OWN defined(__CUDA_FP16_H__)\n#endif",
+         "OWN"},
+    };
     static const char parameters[] = "parameters: {used: [1, 2], unused: [1, 2]}\n";
 
     plan(rig, compiler, test_format(source, "", compiler->own_macro), parameters);
@@ -99,12 +106,12 @@ static void check_sharing(struct rig *rig, const struct compiler *compiler)
     assert_string_equal(rig_find(rig, 0)->artifact.id, rig_find(rig, 1)->artifact.id);
     assert_string_not_equal(rig_find(rig, 0)->artifact.id, rig_find(rig, 2)->artifact.id);
 
-    /* A name that is nowhere in the source. */
-    plan(rig, compiler,
-         test_format(source, "#define JOIN(a, b) a##b", "JOIN(__CUDA_, ARCH__) || JOIN(__H, IP__)"),
-         "parameters: {used: [3, 4], unused: [1]}\n");
-    rig_submit(rig, 0, 1);
-    assert_int_equal(rig_compiled(rig), 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(doubtful); i++) {
+        plan(rig, compiler, test_format(source, doubtful[i][0], doubtful[i][1]),
+             test_format("parameters: {used: [1%zu, 2%zu], unused: [1]}\n", i, i));
+        rig_submit(rig, 0, 1);
+        assert_int_equal(rig_compiled(rig), 2);
+    }
 }
 
 static void test_nvrtc(void **state)
@@ -122,6 +129,10 @@ static void test_hiprtc(void **state)
 {
     struct rig *rig = *state;
 
+#ifdef __SANITIZE_ADDRESS__
+    /* ASan's dlopen ignores hiprtc's RUNPATH, so hiprtc misses its own compiler and crashes. */
+    skip();
+#endif
     check_module(rig, &hiprtc);
     check_sharing(rig, &hiprtc);
     /* Some versions crash on this. */
@@ -141,6 +152,19 @@ static void test_nvrtc_sees_a_header_change_in_a_folder_of_its_flags(void **stat
         assert_false(rig_build(rig, 0).cached);
         assert_true(rig_build(rig, 0).cached);
     }
+}
+
+static void test_nvrtc_takes_common_headers(void **state)
+{
+    plan(*state, &nvrtc,
+         "#include <cstddef>\n#include <cstdint>\n#include <math.h>\n#include <stdint.h>\n"
+         "#include <cuda_runtime.h>\n#include <cuda_bf16.h>\n#include <mma.h>\n"
+         "#include <cuda/std/cstdint>\n"
+         "namespace mine { __global__ void scale(float *y, std::int32_t n)\n"
+         "{ *y = expf(uint64_t(n) + std::size_t(1)); } }\n"
+         "using mine::scale;\n",
+         "");
+    assert_string_equal(rig_build(*state, 0).artifact.symbol, "_ZN4mine5scaleEPfi");
 }
 
 static void test_nvcc_library_gets_the_stream_and_its_host_macros(void **state)
@@ -241,6 +265,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_nvrtc),
         RIG_TEST(test_nvrtc_sees_a_header_change_in_a_folder_of_its_flags),
+        RIG_TEST(test_nvrtc_takes_common_headers),
         RIG_TEST(test_nvcc),
         RIG_TEST(test_nvcc_library_gets_the_stream_and_its_host_macros),
         RIG_TEST(test_hiprtc),

@@ -1,0 +1,19 @@
+/* sources.h - what can be told about a project's files and flags without a compiler. */
+#ifndef KS_SOURCES_H
+#define KS_SOURCES_H
+#include "util/hash.h"
+#include "worker/compile/toolchain.h"
+
+/* Patterns are GRegex's, and "^" matches at every line. */
+#define KS_ABSOLUTE_INCLUDE "^\\s*#\\s*include\\s*[\"<]/"
+bool ks_any_file_matches(const struct ks_project *project, const char *pattern);
+bool ks_any_flag_matches(const struct ks_project *project, const char *pattern);
+
+/* Hash the headers from absolute folders, for the pin; and those with the bundle and the headers in
+ * `toolkit` (which may be ""), for a toolchain's `sources`. */
+int ks_sources_hash(const struct ks_project *project, const char *toolkit, struct ks_hash *headers,
+                    struct ks_hash *sources, struct ks_error *err);
+
+/* Whether the headers from absolute folders are still those of the pin. */
+bool ks_headers_are_pinned(const struct ks_project *project, const struct ks_pin *pin);
+#endif

@@ -88,6 +88,12 @@ struct ks_timing {
     int64_t samples;
 };
 
+/* The lesser of two times, where 0 stands for none yet. */
+static inline double ks_least_known(double known_us, double us)
+{
+    return known_us > 0 && known_us < us ? known_us : us;
+}
+
 /* What became of one instance on one shape. */
 struct ks_outcome {
     int64_t instance;

@@ -84,12 +84,12 @@ KS_INLINE double ks_decode_element(struct ks_format format, ks_bits bits)
     ks_bits mantissa = bits & (one - 1);
     double magnitude;
     if (!ks_is_finite(format, bits))
-        magnitude = ks_double_of(format.encoding == KS_IEEE && !mantissa ? 0x7ffULL << 52
-                                                                         : 0xfffULL << 51);
+        magnitude =
+            ks_double_of(format.encoding == KS_IEEE && !mantissa ? 0x7ffULL << 52 : 0xfffULL << 51);
     else
-        magnitude = (double)(int)(exponent ? one + mantissa : mantissa) *
-                    ks_power_of_two((exponent ? exponent : 1) - ks_bias(format) -
-                                    format.mantissa_bits);
+        magnitude =
+            (double)(int)(exponent ? one + mantissa : mantissa) *
+            ks_power_of_two((exponent ? exponent : 1) - ks_bias(format) - format.mantissa_bits);
     return bits & sign ? -magnitude : magnitude;
 }
 

@@ -78,8 +78,8 @@ KS_INLINE ks_bits ks_task_draw(const struct ks_task *task, long long at)
 
     if (task->operation == KS_TASK_NORMAL) {
         /* The sum of four uniform numbers: bell-shaped, and within 3.5 deviations. */
-        int sum = (int)((bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) +
-                        (bits >> 48));
+        int sum =
+            (int)((bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48));
         value = (sum - 131070) * (1.7320508075688772 / 65536);
     } else if (ks_is_float(task->format)) {
         value = task->low + unit * (task->high - task->low);

@@ -1,0 +1,85 @@
+#include "worker/measure/contest.h"
+
+#include <math.h>
+
+#include "worker/measure/verify.h"
+
+/* Verify, and then time one call to learn how long it takes. */
+static int qualify(struct ks_entrant *entrant, double limit_s, struct ks_verdict *verdict)
+{
+    if (ks_verify(entrant, verdict) < 0)
+        return -1;
+    entrant->limit_s = limit_s;
+    return ks_entrant_sample(entrant, 1, 1, verdict);
+}
+
+/* A kernel that keeps state, or has a race, can be right at first and wrong later. */
+static int verify_again(struct ks_entrant *entrant, struct ks_verdict *verdict)
+{
+    if (ks_verify(entrant, verdict) == 0)
+        return 0;
+    g_strlcat(verdict->detail, *verdict->detail ? "; " : "", sizeof verdict->detail);
+    g_strlcat(verdict->detail, "its first call was right", sizeof verdict->detail);
+    return -1;
+}
+
+int ks_contest_heat(struct ks_entrant *entrant, double limit_s, double best_us,
+                    struct ks_verdict *verdict)
+{
+    if (qualify(entrant, limit_s, verdict) < 0)
+        return -1;
+
+    double call_us = entrant->samples.us[0];
+    int calls = ks_entrant_calls_per_sample(entrant, call_us);
+    struct ks_heat heat = {.best_us = best_us,
+                           .cost_us = call_us * calls,
+                           .least_samples = entrant->rig->device->least_samples};
+    if (calls > 1)
+        entrant->samples.count = 0;
+    for (int wanted; (wanted = ks_heat_wants(&heat, &entrant->samples)) > 0;)
+        if (ks_entrant_sample(entrant, wanted, calls, verdict) < 0)
+            return -1;
+    return verify_again(entrant, verdict);
+}
+
+/* A new order for each round, so that no finalist always follows the same other. */
+static void shuffle(size_t *order, size_t count, GRand *random)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t other = (size_t)g_rand_int_range(random, 0, (gint32)i + 1);
+
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, double limit_s,
+                         struct ks_verdict *verdicts)
+{
+    g_autofree const struct ks_samples **samples = g_new(const struct ks_samples *, count);
+    g_autofree size_t *order = g_new0(size_t, count);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)finalists[0]->rig->seed);
+    double fastest_us = INFINITY;
+
+    for (size_t i = 0; i < count; i++) {
+        if (qualify(finalists[i], limit_s, &verdicts[i]) < 0)
+            return i;
+        fastest_us = fmin(fastest_us, finalists[i]->samples.us[0]);
+        finalists[i]->samples.count = 0;
+        samples[i] = &finalists[i]->samples;
+    }
+
+    int calls = ks_entrant_calls_per_sample(finalists[0], fastest_us);
+    double start_s = ks_now_s();
+    do {
+        shuffle(order, count, random);
+        for (size_t i = 0; i < count; i++)
+            if (ks_entrant_sample(finalists[order[i]], 1, calls, &verdicts[order[i]]) < 0)
+                return order[i];
+    } while (ks_finals_go_on(samples, count, ks_now_s() - start_s));
+
+    for (size_t i = 0; i < count; i++)
+        if (verify_again(finalists[i], &verdicts[i]) < 0)
+            return i;
+    return count;
+}

@@ -1,0 +1,211 @@
+#include "worker/measure/driver.h"
+
+#include <string.h>
+
+#include "util/library.h"
+
+static const struct function {
+    size_t offset;
+    const char *cuda, *hip;
+} functions[] = {
+#define ROW(member, cuda, hip)                        \
+    {                                                 \
+        offsetof(struct ks_driver, member), cuda, hip \
+    }
+    ROW(init, "cuInit", "hipInit"),
+    ROW(version, "cuDriverGetVersion", "hipRuntimeGetVersion"),
+    ROW(error_string, "cuGetErrorString", "hipDrvGetErrorString"),
+    ROW(device_count, "cuDeviceGetCount", "hipGetDeviceCount"),
+    ROW(device_get, "cuDeviceGet", "hipDeviceGet"),
+    ROW(device_name, "cuDeviceGetName", "hipDeviceGetName"),
+    ROW(device_attribute, "cuDeviceGetAttribute", "hipDeviceGetAttribute"),
+    ROW(device_memory, "cuDeviceTotalMem_v2", "hipDeviceTotalMem"),
+    ROW(device_uuid, "cuDeviceGetUuid_v2", NULL),
+    ROW(device_bus, NULL, "hipDeviceGetPCIBusId"),
+    ROW(device_properties, NULL, "hipGetDevicePropertiesR0600"),
+    ROW(device_set, NULL, "hipSetDevice"),
+    ROW(context_retain, "cuDevicePrimaryCtxRetain", NULL),
+    ROW(context_set, "cuCtxSetCurrent", NULL),
+    ROW(synchronize, "cuCtxSynchronize", "hipDeviceSynchronize"),
+    ROW(allocate, "cuMemAlloc_v2", "hipMalloc"),
+    ROW(release, "cuMemFree_v2", "hipFree"),
+    ROW(allocate_host, "cuMemHostAlloc", "hipHostMalloc"),
+    ROW(host_address, "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer"),
+    ROW(upload, "cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync"),
+    ROW(copy, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync"),
+    ROW(set_bytes, "cuMemsetD8Async", "hipMemsetD8Async"),
+    ROW(module_load, "cuModuleLoadData", "hipModuleLoadData"),
+    ROW(module_function, "cuModuleGetFunction", "hipModuleGetFunction"),
+    ROW(function_set, "cuFuncSetAttribute", NULL),
+    ROW(launch, "cuLaunchKernel", "hipModuleLaunchKernel"),
+    ROW(stream_create, "cuStreamCreate", "hipStreamCreateWithFlags"),
+    ROW(event_create, "cuEventCreate", "hipEventCreateWithFlags"),
+    ROW(event_record, "cuEventRecord", "hipEventRecord"),
+    ROW(event_elapsed, "cuEventElapsedTime", "hipEventElapsedTime"),
+#undef ROW
+};
+
+static const struct runtime {
+    struct ks_dialect dialect;
+    const char *variable;
+    const char *names[4], *folders[4];
+} runtimes[] = {
+    [KS_BACKEND_CUDA] = {.dialect = {.name = "CUDA",
+                                     .units = 16,
+                                     .l2_bytes = 38,
+                                     .clock_khz = 13,
+                                     .memory_clock_khz = 36,
+                                     .memory_bus_bits = 37,
+                                     .host_flags = 0x2 /* CU_MEMHOSTALLOC_DEVICEMAP */},
+                         .variable = "KSWEEP_CUDA",
+                         .names = {"libcuda.so.1"},
+                         .folders = {"/usr/local/nvidia/lib64"}},
+    [KS_BACKEND_HIP] = {.dialect = {.name = "HIP",
+                                    .units = 63,
+                                    .l2_bytes = 19,
+                                    .clock_khz = 5,
+                                    .memory_clock_khz = 60,
+                                    .memory_bus_bits = 59,
+                                    .event_flags = 0x20000000, /* hipEventDisableSystemFence */
+                                    .host_flags = 0x40000002 /* coherent and mapped */},
+                        .variable = "KSWEEP_HIP",
+                        .names = {"libamdhip64.so.7", "libamdhip64.so.6"},
+                        .folders = {"$ROCM_PATH/lib", "/opt/rocm/lib"}},
+};
+
+enum {
+    CUDA_STUB_LIBRARY = 34,
+    CUDA_CAPABILITY_MAJOR = 75,
+    CUDA_CAPABILITY_MINOR = 76,
+    HIP_PROPERTIES_BYTES = 1472, /* of hipDeviceProp_tR0600 */
+    HIP_ARCH_NAME_OFFSET = 1160,
+};
+
+const char *ks_driver_error(const struct ks_driver *driver, int code)
+{
+    const char *words = NULL;
+
+    driver->error_string(code, &words);
+    g_autofree char *text =
+        g_strdup_printf("%s error %d (%s)", driver->dialect->name, code, words ? words : "unknown");
+    return g_intern_string(text);
+}
+
+int ks_driver_load(enum ks_backend backend, struct ks_driver *driver, struct ks_error *err)
+{
+    const struct runtime *runtime = &runtimes[backend];
+    const char *name = runtime->dialect.name;
+    struct ks_symbol symbols[G_N_ELEMENTS(functions)];
+    size_t count = 0;
+    int devices = 0;
+
+    *driver = (struct ks_driver){.dialect = &runtime->dialect};
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+        const char *symbol = backend == KS_BACKEND_HIP ? functions[i].hip : functions[i].cuda;
+
+        if (symbol)
+            symbols[count++] = (struct ks_symbol){.name = symbol, .offset = functions[i].offset};
+    }
+    void *library = ks_library_open(runtime->variable, runtime->names, runtime->folders, err);
+    if (!library && g_getenv(runtime->variable))
+        return ks_fail(err, EIO, "%s", err->text);
+    if (!library)
+        return ks_fail(err, ENODEV, "no %s runtime (%s was not found; %s can give its path)", name,
+                       runtime->names[0], runtime->variable);
+    if (ks_library_bind(library, symbols, count, driver, err) < 0)
+        return ks_fail(err, EIO, "the %s runtime is too old: %s", name, err->text);
+    int code = driver->init(0);
+    if (!code)
+        code = driver->device_count(&devices);
+    if (code == KS_GPU_NO_DEVICE || code == CUDA_STUB_LIBRARY || (!code && !devices))
+        return ks_fail(err, ENODEV, "the %s runtime sees no device", name);
+    if (code)
+        return ks_fail(err, EIO, "the %s runtime does not start: %s", name,
+                       ks_driver_error(driver, code));
+    return 0;
+}
+
+/* 0 where the runtime does not say. */
+static int attribute(const struct ks_driver *driver, int number, int device)
+{
+    int value = 0;
+
+    return driver->device_attribute(&value, number, device) ? 0 : value;
+}
+
+static int read_arch(const struct ks_driver *driver, int device, char *arch, size_t size)
+{
+    _Alignas(8) char properties[HIP_PROPERTIES_BYTES] = "";
+
+    if (!driver->device_properties) {
+        g_snprintf(arch, size, "sm_%d%d", attribute(driver, CUDA_CAPABILITY_MAJOR, device),
+                   attribute(driver, CUDA_CAPABILITY_MINOR, device));
+        return 0;
+    }
+    int code = driver->device_properties(properties, device);
+    g_strlcpy(arch, properties + HIP_ARCH_NAME_OFFSET, size);
+    return code;
+}
+
+/* By UUID on NVIDIA, where the partitions of one card share a PCI address. */
+static int read_address(const struct ks_driver *driver, int device, char *address, size_t size)
+{
+    unsigned char uuid[16] = {0};
+
+    if (!driver->device_uuid)
+        return driver->device_bus(address, (int)size, device);
+    int code = driver->device_uuid(uuid, device);
+    size_t at = g_strlcpy(address, "GPU", size);
+    for (int i = 0; i < 16; i++)
+        at += g_snprintf(address + at, size - at, "%s%02x",
+                         i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "", uuid[i]);
+    return code;
+}
+
+int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_device_info *info,
+                       struct ks_gpu_facts *facts, struct ks_error *err)
+{
+    const struct ks_dialect *dialect = driver->dialect;
+    char name[256] = "", arch[256] = "", address[64] = "";
+    struct ks_target target;
+    size_t memory_bytes = 0;
+    int device = 0, version = 0;
+    int code = driver->device_get(&device, ordinal);
+
+    code = code ? code : driver->device_name(name, sizeof name, device);
+    code = code ? code : driver->device_memory(&memory_bytes, device);
+    code = code ? code : read_arch(driver, device, arch, sizeof arch);
+    code = code ? code : read_address(driver, device, address, sizeof address);
+    code = code ? code : driver->version(&version);
+    if (code)
+        return ks_fail(err, EIO, "cannot read the properties of GPU %d: %s", ordinal,
+                       ks_driver_error(driver, code));
+    if (ks_target_parse(arch, &target, err) < 0)
+        return ks_fail(err, EIO, "GPU %d (%s): %s", ordinal, name, err->text);
+
+    int units = attribute(driver, dialect->units, device);
+    double cycles = 1e3 * attribute(driver, dialect->clock_khz, device) * units;
+    g_autofree char *runtime =
+        target.backend == KS_BACKEND_HIP
+            ? g_strdup_printf("HIP %d.%d", version / 10000000, version / 100000 % 100)
+            : g_strdup_printf("CUDA %d.%d", version / 1000, version / 10 % 100);
+    *info = (struct ks_device_info){
+        .model = {.name = g_intern_string(*name ? name : target.processor),
+                  .backend = ks_backend_name(target.backend),
+                  .arch = g_intern_string(target.arch),
+                  .units = MAX(units, 1),
+                  .memory_bytes = (int64_t)memory_bytes,
+                  .peak_flops_32 = cycles * (double)target.unit_flops_32,
+                  .peak_flops_16 = cycles * (double)target.unit_flops_16,
+                  .peak_flops_8 = cycles * (double)target.unit_flops_8,
+                  .peak_bytes = 1e3 * attribute(driver, dialect->memory_clock_khz, device) *
+                                attribute(driver, dialect->memory_bus_bits, device) / 8 *
+                                (double)target.memory_rate,
+                  .peak_margin = 1},
+        .address = g_intern_string(address),
+        .driver = g_intern_string(runtime)};
+    *facts = (struct ks_gpu_facts){.handle = device,
+                                   .cache_bytes = attribute(driver, dialect->l2_bytes, device) +
+                                                  target.hidden_cache_bytes};
+    return 0;
+}

@@ -1,0 +1,199 @@
+#include "worker/measure/entrant.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+#include <math.h>
+
+static bool is_scratch(const struct ks_argument *argument)
+{
+    return argument->signature.role == KS_SCRATCH;
+}
+
+/* Allocating can take a GPU longer than measuring, so one block passes from instance to instance.
+ */
+static struct ks_range take_scratch(struct ks_device *device, size_t bytes)
+{
+    struct ks_range idle = device->idle_scratch;
+
+    if (idle.bytes >= bytes) {
+        device->idle_scratch = (struct ks_range){0};
+        return idle;
+    }
+    ks_device_release_scratch(device);
+    return (struct ks_range){device->ops->allocate(device, bytes), bytes};
+}
+
+static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
+{
+    struct ks_rig *rig = entrant->rig;
+    const struct ks_call *call = &entrant->call;
+    double needed = 0;
+    size_t used = 0;
+
+    for (size_t i = 0; i < call->count; i++)
+        if (is_scratch(&call->arguments[i]))
+            needed += (double)ks_buffer_span(&call->arguments[i]);
+    if (needed == 0)
+        return 0;
+    if (needed + (double)rig->bytes <= (double)rig->device->info->model.memory_bytes)
+        entrant->memory = take_scratch(rig->device, (size_t)needed);
+    if (!entrant->memory.start)
+        return ks_fail(err, ENOMEM, "its scratch does not fit in the device's free memory");
+    for (size_t i = 0; i < call->count; i++) {
+        if (!is_scratch(&call->arguments[i]))
+            continue;
+        ks_buffer_place(&entrant->scratch[i], &call->arguments[i], entrant->memory.start + used);
+        used += ks_buffer_span(&call->arguments[i]);
+        if (ks_buffer_fill(&entrant->scratch[i], rig->device, rig->problem, i, rig->seed, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum ks_phase phase,
+                                     const struct ks_kernel *kernel, double limit_s,
+                                     struct ks_error *err)
+{
+    struct ks_entrant *entrant = g_new0(struct ks_entrant, 1);
+
+    entrant->rig = rig;
+    entrant->instance = instance;
+    entrant->phase = phase;
+    entrant->kernel = *kernel;
+    entrant->limit_s = limit_s;
+    if (ks_problem_call(rig->problem, instance, &entrant->call, err) == 0 &&
+        prepare_scratch(entrant, err) == 0)
+        return entrant;
+    ks_entrant_destroy(entrant);
+    return NULL;
+}
+
+void ks_entrant_destroy(struct ks_entrant *entrant)
+{
+    if (!entrant)
+        return;
+    struct ks_device *device = entrant->rig->device;
+    device->ops->wait(device); /* queued tasks may still point into it */
+    if (entrant->memory.start) {
+        ks_device_release_scratch(device);
+        device->idle_scratch = entrant->memory;
+    }
+    g_free(entrant);
+}
+
+void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance)
+{
+    if (instance >= 0 && watch->first_instance < 0)
+        watch->first_instance = instance;
+    if (instance >= 0 && instance != watch->first_instance)
+        watch->ran_others = true;
+    watch->instance = instance;
+    watch->phase = phase;
+}
+
+static int launch(struct ks_entrant *entrant, int copy, struct ks_verdict *verdict)
+{
+    struct ks_device *device = entrant->rig->device;
+    struct ks_call *call = &entrant->call;
+    void *arguments[KS_MAX_ARGUMENTS];
+    char *addresses[KS_MAX_ARGUMENTS];
+    struct ks_error err;
+
+    for (size_t i = 0; i < call->count; i++) {
+        const struct ks_operand *operand = &entrant->rig->operands[i];
+        bool own = is_scratch(&call->arguments[i]);
+
+        arguments[i] = call->arguments[i].scalar;
+        if (call->arguments[i].signature.role == KS_SCALAR)
+            continue;
+        addresses[i] = own ? entrant->scratch[i].data : ks_operand_copy(operand, copy);
+        arguments[i] = &addresses[i];
+        size_t bytes = own ? entrant->scratch[i].bytes : operand->buffer.bytes;
+        if (call->arguments[i].zeroed && bytes)
+            device->ops->zero(device, addresses[i], bytes);
+    }
+    if (entrant->kernel.call) {
+        int code = entrant->kernel.call(arguments, device->stream);
+
+        return code ? ks_verdict_fail(verdict, KS_UNSUPPORTED, "its entry returns %d", code) : 0;
+    }
+    if (device->ops->launch_module(device, &entrant->kernel, call, arguments, &err) == 0)
+        return 0;
+    ks_verdict_explain(verdict,
+                       "grid %" PRId64 "x%" PRId64 "x%" PRId64 ", block %" PRId64 "x%" PRId64
+                       "x%" PRId64 ", %" PRId64 " bytes of dynamic shared memory",
+                       call->grid[0], call->grid[1], call->grid[2], call->block[0], call->block[1],
+                       call->block[2], call->shared_bytes);
+    return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);
+}
+
+static void finish_calls(struct ks_device *device)
+{
+    device->ops->wait(device);
+    ks_watch_allow(device->watch, KS_OWN_WORK_S);
+    /* A CPU kernel that set flush-to-zero or a rounding mode must not pass it on. */
+    fesetenv(FE_DFL_ENV);
+}
+
+int ks_entrant_call(struct ks_entrant *entrant, struct ks_verdict *verdict)
+{
+    struct ks_device *device = entrant->rig->device;
+
+    ks_blame(device->watch, entrant->phase, entrant->instance);
+    ks_watch_allow(device->watch, entrant->limit_s);
+    int result = launch(entrant, 0, verdict);
+    finish_calls(device);
+    return result;
+}
+
+int ks_entrant_calls_per_sample(const struct ks_entrant *entrant, double call_us)
+{
+    const struct ks_rig *rig = entrant->rig;
+    double calls = round(rig->device->sample_us / fmax(call_us, 1e-3));
+
+    return (int)fmax(1, fmin(calls, rig->warm_cache ? KS_MAX_COPIES : rig->copies));
+}
+
+static size_t list_cold_ranges(const struct ks_rig *rig, int copies, struct ks_range *ranges)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < rig->call.count && !rig->warm_cache; i++) {
+        const struct ks_operand *operand = &rig->operands[i];
+
+        if (!operand->buffer.data)
+            continue;
+        ranges[count++] = (struct ks_range){operand->buffer.data, operand->buffer.bytes};
+        ranges[count++] = (struct ks_range){
+            operand->spare.start, (size_t)(copies - 1) * ks_buffer_pitch(operand->buffer.argument)};
+    }
+    return count;
+}
+
+int ks_entrant_sample(struct ks_entrant *entrant, int count, int calls, struct ks_verdict *verdict)
+{
+    struct ks_rig *rig = entrant->rig;
+    struct ks_device *device = rig->device;
+    struct ks_range cold[2 * KS_MAX_ARGUMENTS];
+    int copies = MIN(calls, rig->copies), result = 0;
+    size_t cold_count = list_cold_ranges(rig, copies, cold);
+    /* A GPU runs the samples while we wait for the last, so the earlier ones' time is added. */
+    double queued_s =
+        entrant->samples.count ? 2e-6 * entrant->samples.us[0] * calls * (count - 1) : 0;
+
+    g_assert(count <= KS_SAMPLE_SLOTS);
+    ks_blame(device->watch, entrant->phase, entrant->instance);
+    for (int slot = 0; slot < count && result == 0; slot++) {
+        ks_watch_allow(device->watch, KS_OWN_WORK_S);
+        ks_rig_restore(rig, copies);
+        device->ops->begin_sample(device, slot, cold, cold_count);
+        ks_watch_allow(device->watch, entrant->limit_s + queued_s);
+        for (int call = 0; call < calls && result == 0; call++)
+            result = launch(entrant, call % copies, verdict);
+        device->ops->end_sample(device, slot);
+    }
+    finish_calls(device);
+    for (int slot = 0; slot < count && result == 0; slot++)
+        ks_samples_add(&entrant->samples, fmax(device->ops->sample_us(device, slot) / calls, 1e-3));
+    return result;
+}

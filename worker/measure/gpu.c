@@ -1,0 +1,285 @@
+/* An AMD or NVIDIA GPU as a device. What differs between the two is in driver.c. */
+#include <string.h>
+
+#include "worker/measure/device.h"
+#include "worker/measure/driver.h"
+
+#define QUEUED_TALLIES 32
+#define BLOCKS_PER_UNIT 3
+#define LEAST_FLUSH_BYTES ((int64_t)32 << 20)
+#define MAX_DYNAMIC_SHARED_ATTRIBUTE 8
+
+/* Host memory that the GPU reads and writes directly. */
+struct mailbox {
+    volatile long long released;
+    _Alignas(256) struct ks_tally tallies[]; /* for each queued tally, one per block */
+};
+
+struct gpu {
+    struct ks_device device;
+    struct ks_driver driver;
+    struct ks_gpu_facts *facts;
+    void *run_task, *hold_stream;
+    void *starts[KS_SAMPLE_SLOTS], *stops[KS_SAMPLE_SLOTS];
+    struct ks_task flush;
+    unsigned max_blocks;
+    struct mailbox *mailbox, *mailbox_address; /* as the host and as the GPU see it */
+    long long ticket;
+    struct {
+        struct ks_tally *sum;
+        unsigned blocks;
+    } queued[QUEUED_TALLIES];
+    size_t queued_count;
+};
+
+static struct gpu *gpu_of(struct ks_device *device)
+{
+    return (struct gpu *)device;
+}
+
+static void require(struct gpu *gpu, int code)
+{
+    if (code)
+        ks_device_fault(&gpu->device, "%s", ks_driver_error(&gpu->driver, code));
+}
+
+#define CALL(gpu, function, ...) require(gpu, (gpu)->driver.function(__VA_ARGS__))
+
+static void gpu_open(struct ks_device *device, size_t index)
+{
+    struct gpu *gpu = gpu_of(device);
+    const struct ks_dialect *dialect = gpu->driver.dialect;
+    void *context = NULL, *mailbox = NULL, *address = NULL;
+
+    if (gpu->driver.device_set) {
+        CALL(gpu, device_set, gpu->facts[index].handle);
+    } else {
+        CALL(gpu, context_retain, &context, gpu->facts[index].handle);
+        CALL(gpu, context_set, context);
+    }
+    /* A blocking stream, so that a library which launches on the default one is timed too. */
+    CALL(gpu, stream_create, &device->stream, 0);
+    for (int slot = 0; slot < KS_SAMPLE_SLOTS; slot++) {
+        CALL(gpu, event_create, &gpu->starts[slot], dialect->event_flags);
+        CALL(gpu, event_create, &gpu->stops[slot], dialect->event_flags);
+    }
+    gpu->max_blocks = BLOCKS_PER_UNIT * (unsigned)device->found[index].model.units;
+    CALL(gpu, allocate_host, &mailbox,
+         sizeof(struct mailbox) + sizeof(struct ks_tally) * QUEUED_TALLIES * gpu->max_blocks,
+         dialect->host_flags);
+    CALL(gpu, host_address, &address, mailbox, 0);
+    gpu->mailbox = mailbox;
+    gpu->mailbox_address = address;
+    gpu->mailbox->released = 0;
+    /* Reading leaves clean lines. Written ones would be stored at the timed kernel's expense. */
+    gpu->flush =
+        (struct ks_task){.operation = KS_TASK_CHECKSUM,
+                         .count = MAX(2 * gpu->facts[index].cache_bytes, LEAST_FLUSH_BYTES)};
+    CALL(gpu, allocate, &gpu->flush.data, (size_t)gpu->flush.count);
+}
+
+static void gpu_wait(struct ks_device *device)
+{
+    struct gpu *gpu = gpu_of(device);
+
+    require(gpu, gpu->driver.synchronize());
+    for (size_t i = 0; i < gpu->queued_count; i++) {
+        *gpu->queued[i].sum = (struct ks_tally){0};
+        for (size_t block = 0; block < gpu->queued[i].blocks; block++)
+            ks_tally_merge(gpu->queued[i].sum, &gpu->mailbox->tallies[i * gpu->max_blocks + block]);
+    }
+    gpu->queued_count = 0;
+}
+
+static void gpu_queue_task(struct ks_device *device, const struct ks_task *task,
+                           struct ks_tally *tally)
+{
+    struct gpu *gpu = gpu_of(device);
+    long long per_block = KS_TASK_THREADS * (task->operation == KS_TASK_CHECKSUM ? 32 : 4);
+    unsigned blocks = (unsigned)CLAMP(task->count / per_block, 1, gpu->max_blocks);
+    struct ks_tally *tallies = NULL;
+    void *arguments[] = {(void *)task, &tallies};
+
+    if (tally) {
+        if (gpu->queued_count == QUEUED_TALLIES)
+            gpu_wait(device);
+        tallies = &gpu->mailbox_address->tallies[gpu->queued_count * gpu->max_blocks];
+        gpu->queued[gpu->queued_count].sum = tally;
+        gpu->queued[gpu->queued_count++].blocks = blocks;
+    }
+    CALL(gpu, launch, gpu->run_task, blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0, device->stream,
+         arguments, NULL);
+}
+
+static void hold_stream(struct gpu *gpu)
+{
+    const volatile long long *released = &gpu->mailbox_address->released;
+    void *arguments[] = {&released, &gpu->ticket};
+
+    CALL(gpu, launch, gpu->hold_stream, 1, 1, 1, 1, 1, 1, 0, gpu->device.stream, arguments, NULL);
+}
+
+static void gpu_load_support(struct ks_device *device, const void *image)
+{
+    struct gpu *gpu = gpu_of(device);
+    void *module = NULL;
+    struct ks_task noise = gpu->flush;
+
+    CALL(gpu, module_load, &module, image);
+    CALL(gpu, module_function, &gpu->run_task, module, "ks_run_task");
+    CALL(gpu, module_function, &gpu->hold_stream, module, "ks_hold_stream");
+    /* Each runs once now: code that loads lazily would wait behind a held stream. */
+    noise.operation = KS_TASK_UNIFORM;
+    noise.format = (struct ks_format){KS_UNSIGNED, 8, 0};
+    noise.count /= 8;
+    noise.high = 0x1p63;
+    gpu_queue_task(device, &noise, NULL);
+    hold_stream(gpu);
+    gpu_wait(device);
+}
+
+static int gpu_load_module(struct ks_device *device, const void *image, const char *symbol,
+                           struct ks_kernel *kernel, struct ks_error *err)
+{
+    struct gpu *gpu = gpu_of(device);
+    void *module = NULL;
+    int code = gpu->driver.module_load(&module, image);
+
+    code = code ? code : gpu->driver.module_function(&kernel->function, module, symbol);
+    if (!code)
+        return 0;
+    gpu_wait(device); /* ends the process if the error is a lasting one */
+    return ks_fail(err, EIO, "the device cannot load it: %s", ks_driver_error(&gpu->driver, code));
+}
+
+static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *kernel,
+                             const struct ks_call *call, void **arguments, struct ks_error *err)
+{
+    struct gpu *gpu = gpu_of(device);
+    const int64_t *grid = call->grid, *block = call->block;
+    int code = call->shared_bytes > INT32_MAX ? KS_GPU_INVALID_VALUE : 0;
+
+    for (int axis = 0; axis < 3; axis++)
+        if (grid[axis] > INT32_MAX || block[axis] > INT32_MAX)
+            code = KS_GPU_INVALID_VALUE;
+    if (!code && gpu->driver.function_set && call->shared_bytes)
+        code = gpu->driver.function_set(kernel->function, MAX_DYNAMIC_SHARED_ATTRIBUTE,
+                                        (int)call->shared_bytes);
+    if (!code)
+        code = gpu->driver.launch(kernel->function, (unsigned)grid[0], (unsigned)grid[1],
+                                  (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
+                                  (unsigned)block[2], (unsigned)call->shared_bytes, device->stream,
+                                  arguments, NULL);
+    if (!code)
+        return 0;
+    /* HIP refuses a block above the kernel's launch bounds as a "launch failure", which on CUDA is
+     * a lasting fault. Whether the device still works tells the two kinds apart. */
+    gpu->mailbox->released = gpu->ticket;
+    gpu_wait(device);
+    return ks_fail(err, EIO, "the device refuses its launch: %s",
+                   ks_driver_error(&gpu->driver, code));
+}
+
+static char *gpu_allocate(struct ks_device *device, size_t bytes)
+{
+    struct gpu *gpu = gpu_of(device);
+    void *memory = NULL;
+    int code = gpu->driver.allocate(&memory, bytes);
+
+    if (code == KS_GPU_OUT_OF_MEMORY)
+        return NULL;
+    require(gpu, code);
+    return memory;
+}
+
+static void gpu_release(struct ks_device *device, struct ks_range range)
+{
+    gpu_wait(device);
+    CALL(gpu_of(device), release, range.start);
+}
+
+static void gpu_upload(struct ks_device *device, void *to, const void *from, size_t bytes)
+{
+    CALL(gpu_of(device), upload, to, from, bytes, device->stream);
+    gpu_wait(device);
+}
+
+static void gpu_copy(struct ks_device *device, void *to, const void *from, size_t bytes)
+{
+    CALL(gpu_of(device), copy, to, from, bytes, device->stream);
+}
+
+static void gpu_zero(struct ks_device *device, void *to, size_t bytes)
+{
+    CALL(gpu_of(device), set_bytes, to, 0, bytes, device->stream);
+}
+
+static void gpu_begin_sample(struct ks_device *device, int slot, const struct ks_range *cold,
+                             size_t cold_count)
+{
+    struct gpu *gpu = gpu_of(device);
+
+    if (cold_count)
+        gpu_queue_task(device, &gpu->flush, NULL);
+    gpu->ticket++;
+    hold_stream(gpu);
+    CALL(gpu, event_record, gpu->starts[slot], device->stream);
+}
+
+static void gpu_end_sample(struct ks_device *device, int slot)
+{
+    struct gpu *gpu = gpu_of(device);
+
+    CALL(gpu, event_record, gpu->stops[slot], device->stream);
+    gpu->mailbox->released = gpu->ticket;
+}
+
+static double gpu_sample_us(struct ks_device *device, int slot)
+{
+    struct gpu *gpu = gpu_of(device);
+    float ms = 0;
+
+    CALL(gpu, event_elapsed, &ms, gpu->starts[slot], gpu->stops[slot]);
+    return 1e3 * ms;
+}
+
+static const struct ks_device_ops gpu_ops = {
+    .open = gpu_open,
+    .load_support = gpu_load_support,
+    .load_module = gpu_load_module,
+    .launch_module = gpu_launch_module,
+    .allocate = gpu_allocate,
+    .release = gpu_release,
+    .upload = gpu_upload,
+    .copy = gpu_copy,
+    .zero = gpu_zero,
+    .queue_task = gpu_queue_task,
+    .wait = gpu_wait,
+    .begin_sample = gpu_begin_sample,
+    .end_sample = gpu_end_sample,
+    .sample_us = gpu_sample_us,
+};
+
+struct ks_device *ks_gpu_find(enum ks_backend backend, struct ks_error *err)
+{
+    g_autofree struct gpu *gpu = g_new0(struct gpu, 1);
+    int count = 0;
+
+    if (ks_driver_load(backend, &gpu->driver, err) < 0)
+        return NULL;
+    gpu->driver.device_count(&count);
+    count = MIN(count, KS_MAX_WORKER_DEVICES);
+    g_autofree struct ks_device_info *found = g_new(struct ks_device_info, count);
+    g_autofree struct ks_gpu_facts *facts = g_new(struct ks_gpu_facts, count);
+    for (int i = 0; i < count; i++)
+        if (ks_driver_describe(&gpu->driver, i, &found[i], &facts[i], err) < 0)
+            return NULL;
+    gpu->facts = g_steal_pointer(&facts);
+    gpu->device = (struct ks_device){.ops = &gpu_ops,
+                                     .found = g_steal_pointer(&found),
+                                     .found_count = (size_t)count,
+                                     .sample_us = 200, /* a pair of events costs about 3 us */
+                                     .least_samples = 2,
+                                     .health_bytes = (size_t)256 << 20};
+    return &g_steal_pointer(&gpu)->device;
+}

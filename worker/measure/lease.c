@@ -1,0 +1,182 @@
+#include "worker/measure/lease.h"
+
+#include <math.h>
+
+#include "worker/measure/contest.h"
+#include "worker/measure/verify.h"
+
+/* A plain reference is often far slower than any instance. */
+#define REFERENCE_TIMEOUTS 10
+
+struct job {
+    struct ks_device *device;
+    struct ks_shelf *shelf;
+    const struct ks_measure_lease *lease;
+    void (*report)(const struct ks_results *results);
+    bool is_library;
+    struct ks_rig *rig;
+    double best_us, device_best_us;
+    const char *lost_blob;
+    bool out_of_memory;
+};
+
+static struct ks_outcome outcome_of(const struct ks_entry *entry, const struct ks_entrant *entrant,
+                                    const struct ks_verdict *verdict)
+{
+    struct ks_outcome outcome = {.instance = entry->instance,
+                                 .status = verdict->status,
+                                 .cause = verdict->cause,
+                                 .detail = verdict->detail,
+                                 .error = verdict->error,
+                                 .resources = entry->artifact.resources};
+
+    if (entrant && outcome.resources.shared_bytes >= 0)
+        outcome.resources.shared_bytes += entrant->call.shared_bytes;
+    if (entrant && verdict->status == KS_OK)
+        outcome.timing = ks_samples_timing(&entrant->samples);
+    return outcome;
+}
+
+static void report_one(const struct job *job, const struct ks_entry *entry,
+                       const struct ks_entrant *entrant, const struct ks_verdict *verdict)
+{
+    struct ks_outcome outcome = outcome_of(entry, entrant, verdict);
+
+    ks_blame(job->device->watch, KS_PHASE_OWN, -1);
+    if (!*job->lost_blob)
+        job->report(&(struct ks_results){.outcomes = &outcome,
+                                         .outcome_count = 1,
+                                         .reference_failed = entry == &job->lease->reference});
+}
+
+static double call_limit_s(const struct job *job)
+{
+    return ks_call_limit_s(job->lease->timeout_s, job->best_us);
+}
+
+/* NULL with a verdict if the entry cannot be called, or with `lost_blob` set. */
+static struct ks_entrant *enter(struct job *job, const struct ks_entry *entry,
+                                struct ks_verdict *verdict)
+{
+    enum ks_phase phase = entry == &job->lease->reference ? KS_PHASE_REFERENCE : KS_PHASE_INSTANCE;
+    struct ks_watch *watch = job->device->watch;
+    struct ks_entrant *entrant = NULL;
+    struct ks_kernel kernel;
+    struct ks_error err;
+    /* The first call of a GPU library may have to start the vendor's runtime. */
+    double limit_s = entry->instance == KS_UNIT_REFERENCE
+                         ? REFERENCE_TIMEOUTS * job->lease->timeout_s
+                     : job->is_library && job->device->stream ? job->lease->timeout_s
+                                                              : call_limit_s(job);
+
+    /* Loading a library runs its constructors. */
+    ks_blame(watch, phase, entry->instance);
+    ks_watch_allow(watch, fmax(job->lease->timeout_s, 10));
+    int loaded = ks_shelf_kernel(job->shelf, &entry->artifact, job->is_library, &kernel, &err);
+    ks_watch_allow(watch, KS_OWN_WORK_S);
+    if (loaded < 0 && err.code == ENOENT)
+        job->lost_blob = entry->artifact.blob;
+    while (loaded == 0 &&
+           !(entrant = ks_entrant_create(job->rig, entry->instance, phase, &kernel, limit_s, &err)))
+        if (err.code != ENOMEM || !ks_shelf_make_room(job->shelf))
+            break;
+    job->out_of_memory = !entrant && err.code == ENOMEM;
+    if (!entrant)
+        (void)ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);
+    return entrant;
+}
+
+static bool has_answer(struct job *job)
+{
+    const struct ks_measure_lease *lease = job->lease;
+    struct ks_verdict verdict = {0};
+
+    if (job->rig->has_answer && job->rig->seed == (uint64_t)lease->seed)
+        return true;
+    struct ks_entrant *reference = enter(job, &lease->reference, &verdict);
+    if (!reference || ks_verify_set_answer(reference, (uint64_t)lease->seed, &verdict) < 0)
+        report_one(job, &lease->reference, NULL, &verdict);
+    ks_entrant_destroy(reference);
+    return verdict.status == KS_OK;
+}
+
+static void hold_heats(struct job *job)
+{
+    for (size_t i = 0; i < job->lease->entry_count && !*job->lost_blob && has_answer(job); i++) {
+        const struct ks_entry *entry = &job->lease->entries[i];
+        struct ks_verdict verdict = {0};
+        struct ks_entrant *entrant = enter(job, entry, &verdict);
+
+        if (entrant &&
+            ks_contest_heat(entrant, call_limit_s(job), job->device_best_us, &verdict) == 0) {
+            double us = ks_samples_timing(&entrant->samples).median_us;
+
+            job->best_us = ks_least_known(job->best_us, us);
+            job->device_best_us = ks_least_known(job->device_best_us, us);
+        }
+        report_one(job, entry, entrant, &verdict);
+        ks_entrant_destroy(entrant);
+        if (job->device->watch->cut_short)
+            break;
+    }
+}
+
+static void hold_finals(struct job *job)
+{
+    const struct ks_entry *entries = job->lease->entries;
+    size_t count = job->lease->entry_count, entered = 0;
+    g_autofree struct ks_entrant **finalists = g_new0(struct ks_entrant *, count);
+    g_autofree struct ks_verdict *verdicts = g_new0(struct ks_verdict, count);
+    g_autofree struct ks_outcome *outcomes = g_new(struct ks_outcome, count);
+
+    if (!count || !has_answer(job))
+        return;
+    while (entered < count &&
+           (finalists[entered] = enter(job, &entries[entered], &verdicts[entered])))
+        entered++;
+    /* The finalists come best first. Where their scratch does not fit at once, the last stay out.
+     */
+    if (entered > 0 && job->out_of_memory)
+        count = entered;
+    size_t failed = entered < count
+                        ? entered
+                        : ks_contest_finals(finalists, count, call_limit_s(job), verdicts);
+    if (failed < count) {
+        report_one(job, &entries[failed], finalists[failed], &verdicts[failed]);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            outcomes[i] = outcome_of(&entries[i], finalists[i], &verdicts[i]);
+        job->report(&(struct ks_results){.outcomes = outcomes, .outcome_count = count});
+    }
+    for (size_t i = 0; i < entered; i++)
+        ks_entrant_destroy(finalists[i]);
+}
+
+const char *ks_lease_measure(struct ks_device *device, struct ks_shelf *shelf,
+                             const struct ks_measure_lease *lease,
+                             void (*report)(const struct ks_results *results))
+{
+    const struct ks_family *family = ks_shelf_family(shelf, lease->plan);
+    struct ks_error err;
+    struct job job = {.device = device,
+                      .shelf = shelf,
+                      .lease = lease,
+                      .report = report,
+                      .is_library = ks_family_facts(family)->recipe.is_library,
+                      .rig = ks_shelf_rig(shelf, lease, &err),
+                      .best_us = lease->best_us,
+                      .device_best_us = lease->device_best_us,
+                      .lost_blob = ""};
+
+    /* The coordinator has seen that the shape fits an empty device. This one is not empty. */
+    if (!job.rig)
+        ks_device_fault(device, "%s", err.text);
+    if (lease->finals)
+        hold_finals(&job);
+    else
+        hold_heats(&job);
+    ks_blame(device->watch, KS_PHASE_OWN, -1);
+    if (lease->finals)
+        ks_shelf_drop_rig(shelf);
+    return job.lost_blob;
+}

@@ -1,0 +1,32 @@
+/* sampling.h - how many samples to take, and what they say. No I/O. */
+#ifndef KS_SAMPLING_H
+#define KS_SAMPLING_H
+#include "record/record.h"
+
+#define KS_MAX_SAMPLES 200
+
+struct ks_samples {
+    double us[KS_MAX_SAMPLES]; /* one call's time in each, ascending */
+    int count;
+};
+
+void ks_samples_add(struct ks_samples *samples, double us);
+
+/* There must be at least one. */
+struct ks_timing ks_samples_timing(const struct ks_samples *samples);
+
+struct ks_heat {
+    double best_us;    /* the shape's best time on this device, or 0 */
+    double cost_us;    /* about how long one sample takes */
+    int least_samples; /* see struct ks_device */
+};
+
+/* How many more samples an instance needs before the finals; 0 when it has enough. */
+int ks_heat_wants(const struct ks_heat *heat, const struct ks_samples *samples);
+
+/* Whether finalists that have had equally many samples, over `elapsed_s`, need another round. */
+bool ks_finals_go_on(const struct ks_samples *const *finalists, size_t count, double elapsed_s);
+
+/* How long one call may take: `timeout_s`, or less once the shape has a best time. */
+double ks_call_limit_s(double timeout_s, double best_us);
+#endif

@@ -54,7 +54,8 @@ deps-test deps-lint: deps-%: deps-build
 	@scripts/deps $*
 
 $(BUILD)/ksweep: $(call objects,cli) $(call archives,$(LAYERS))
-	$(LINK) -o $@ $^ $(LIBS)
+	@echo "LD $@"
+	@$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/obj/%.o: %.c | deps-build
 	@mkdir -p $(@D)

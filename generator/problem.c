@@ -36,7 +36,8 @@ static int read_shape(struct ks_problem *problem, const char *shape, struct ks_e
 
 struct totals {
     int64_t bytes, elements, most_elements;
-    int least_bits; /* 0 with no buffer */
+    int64_t longest_side; /* of those that have several */
+    int least_bits;       /* 0 with no buffer */
 };
 
 static struct totals add_up(const struct ks_problem *problem, bool (*is_wanted)(enum ks_role))
@@ -53,6 +54,8 @@ static struct totals add_up(const struct ks_problem *problem, bool (*is_wanted)(
         totals.bytes += buffer->extent * bytes;
         totals.elements += buffer->count;
         totals.most_elements = MAX(totals.most_elements, buffer->count);
+        for (int axis = 0; axis < buffer->rank && buffer->rank > 1; axis++)
+            totals.longest_side = MAX(totals.longest_side, buffer->sizes[axis]);
         if (!totals.least_bits || 8 * bytes < totals.least_bits)
             totals.least_bits = 8 * bytes;
     }
@@ -79,8 +82,11 @@ static int eval_figures(struct ks_problem *problem, struct ks_error *err)
         eval_figure(problem, family->rtol, "rtol", &facts->rtol, err) < 0 ||
         eval_figure(problem, family->atol, "atol", &facts->atol, err) < 0)
         return -1;
+    /* A softmax or a norm sums over a row, which neither its FLOPs nor its sizes show. */
     if (!family->sum_length)
-        facts->sum_length = fmax(facts->flops / 2, (double)in.most_elements) / (double)out.elements;
+        facts->sum_length =
+            fmax(fmax(facts->flops / 2, (double)in.most_elements) / (double)out.elements,
+                 (double)in.longest_side);
     facts->sum_length = fmax(facts->sum_length, 1);
     facts->has_tolerance = family->rtol || family->atol;
     facts->operand_bits = in.least_bits ? in.least_bits : out.least_bits;

@@ -124,11 +124,16 @@ char *ks_client_locate(const char *place, struct ks_error *err)
 {
     if (strstr(place, "://"))
         return g_strdup(place);
-    g_autofree char *text = ks_file_read(place, 1024, NULL, err);
+    g_autofree char *path = g_file_test(place, G_FILE_TEST_IS_DIR)
+                                ? g_build_filename(place, KS_ADDRESS_FILE, NULL)
+                                : g_strdup(place);
+    g_autofree char *text = ks_file_read(path, 1024, NULL, err);
     if (text && g_str_has_prefix(g_strstrip(text), "tcp://"))
         return g_steal_pointer(&text);
-    if (text)
-        ks_error_set(err, *text ? EINVAL : ENOENT,
-                     "%s holds no address of the form tcp://HOST:PORT", place);
+    if (text || err->code == EFBIG)
+        ks_error_set(err, text && !*text ? ENOENT : EINVAL,
+                     "%s holds no address of the form tcp://HOST:PORT", path);
+    else if (g_regex_match_simple("^[^/]+:[0-9]+$", place, 0, 0))
+        ks_error_set(err, EINVAL, "%s is no file; for an address, write tcp://%s", place, place);
     return NULL;
 }

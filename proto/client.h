@@ -6,6 +6,9 @@
 
 #define KS_MAX_DOWN_BYTES ((int64_t)256 << 20)
 
+/* In a campaign's folder: where its coordinator listens. */
+#define KS_ADDRESS_FILE "address"
+
 struct ks_client;
 
 /* Either may destroy the client. */
@@ -30,7 +33,7 @@ void ks_client_destroy(struct ks_client *client, bool flush);
 
 void ks_client_send(struct ks_client *client, enum ks_kind kind, const void *body);
 
-/* `place` is an endpoint, or the path of a file that holds one. Returns the endpoint, for g_free,
- * or NULL: with ENOENT while there is no such file. */
+/* `place` is an endpoint, a file that holds one, or a campaign's folder. Returns the endpoint, for
+ * g_free, or NULL: with ENOENT while there is no such file. */
 char *ks_client_locate(const char *place, struct ks_error *err);
 #endif

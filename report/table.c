@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/terminal.h"
+#include "util/terminal.h"
 
 #define PAGE_COLUMNS 120
 #define TIME_DIGITS 4

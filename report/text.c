@@ -3,7 +3,7 @@
 
 #include "report/format.h"
 #include "report/table.h"
-#include "report/terminal.h"
+#include "util/terminal.h"
 
 /* Of each status, unless every row was asked for. */
 #define CAUSES_SHOWN 5

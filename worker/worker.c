@@ -247,7 +247,7 @@ static int find_devices(struct worker *worker)
             return -1;
         const struct ks_found *found = worker->found->body;
         if (found->device_count) {
-            g_autofree char *text = g_strdup_printf("no GPU, so using the CPU (%s)", problems->str);
+            g_autofree char *text = g_strdup_printf("no GPU, so using the CPU: %s", problems->str);
 
             if (order[i] == KS_BACKEND_CPU && problems->len)
                 say(worker, text);

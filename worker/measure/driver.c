@@ -110,8 +110,7 @@ int ks_driver_load(enum ks_backend backend, struct ks_driver *driver, struct ks_
     if (!library && g_getenv(runtime->variable))
         return ks_fail(err, EIO, "%s", err->text);
     if (!library)
-        return ks_fail(err, ENODEV, "no %s runtime (%s was not found; %s can give its path)", name,
-                       runtime->names[0], runtime->variable);
+        return ks_fail(err, ENODEV, "no %s runtime was found", name);
     if (ks_library_bind(library, symbols, count, driver, err) < 0)
         return ks_fail(err, EIO, "the %s runtime is too old: %s", name, err->text);
     int code = driver->init(0);

@@ -1,4 +1,4 @@
-#include "report/terminal.h"
+#include "util/terminal.h"
 
 #include <stdbool.h>
 
@@ -40,4 +40,16 @@ void ks_terminal_line(FILE *out, const char *format, ...)
     va_end(args);
     ks_terminal_append(shown, text);
     (void)fprintf(out, "%s\n", shown->str);
+}
+
+void ks_terminal_lines(FILE *out, const char *prefix, const char *text)
+{
+    g_autoptr(GString) shown = g_string_new(prefix);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        ks_terminal_append(shown, g_strdelimit(*line, "\t", ' '));
+        g_string_append_c(shown, '\n');
+    }
+    (void)fputs(shown->str, out);
 }

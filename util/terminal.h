@@ -1,6 +1,6 @@
 /* terminal.h - text that is safe to show, whatever a user's file or a compiler put in it. */
-#ifndef KS_REPORT_TERMINAL_H
-#define KS_REPORT_TERMINAL_H
+#ifndef KS_TERMINAL_H
+#define KS_TERMINAL_H
 #include <glib.h>
 #include <stdio.h>
 
@@ -10,4 +10,7 @@ int ks_terminal_append(GString *shown, const char *text);
 
 /* Write one line in that way, adding its newline. */
 void ks_terminal_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Likewise for each line of `text`, in one write, with `prefix` before the first. */
+void ks_terminal_lines(FILE *out, const char *prefix, const char *text);
 #endif

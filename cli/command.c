@@ -1,0 +1,137 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "generator/target.h"
+#include "util/span.h"
+#include "util/terminal.h"
+
+#define MAX_FLAGS 32
+#define FIRST_FLAG_CODE 256
+
+void ks_print_notice(const char *text)
+{
+    ks_terminal_lines(stderr, "ksweep: ", text);
+}
+
+int ks_complain(const struct ks_error *err)
+{
+    ks_print_notice(err->text);
+    return err->code == EINVAL ? KS_EXIT_USAGE : KS_EXIT_FAILED;
+}
+
+int ks_finish_output(int status)
+{
+    struct ks_error err;
+
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    ks_error_set_errno(&err, "cannot write the output");
+    return ks_complain(&err);
+}
+
+static _Noreturn __attribute__((format(printf, 2, 3))) void refuse(const char *command,
+                                                                   const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *cause = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *text = g_strdup_printf("%s; see `ksweep %s --help`", cause, command);
+    ks_print_notice(text);
+    exit(KS_EXIT_USAGE);
+}
+
+static _Noreturn void print_help(const char *command, const struct ks_usage *usage,
+                                 const struct ks_flag *const *flags, size_t count)
+{
+    printf("Usage: ksweep %s%s%s", command, usage->operand ? " " : "",
+           usage->operand ? usage->operand : "");
+    for (size_t i = 0; i < count; i++)
+        if (flags[i]->is_required)
+            printf(" --%s %s", flags[i]->name, flags[i]->placeholder);
+    printf("%s\n\n%s\n%s", count ? " [OPTIONS]" : "", usage->summary, count ? "\nOptions:\n" : "");
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *form = g_strjoin(" ", flags[i]->name, flags[i]->placeholder, NULL);
+
+        printf("  --%-22s %s\n", form, flags[i]->help);
+    }
+    printf("\nExamples:\n%s", usage->examples);
+    exit(ks_finish_output(KS_EXIT_DONE));
+}
+
+static void set_flag(const char *command, const struct ks_flag *flag, const char *text)
+{
+    switch (flag->type) {
+    case KS_FLAG_SWITCH:
+        *(bool *)flag->value = true;
+        break;
+    case KS_FLAG_TEXT:
+        if (!*text)
+            refuse(command, "--%s needs a value", flag->name);
+        *(const char **)flag->value = text;
+        break;
+    case KS_FLAG_INTEGER:
+        if (!g_ascii_string_to_signed(text, 10, flag->least, flag->most, flag->value, NULL))
+            refuse(command, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                   flag->name, flag->least, flag->most, text);
+        break;
+    case KS_FLAG_SPAN:
+        if (!ks_span_parse(text, flag->value) || *(double *)flag->value <= 0)
+            refuse(command, "--%s takes a time above zero, such as 90, 10m or 1:30:00, not '%s'",
+                   flag->name, text);
+        break;
+    }
+}
+
+const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage)
+{
+    const struct ks_flag *flags[MAX_FLAGS], *tables[] = {usage->flags, usage->more_flags};
+    struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
+    bool given[MAX_FLAGS] = {false};
+    const char *command = argv[0];
+    size_t count = 0;
+
+    for (size_t table = 0; table < G_N_ELEMENTS(tables); table++) {
+        for (const struct ks_flag *flag = tables[table]; flag && flag->name; flag++, count++) {
+            flags[count] = flag;
+            options[count + 1] = (struct option){flag->name, flag->type != KS_FLAG_SWITCH, NULL,
+                                                 FIRST_FLAG_CODE + (int)count};
+        }
+    }
+    opterr = 0;
+    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (code == 'h')
+            print_help(command, usage, flags, count);
+        if (code == '?' && optopt && optopt < FIRST_FLAG_CODE)
+            refuse(command, "unknown option -%c", optopt);
+        if (code < FIRST_FLAG_CODE || (size_t)(code - FIRST_FLAG_CODE) >= count)
+            refuse(command, code == ':' ? "%s needs a value" : "unknown option %s",
+                   argv[optind - 1]);
+        given[code - FIRST_FLAG_CODE] = true;
+        set_flag(command, flags[code - FIRST_FLAG_CODE], optarg);
+    }
+    if (usage->operand && optind == argc)
+        refuse(command, "%s needs a %s", command, usage->operand);
+    if (argc > optind + (usage->operand != NULL))
+        refuse(command, "unexpected argument '%s'", argv[argc - 1]);
+    for (size_t i = 0; i < count; i++)
+        if (flags[i]->is_required && !given[i])
+            refuse(command, "%s needs --%s %s", command, flags[i]->name, flags[i]->placeholder);
+    return argv[optind];
+}
+
+int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err)
+{
+    int backend = name ? ks_backend_find(name) : -1;
+
+    *backends = !name ? (1U << KS_BACKEND_COUNT) - 1 : backend >= 0 ? 1U << backend : 0;
+    if (*backends || (allow_none && g_ascii_strcasecmp(name, "none") == 0))
+        return 0;
+    return ks_fail(err, EINVAL, "--device takes cpu, cuda%s, not '%s'",
+                   allow_none ? ", hip or none" : " or hip", name);
+}

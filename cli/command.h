@@ -1,0 +1,63 @@
+/* command.h - what the commands share: their entry points, flags and exit statuses. */
+#ifndef KS_COMMAND_H
+#define KS_COMMAND_H
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+enum { KS_EXIT_DONE, KS_EXIT_FAILED, KS_EXIT_USAGE };
+
+/* Each is given the arguments from its own name on, and returns the exit status. */
+int ks_run_command(int argc, char **argv);
+int ks_list_command(int argc, char **argv);
+int ks_report_command(int argc, char **argv);
+int ks_doctor_command(int argc, char **argv);
+int ks_keygen_command(int argc, char **argv);
+int ks_coordinator_command(int argc, char **argv);
+int ks_worker_command(int argc, char **argv);
+int ks_status_command(int argc, char **argv);
+
+/* The worker that `run` starts. */
+#define KS_LOCAL_WORKER_ROLE "_worker"
+int ks_local_worker_main(void);
+
+enum ks_flag_type {
+    KS_FLAG_SWITCH,  /* bool */
+    KS_FLAG_TEXT,    /* const char * */
+    KS_FLAG_INTEGER, /* int64_t, from `least` to `most` */
+    KS_FLAG_SPAN,    /* double, in seconds above 0 (util/span.h) */
+};
+
+struct ks_flag {
+    const char *name; /* without the dashes; NULL ends a table */
+    enum ks_flag_type type;
+    void *value; /* holds the default */
+    const char *placeholder, *help;
+    int64_t least, most;
+    bool is_required;
+};
+
+struct ks_usage {
+    const char *operand; /* "FILE", or NULL for none */
+    const char *summary, *examples;
+    const struct ks_flag *flags, *more_flags; /* either may be NULL */
+};
+
+/* Set the flags and the operand. For --help, or on bad usage, it prints and ends the process. */
+const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage);
+
+/* A value of --device as a set of back ends; "none" is allowed, as 0, if `allow_none`. With NULL,
+ * the set of all. */
+int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err);
+
+/* Print a line on standard error. */
+void ks_print_notice(const char *text);
+
+/* Print the error, and return the exit status for it. */
+int ks_complain(const struct ks_error *err);
+
+/* The exit status once all output is written, which a full disk can still change. */
+int ks_finish_output(int status);
+#endif

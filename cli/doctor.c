@@ -1,0 +1,77 @@
+/* `doctor`: what this machine offers, and how to get what it lacks. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "util/host.h"
+#include "worker/compile/pool.h"
+#include "worker/survey.h"
+
+static const struct {
+    enum ks_backend backend;
+    const char *advice;
+} backends[] = {
+    {KS_BACKEND_HIP,
+     "For AMD GPUs, install ROCm 6 or later and join the groups render and video. A\n"
+     "        container needs --device /dev/kfd --device /dev/dri. Set ROCM_PATH, or KSWEEP_HIP "
+     "to\n"
+     "        the path of libamdhip64.so, if it is not under /opt/rocm."},
+    {KS_BACKEND_CUDA, "For NVIDIA GPUs, install the NVIDIA driver. A container needs --gpus all.\n"
+                      "        KSWEEP_CUDA can give the path of libcuda.so.1."},
+    {KS_BACKEND_CPU, ""},
+};
+
+static void print_device(const struct ks_device_info *device)
+{
+    const struct ks_model *model = &device->model;
+
+    printf("  %-5s %s, %s, %" PRId64 " %s, %.0f GiB", model->backend, model->name, model->arch,
+           model->units, *device->driver ? "compute units" : "cores",
+           (double)model->memory_bytes / (1 << 30));
+    if (*device->driver)
+        printf(", %s, %s", device->driver, device->address);
+    putchar('\n');
+    if (model->peak_flops_16 > 0 && model->peak_bytes > 0)
+        printf("        peak%s: %.4g TFLOP/s, %.4g GB/s\n",
+               *device->driver ? " on 16-bit types" : " of one core", 1e-12 * model->peak_flops_16,
+               1e-9 * model->peak_bytes);
+}
+
+int ks_doctor_command(int argc, char **argv)
+{
+    unsigned with_device = 0;
+
+    ks_parse_arguments(
+        argc, argv,
+        &(struct ks_usage){
+            NULL,
+            "Show the devices, runtimes and compilers that ksweep finds, and how to get those\n"
+            "that are missing. Fails if no back end has both a device and a compiler.",
+            "  ksweep doctor\n"});
+    printf("ksweep %s\n\nDevices and runtimes:\n", KS_VERSION);
+    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+        g_autoptr(ks_message) answer = ks_survey(backends[i].backend);
+        const struct ks_found *found = answer->body;
+
+        for (size_t at = 0; at < found->device_count; at++)
+            print_device(&found->devices[at]);
+        if (found->device_count)
+            with_device |= 1U << backends[i].backend;
+        else
+            printf("  %-5s %s\n        %s\n", ks_backend_name(backends[i].backend), found->problem,
+                   backends[i].advice);
+    }
+    printf("\nCompilers:\n");
+    unsigned usable = ks_compilers_describe(stdout) & with_device;
+
+    printf("\nCompile cache: %s/ksweep\nCompile jobs:  %d\n", g_get_user_cache_dir(),
+           ks_host_cores());
+    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+        if (with_device & 1U << backends[i].backend) {
+            printf("`ksweep run` uses the %s back end%s.\n", ks_backend_name(backends[i].backend),
+                   usable & 1U << backends[i].backend ? "" : ", which has no compiler yet");
+            break;
+        }
+    }
+    return ks_finish_output(usable ? KS_EXIT_DONE : KS_EXIT_FAILED);
+}

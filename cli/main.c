@@ -1,0 +1,95 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "util/host.h"
+#include "worker/compile/pool.h"
+#include "worker/measure/runner.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"run", ks_run_command, "sweep a campaign on this machine and print the ranking"},
+    {"list", ks_list_command, "list or count a campaign's instances"},
+    {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
+    {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
+    {"keygen", ks_keygen_command, "make the key that a cluster's nodes share"},
+    {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes"},
+    {"worker", ks_worker_command, "build and measure for a coordinator"},
+    {"status", ks_status_command, "show how far a campaign is"},
+};
+
+/* The parts that ksweep starts by itself, as children. */
+static const struct role {
+    const char *name;
+    int (*run)(void);
+} roles[] = {
+    {KS_LOCAL_WORKER_ROLE, ks_local_worker_main},
+    {KS_COMPILER_ROLE, ks_compiler_main},
+    {KS_RUNNER_ROLE, ks_runner_main},
+};
+
+static void print_help(FILE *out)
+{
+    (void)fputs("Usage: ksweep COMMAND [ARGUMENTS]\n\n"
+                "Finds the fastest correct instance of a GPU or CPU kernel, on one machine or a "
+                "cluster.\n\nCommands:\n",
+                out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        (void)fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].summary);
+    (void)fputs(
+        "\nExamples:\n"
+        "  ksweep run examples/gemm.yaml --out results\n"
+        "  ksweep report results --format json\n"
+        "  ksweep list examples/gemm.yaml --count --target gfx942\n\n"
+        "`ksweep COMMAND --help` has each command's options; `ksweep --version` the version.\n"
+        "Exit status: 0 done, 1 failed or a shape has no winner, 2 bad usage or input.\n",
+        out);
+}
+
+/* Started with a standard descriptor closed, we would print into whichever file took its number. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = 0; fd <= 2; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+
+    occupy_standard_descriptors();
+    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
+    (void)signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
+        if (strcmp(name, roles[i].name) == 0)
+            return roles[i].run();
+    ks_host_raise_file_limit();
+    if (argc == 3 && strcmp(name, "help") == 0) {
+        name = argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(name, "--version") == 0) {
+        puts("ksweep " KS_VERSION);
+        return ks_finish_output(KS_EXIT_DONE);
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return ks_finish_output(KS_EXIT_DONE);
+    }
+    if (argc < 2) {
+        print_help(stderr);
+        return KS_EXIT_USAGE;
+    }
+    struct ks_error err;
+    ks_error_set(&err, EINVAL, "unknown command '%s'; see `ksweep --help`", name);
+    return ks_complain(&err);
+}

@@ -1,0 +1,31 @@
+/* `report`: a store's rankings, also while its campaign runs. */
+#include "report/report.h"
+
+#include "cli/command.h"
+
+int ks_report_command(int argc, char **argv)
+{
+    struct ks_report_options options = {.format = "text", .top = 10};
+    struct ks_error err;
+    const char *folder = ks_parse_arguments(
+        argc, argv,
+        &(struct ks_usage){
+            "DIR",
+            "Print the rankings in the store that --out named. This also works during a run.",
+            "  ksweep report ksweep-out --top 0\n"
+            "  ksweep report results --format csv > results.csv\n",
+            (const struct ks_flag[]){
+                {"format", KS_FLAG_TEXT, &options.format, "text|json|csv", "(default: text)"},
+                {"top", KS_FLAG_INTEGER, &options.top, "N",
+                 "rows in each text table; 0 for all (default: 10)", 0, INT32_MAX},
+                {"campaign", KS_FLAG_INTEGER, &options.campaign, "ID",
+                 "an earlier campaign in the same store (default: the latest)", 1, INT64_MAX},
+                {0}}});
+
+    if (ks_report_check_format(options.format, &err) < 0)
+        return ks_complain(&err);
+    g_autoptr(ks_store) store = ks_store_snapshot(folder, &err);
+    if (!store || ks_report_write(store, &options, stdout, NULL, &err) < 0)
+        return ks_complain(&err);
+    return ks_finish_output(KS_EXIT_DONE);
+}

@@ -1,0 +1,190 @@
+/* `run`: a coordinator in this process and one worker in a child, joined by a local socket. */
+#include <signal.h>
+#include <string.h>
+
+#include "cli/lead.h"
+#include "util/child.h"
+#include "util/clock.h"
+#include "util/host.h"
+#include "worker/worker.h"
+
+#define STOP_WAIT_S 3.0
+#define FOR_EVER_S 1e9 /* the two end with each other, so neither need time the other out */
+
+/* The one frame to the child, which keeps the key out of its arguments and environment. */
+struct orders {
+    const char *endpoint;
+    struct ks_bytes key;
+    int64_t backends, jobs;
+};
+
+#define KS_THIS struct orders
+static KS_LAYOUT(orders_layout, KS_FIELD(TEXT, endpoint), KS_FIELD(BYTES, key),
+                 KS_FIELD(INT, backends), KS_FIELD(INT, jobs));
+#undef KS_THIS
+
+struct run {
+    struct ks_lead *lead;
+    struct ks_child *worker;
+};
+
+static void tell_parent(const char *text, bool failed)
+{
+    g_autoptr(GBytes) frame =
+        ks_encode(KS_NOTICE, ks_layouts[KS_NOTICE], &(struct ks_note){text, failed});
+
+    ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+}
+
+static void say_to_parent(const char *text)
+{
+    tell_parent(text, false);
+}
+
+int ks_local_worker_main(void)
+{
+    const struct ks_layout *layout = &orders_layout;
+    struct ks_error err;
+
+    ks_parent_attach("ksweep-worker");
+    g_autoptr(GBytes) frame = ks_parent_receive();
+    g_autoptr(ks_message) message =
+        frame ? ks_decode(&layout, 1, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame), NULL)
+              : NULL;
+    const struct orders *orders = message ? message->body : NULL;
+    if (!orders || orders->key.size != sizeof(struct ks_key))
+        return KS_EXIT_FAILED;
+
+    struct ks_worker_options options = {.place = orders->endpoint,
+                                        .name = g_get_host_name(),
+                                        .backends = (unsigned)orders->backends,
+                                        .jobs = (int)orders->jobs,
+                                        .patience_s = FOR_EVER_S,
+                                        .is_local = true,
+                                        .say = say_to_parent};
+    memcpy(&options.key, orders->key.data, sizeof options.key);
+    if (ks_worker_run(&options, &err) == 0)
+        return KS_EXIT_DONE;
+    tell_parent(err.text, true);
+    return KS_EXIT_FAILED;
+}
+
+static void fail(struct ks_lead *lead, const char *what, const char *why)
+{
+    if (!lead->has_failed && !ks_scheduler_is_done(ks_coordinator_scheduler(lead->coordinator))) {
+        lead->has_failed = true;
+        ks_error_set(&lead->failure, EIO, "%s%s", what, why);
+    }
+}
+
+static void on_frame(void *data, const void *frame, size_t size)
+{
+    struct run *run = data;
+    g_autoptr(ks_message) message = ks_decode(ks_layouts, KS_KIND_COUNT, frame, size, NULL);
+    const struct ks_note *note = message && message->kind == KS_NOTICE ? message->body : NULL;
+
+    if (note && note->failed)
+        fail(run->lead, "", note->text);
+    else if (note)
+        ks_lead_say(run->lead, note->text);
+}
+
+static void on_worker_exit(void *data, int wait_status)
+{
+    struct run *run = data;
+    g_autofree char *ending = ks_child_describe_exit(wait_status);
+
+    g_clear_pointer(&run->worker, ks_child_destroy);
+    fail(run->lead, "the worker ", ending);
+}
+
+static int start_worker(struct run *run, unsigned backends, int64_t jobs, struct ks_error *err)
+{
+    static const struct ks_child_events events = {on_frame, on_worker_exit};
+    const struct ks_coordinator_options *options = &run->lead->options;
+    struct orders orders = {
+        options->endpoint, {&options->key, sizeof options->key}, backends, jobs};
+    g_autoptr(GBytes) frame = ks_encode(0, &orders_layout, &orders);
+
+    run->worker = ks_child_spawn(
+        &(struct ks_child_options){.role = KS_LOCAL_WORKER_ROLE, .shares_output = true}, &events,
+        run, err);
+    if (!run->worker)
+        return -1;
+    ks_child_send(run->worker, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    return 0;
+}
+
+/* Let it hand over its last results, and clear up after itself. */
+static void stop_worker(struct run *run)
+{
+    struct ks_lead *lead = run->lead;
+    double end_s = ks_now_s() + STOP_WAIT_S;
+    bool had_failed = lead->has_failed;
+    struct ks_error err;
+
+    if (run->worker && (ks_coordinator_poll(lead->coordinator, &err) <= 0))
+        ks_child_signal(run->worker, SIGTERM);
+    while (run->worker && ks_now_s() < end_s)
+        g_main_context_iteration(NULL, TRUE);
+    g_clear_pointer(&run->worker, ks_child_destroy);
+    lead->has_failed = had_failed;
+}
+
+static int narrow_backends(const struct ks_campaign *campaign, const char *device,
+                           unsigned *backends, struct ks_error *err)
+{
+    for (const struct ks_sweep *sweep = campaign->sweeps;
+         sweep < campaign->sweeps + campaign->sweep_count; sweep++) {
+        if (!(*backends &= sweep->backends))
+            return device ? ks_fail(err, EINVAL, "%s: %s has no source for --device %s",
+                                    sweep->place, sweep->name, device)
+                          : ks_fail(err, EINVAL,
+                                    "%s: %s shares no back end with the sweeps before it; run it "
+                                    "as a campaign of its own",
+                                    sweep->place, sweep->name);
+    }
+    return 0;
+}
+
+int ks_run_command(int argc, char **argv)
+{
+    g_auto(ks_lead) lead;
+    struct run run = {&lead};
+    const char *device = NULL;
+    int64_t jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
+    unsigned backends;
+    struct ks_error err;
+
+    ks_lead_init(&lead);
+    const char *path = ks_parse_arguments(
+        argc, argv,
+        &(struct ks_usage){
+            "FILE",
+            "Compile, verify and time each instance of a campaign, or of a family with shapes, on\n"
+            "every visible GPU, or on the CPU if there is none. Prints a ranking for each shape.",
+            "  ksweep run examples/gemm.yaml\n"
+            "  ksweep run my_kernel.yaml --out results --device hip --time-limit 10m\n",
+            (const struct ks_flag[]){{"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip",
+                                      "the back end (default: the first of hip, cuda, cpu)"},
+                                     {"jobs", KS_FLAG_INTEGER, &jobs, "N",
+                                      "compilers at once (default: one for each core)", 1,
+                                      KS_MAX_WORKER_JOBS},
+                                     {0}},
+            lead.flags});
+
+    /* In the abstract namespace, which leaves no file behind. The key is what makes it private. */
+    g_autofree char *endpoint = g_strconcat("ipc://@ksweep-", ks_hash_random().hex, NULL);
+    lead.options.endpoint = endpoint;
+    lead.options.key = ks_key_random();
+    lead.options.has_one_worker = true;
+    lead.options.lease_s = FOR_EVER_S;
+    if (ks_parse_device(device, false, &backends, &err) < 0 ||
+        ks_lead_load(&lead, path, &err) < 0 ||
+        narrow_backends(lead.campaign, device, &backends, &err) < 0 ||
+        ks_lead_open(&lead, &err) < 0 || start_worker(&run, backends, jobs, &err) < 0)
+        return ks_complain(&err);
+    ks_lead_drive(&lead);
+    stop_worker(&run);
+    return ks_lead_conclude(&lead);
+}

@@ -1,0 +1,190 @@
+/* Build leases. A unit is with one worker at a time, so it is compiled again only if that is lost.
+ */
+#include "coordinator/state.h"
+
+bool ks_builds_require(struct plan *plan, struct unit *unit)
+{
+    if (unit->state == UNIT_IDLE) {
+        unit->state = UNIT_QUEUED;
+        /* Nothing can be measured without the two units that are no instances. */
+        (unit->count ? g_queue_push_tail : g_queue_push_head)(&plan->queue, unit);
+    }
+    return unit->state == UNIT_BUILT;
+}
+
+void ks_builds_clear_queue(struct plan *plan)
+{
+    for (struct unit *unit; (unit = g_queue_pop_head(&plan->queue));)
+        unit->state = UNIT_IDLE;
+}
+
+static void queue_again(struct plan *plan, struct unit *unit)
+{
+    unit->state = UNIT_QUEUED;
+    g_queue_push_head(&plan->queue, unit);
+}
+
+void ks_builds_finish(struct ks_scheduler *scheduler, struct plan *plan, struct unit *unit,
+                      const struct ks_built *built)
+{
+    if (built->status == KS_OK) {
+        unit->state = UNIT_BUILT;
+        unit->artifact = (struct ks_artifact){
+            ks_keep(scheduler, built->artifact.blob), ks_keep(scheduler, built->artifact.id),
+            ks_keep(scheduler, built->artifact.symbol), built->artifact.resources};
+    } else {
+        unit->state = UNIT_FAILED;
+        unit->status = (uint8_t)built->status;
+        unit->cause = ks_keep(scheduler, built->cause);
+        unit->log = ks_keep(scheduler, built->log);
+    }
+    for (uint32_t position = unit->first; position < unit->first + unit->count; position++)
+        g_array_append_val(plan->ready, position);
+}
+
+static bool let_go(struct ks_scheduler *scheduler, struct ks_member *member,
+                   const struct ks_built *built, struct held_unit *held)
+{
+    for (guint i = 0; i < member->units->len; i++) {
+        *held = g_array_index(member->units, struct held_unit, i);
+        if (held->plan->number == built->plan && held->unit->id == built->unit) {
+            g_array_remove_index(member->units, i);
+            scheduler->leased_units--;
+            return true;
+        }
+    }
+    return false;
+}
+
+int ks_builds_take(struct ks_scheduler *scheduler, struct ks_member *member,
+                   const struct ks_built *built, struct ks_error *err)
+{
+    struct held_unit held;
+
+    if ((built->status != KS_OK && built->status != KS_COMPILE_ERROR) ||
+        !let_go(scheduler, member, built, &held))
+        return 0;
+    ks_builds_finish(scheduler, held.plan, held.unit, built);
+    member->built++;
+    scheduler->built++;
+    scheduler->compiled += !built->cached;
+    scheduler->compile_s += built->compile_s;
+    if (built->status != KS_OK)
+        return 0;
+    return ks_store_add_build(STORE(scheduler),
+                              &(struct ks_stored_build){held.plan->stored_sweep, held.plan->arch,
+                                                        held.plan->pin, built->unit,
+                                                        built->artifact, built->compile_s},
+                              err);
+}
+
+void ks_scheduler_refuse_build(struct ks_scheduler *scheduler, struct ks_member *member,
+                               const struct ks_built *built)
+{
+    struct held_unit held;
+
+    if (let_go(scheduler, member, built, &held))
+        queue_again(held.plan, held.unit);
+}
+
+void ks_builds_lose_blob(struct ks_scheduler *scheduler, struct plan *plan, const char *blob)
+{
+    if (scheduler->options.has_blob(blob))
+        return;
+    for (struct unit *unit = plan->units; unit < plan->units + plan->unit_count; unit++)
+        if (unit->state == UNIT_BUILT && g_str_equal(unit->artifact.blob, blob))
+            queue_again(plan, unit);
+}
+
+void ks_builds_release(struct ks_scheduler *scheduler, struct ks_member *member, bool vanished)
+{
+    for (guint i = member->units->len; i-- > 0;) {
+        struct held_unit held = g_array_index(member->units, struct held_unit, i);
+
+        /* Units start in order, so those past the number of jobs had not begun. */
+        if (vanished && i < member->jobs && held.unit->count && ++held.unit->losses == MAX_LOSSES)
+            ks_builds_finish(
+                scheduler, held.plan, held.unit,
+                &(struct ks_built){.status = KS_CRASH,
+                                   .cause = "set aside: the workers that compile it are lost",
+                                   .log = ""});
+        else
+            queue_again(held.plan, held.unit);
+    }
+    scheduler->leased_units -= member->units->len;
+    g_array_set_size(member->units, 0);
+}
+
+static bool is_wanted(const struct plan *plan)
+{
+    FOR_EACH(struct series, series, plan->series) {
+        FOR_EACH(struct ranking, ranking, series->rankings) {
+            if (ranking->standing.stage == KS_STAGE_OPEN)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool holds_suspect(const struct ks_member *member)
+{
+    for (guint i = 0; i < member->units->len; i++)
+        if (g_array_index(member->units, struct held_unit, i).unit->losses)
+            return true;
+    return false;
+}
+
+static void grant(struct ks_scheduler *scheduler, struct ks_member *member, struct plan *plan,
+                  int64_t limit)
+{
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    bool has_suspect = holds_suspect(member);
+
+    for (GList *link = plan->queue.head, *next; link && member->units->len < limit; link = next) {
+        struct held_unit held = {plan, link->data};
+
+        next = link->next;
+        if (held.unit->losses && has_suspect)
+            continue;
+        has_suspect = has_suspect || held.unit->losses;
+        held.unit->state = UNIT_LEASED;
+        g_queue_delete_link(&plan->queue, link);
+        g_array_append_val(member->units, held);
+        g_array_append_val(ids, held.unit->id);
+    }
+    scheduler->leased_units += ids->len;
+    if (ids->len)
+        ks_tell(
+            scheduler, member, KS_BUILD,
+            &(struct ks_build_lease){plan->number, (const int64_t *)(void *)ids->data, ids->len});
+}
+
+void ks_builds_dispatch(struct ks_scheduler *scheduler)
+{
+    int64_t queued = 0, jobs = 0;
+
+    FOR_EACH(struct plan, plan, scheduler->plans)
+        queued += plan->queue.length;
+    FOR_EACH(struct ks_member, member, scheduler->members)
+        jobs += member->jobs;
+    /* Units in hand keep compilers from waiting for us. But at the end of a fleet's work they
+     * would wait on a busy worker while another is idle. */
+    bool is_tail = scheduler->members->len > 1 && queued < jobs;
+
+    /* Plans take turns, so that every device model has something to measure. */
+    for (guint i = 0; i < scheduler->plans->len && queued; i++) {
+        struct plan *plan = scheduler->plans->pdata[(i + scheduler->built) % scheduler->plans->len];
+
+        if (!plan->queue.length || !is_wanted(plan))
+            continue;
+        for (int in_hand = 0; in_hand <= !is_tail; in_hand++) {
+            FOR_EACH(struct ks_member, member, scheduler->members) {
+                int64_t limit = member->jobs + in_hand * (member->jobs + 1) / 2;
+
+                if (plan->queue.length && member->units->len < limit &&
+                    g_hash_table_contains(member->builds_for, plan))
+                    grant(scheduler, member, plan, limit);
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+/* A plan on one device model: checking that its shapes fit, and opening their rankings with what
+ * the store already has. */
+#include "coordinator/state.h"
+
+/* The rest of a device's memory is for its runtime, guard zones, scratch and the cache flush. */
+#define USABLE_MEMORY 0.9
+
+static struct ks_problem *open_problem(const struct series *series,
+                                       const struct ks_sweep_shape *shape, struct ks_error *err)
+{
+    const struct ks_model *model = &series->model->facts;
+    g_autoptr(ks_problem) problem =
+        ks_problem_open(series->plan->family, shape->json, model->units, err);
+    g_autofree struct ks_call *call = g_new(struct ks_call, 1);
+    double needed = 0;
+
+    if (!problem || ks_problem_call(problem, KS_UNIT_REFERENCE, call, err) < 0)
+        return NULL;
+    for (size_t i = 0; i < call->count; i++) {
+        const struct ks_argument *argument = &call->arguments[i];
+        /* An output's expected values are kept too, and an inout's first ones. */
+        static const int copies[] = {[KS_IN] = 1, [KS_OUT] = 2, [KS_INOUT] = 3, [KS_SCRATCH] = 1};
+
+        needed += (double)argument->extent * argument->signature.type->format.bytes *
+                  copies[argument->signature.role];
+    }
+    if (needed <= USABLE_MEMORY * (double)model->memory_bytes)
+        return g_steal_pointer(&problem);
+    ks_error_set(err, EINVAL,
+                 "%s: the shape %s is too big for the device: it needs %.4g GiB of memory to run "
+                 "and check, and %s has %.4g GiB",
+                 shape->place, ks_problem_facts(problem)->label, needed / (1 << 30), model->name,
+                 (double)model->memory_bytes / (1 << 30));
+    return NULL;
+}
+
+static void destroy_ranking(struct ranking *ranking)
+{
+    ks_problem_destroy(ranking->problem);
+    g_free(ranking->cells);
+    g_array_unref(ranking->returned);
+    g_array_unref(ranking->deferred);
+    g_hash_table_unref(ranking->device_best);
+    g_free(ranking);
+}
+
+struct series *ks_series_create(struct plan *plan, struct model *model, struct ks_error *err)
+{
+    struct series *series = g_new(struct series, 1);
+
+    *series =
+        (struct series){.plan = plan,
+                        .model = model,
+                        .rankings = g_ptr_array_new_with_free_func((GDestroyNotify)destroy_ranking),
+                        .strikes = g_new0(uint8_t, plan->count),
+                        .in_flight = g_new0(uint16_t, plan->count)};
+    for (size_t i = 0; i < plan->sweep->shape_count; i++) {
+        struct ks_problem *problem = open_problem(series, &plan->sweep->shapes[i], err);
+
+        if (!problem) {
+            ks_series_destroy(series);
+            return NULL;
+        }
+        struct ranking *ranking = g_new(struct ranking, 1);
+        *ranking = (struct ranking){.series = series,
+                                    .shape = &plan->sweep->shapes[i],
+                                    .problem = problem,
+                                    .cells = g_new0(struct cell, plan->count),
+                                    .returned = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                    .deferred = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                    .device_best = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+        g_ptr_array_add(series->rankings, ranking);
+    }
+    return series;
+}
+
+void ks_series_destroy(struct series *series)
+{
+    g_ptr_array_unref(series->rankings);
+    g_free(series->strikes);
+    g_free(series->in_flight);
+    g_free(series);
+}
+
+struct recall {
+    struct ks_scheduler *scheduler;
+    struct ranking *ranking;
+};
+
+/* These failures may have come from the surroundings, such as a missing header or a short
+ * --timeout. Trying again is cheap: a true compile error is in the cache. */
+static bool deserves_another_try(const struct recall *recall, const struct ks_measurement *result)
+{
+    int64_t status = result->outcome.status;
+    bool has_more_time = result->limit_s < recall->scheduler->options.limits.timeout_s;
+
+    return status == KS_COMPILE_ERROR || (status == KS_TIMEOUT && has_more_time) ||
+           (status == KS_SKIPPED && (has_more_time || *recall->ranking->standing.failure));
+}
+
+static int recall_result(void *context, const struct ks_measurement *result)
+{
+    struct recall *recall = context;
+    int64_t position = ks_plan_position(recall->ranking->series->plan, result->outcome.instance);
+
+    if (position >= 0 && !deserves_another_try(recall, result)) {
+        ks_ranking_note(recall->ranking, (uint32_t)position, result);
+        recall->scheduler->resumed++;
+    }
+    return 0;
+}
+
+static int rule_out(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                    struct ks_error *err)
+{
+    struct plan *plan = ranking->series->plan;
+    const char *constraint = NULL;
+    int allowed =
+        ks_problem_allows(ranking->problem, plan->instances[position].index, &constraint, err);
+
+    if (allowed > 0)
+        ks_builds_require(plan, ks_plan_unit_at(plan, position));
+    if (allowed)
+        return allowed;
+    g_autofree char *cause = g_strconcat("the shape fails the constraint ", constraint, NULL);
+    return ks_ranking_record_failure(scheduler, ranking, position, KS_UNSUPPORTED, cause, "", err);
+}
+
+static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking, int64_t place,
+                        struct ks_error *err)
+{
+    struct plan *plan = ranking->series->plan;
+    struct ks_standing *standing = &ranking->standing;
+    struct ks_stored_ranking stored = {.sweep = plan->stored_sweep,
+                                       .model = ranking->series->model->id,
+                                       .shape = ranking->shape->json,
+                                       .pin = plan->pin};
+
+    if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place, err)) < 0 ||
+        ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0 ||
+        ks_store_each_result(STORE(scheduler), ranking->id, recall_result,
+                             &(struct recall){scheduler, ranking}, err) < 0)
+        return -1;
+    g_hash_table_insert(scheduler->rankings, GSIZE_TO_POINTER(ranking->id), ranking);
+
+    bool was_settled = standing->stage == KS_STAGE_SETTLED && !*standing->failure;
+    standing->stage = KS_STAGE_SETTLED; /* so that it is not yet among the model's open ones */
+    standing->failure = "";
+    standing->planned = plan->count;
+    ranking->finals_hold = was_settled;
+    for (uint32_t position = 0; position < plan->count; position++)
+        if (!ks_cell_is_done(ranking->cells[position]) &&
+            rule_out(scheduler, ranking, position, err) < 0)
+            return -1;
+    if (was_settled && ranking->done == plan->count)
+        return 0;
+    if (plan->has_reference)
+        ks_builds_require(plan, &plan->units[REFERENCE_UNIT]);
+    if (plan->needs_support)
+        ks_builds_require(plan, &plan->units[SUPPORT_UNIT]);
+    return ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err);
+}
+
+int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)
+{
+    const struct ks_sweep *sweep = series->plan->sweep;
+    int64_t place = 0;
+
+    for (const struct ks_sweep *earlier = scheduler->options.campaign->sweeps; earlier < sweep;
+         earlier++)
+        place += (int64_t)earlier->shape_count;
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        /* Reading a large store back takes a while. */
+        if (open_ranking(scheduler, ranking, place++, err) < 0 ||
+            ks_store_keep(STORE(scheduler), err) < 0)
+            return -1;
+    }
+    return 0;
+}

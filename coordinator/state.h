@@ -1,0 +1,301 @@
+/* state.h - the scheduler's insides, shared by its files and no others.
+ *
+ *   plan.c       a sweep for one target: its instances, its pin
+ *   builds.c     build leases
+ *   series.c     a plan on one device model: opening a ranking for each shape
+ *   ranking.c    a ranking's results
+ *   agreement.c  the choice of an anchor, for a family with no reference
+ *   finals.c     who meets in a ranking's finals, and when it is settled
+ *   leases.c     measure leases: granting, sharing out and ending them
+ *   results.c    what comes back from them
+ *   fleet.c      workers, devices and device models
+ *   progress.c   counts and estimates
+ *
+ * An instance's *position* is its place in its plan's order. */
+#ifndef KS_STATE_H
+#define KS_STATE_H
+#include "coordinator/scheduler.h"
+#include "generator/problem.h"
+
+#define KS_MAX_INSTANCES 10000000
+#define LEASES_PER_DEVICE 2 /* one to run and one in hand, so that a device never waits for us */
+#define STRIKES 3           /* crashes and hangs after which an instance is skipped */
+/* Workers lost with the same work in hand before it is set aside. After the first loss it is
+ * leased apart from other suspects, so that they are not set aside with it. */
+#define MAX_LOSSES 4
+
+enum unit_state { UNIT_IDLE, UNIT_QUEUED, UNIT_LEASED, UNIT_BUILT, UNIT_FAILED };
+
+struct unit {
+    int64_t id;
+    uint32_t first, count; /* its instances' positions; none for the reference and the support */
+    uint8_t state, losses;
+    uint8_t status;              /* enum ks_status, when failed */
+    struct ks_artifact artifact; /* when built */
+    const char *cause, *log;     /* when failed */
+};
+
+struct instance {
+    int64_t index;
+    uint32_t unit;
+};
+
+/* The places of these two among a plan's units. */
+enum { SUPPORT_UNIT, REFERENCE_UNIT, FIRST_INSTANCE_UNIT };
+
+struct plan {
+    int64_t number; /* on the wire */
+    const struct ks_sweep *sweep;
+    int64_t stored_sweep;
+    struct ks_family *family;
+    const char *arch;
+    bool needs_support, has_reference;
+    struct instance *instances;
+    uint32_t count;
+    struct unit *units;
+    uint32_t unit_count;
+    GHashTable *positions, *unit_places; /* by index and by id; each holds the place plus 1 */
+
+    bool is_pinned;
+    struct ks_pin pin;
+    const char *problem; /* why the last worker to say so cannot build it */
+    GQueue queue;        /* struct unit, to be built */
+    GArray *ready;       /* positions, as their units were built or failed */
+    GPtrArray *series;
+};
+
+/* A plan on one device model: a ranking for each shape. */
+struct series {
+    struct plan *plan;
+    struct model *model;
+    GPtrArray *rankings; /* in the store, and open to leases, once the plan is pinned */
+    uint8_t *strikes;    /* by position, like the next */
+    uint16_t *in_flight;
+};
+
+enum cell_state { CELL_TODO, CELL_LEASED, CELL_OK, CELL_DISAGREES, CELL_FAILED };
+
+struct cell {
+    uint8_t state : 3, losses : 3;
+    uint8_t has_agreed : 1; /* with some anchor */
+};
+
+struct election {
+    int rounds;
+    int64_t best_anchor;
+    uint32_t best_size;
+    bool is_tied, is_closed;
+};
+
+struct ranking {
+    int64_t id;
+    struct series *series;
+    const struct ks_sweep_shape *shape;
+    struct ks_problem *problem;
+    struct ks_standing standing;
+    struct cell *cells; /* by position */
+    uint32_t done, failures;
+
+    uint32_t cursor;  /* into the plan's `ready` */
+    GArray *returned; /* positions to lease again */
+    GArray *deferred; /* positions that wait for a lease on another shape to end */
+    int leases, devices;
+    double item_s, setup_s; /* how long an instance takes, and a device's first; 0 if unknown */
+
+    double best_us;
+    GHashTable *device_best; /* a double, by the device's id in the store */
+    int64_t finals_lease;    /* the first lease of the finals that are under way, or 0 */
+    int finals_repeats, finals_losses;
+    bool finals_hold;     /* no instance has passed since the finals that the store has */
+    int64_t failed_on;    /* the device on which the reference failed */
+    int64_t barren_round; /* the last round of dispatching in which it had nothing to give */
+    struct election election;
+};
+
+struct model {
+    struct ks_model facts;
+    int64_t id;
+    GPtrArray *series, *devices;
+    GPtrArray *open; /* its rankings that are not settled */
+};
+
+struct lease {
+    int64_t id;
+    struct device *device;
+    struct ranking *ranking;
+    int64_t finals, anchor;
+    int64_t finals_lease; /* its ranking's when it was granted, for finals */
+    double begun_s;       /* when it came to the front of its device's queue */
+    int generation;       /* 0, or one more than that of the lease it shares work with */
+    bool is_shared, is_revoked;
+    bool is_first; /* its device has to set the shape up */
+    uint32_t count, reported;
+    uint32_t positions[];
+};
+
+struct device {
+    struct ks_member *member;
+    struct model *model;
+    int64_t index, id; /* in its worker and in the store */
+    const char *address;
+    const char *retired; /* why, or NULL */
+    double health_us;
+    struct lease *leases[LEASES_PER_DEVICE];
+    int lease_count;
+    struct ranking *ranking; /* whose inputs it holds */
+    double item_s;           /* its own pace there */
+    double stays_until_s;
+    int64_t results;
+};
+
+struct held_unit {
+    struct plan *plan;
+    struct unit *unit;
+};
+
+struct ks_member {
+    void *session;
+    const char *name;
+    int64_t jobs, built;
+    struct device *devices;
+    size_t device_count;
+    GHashTable *builds_for; /* the plans whose pin it meets */
+    GArray *units;          /* struct held_unit, oldest first */
+};
+
+struct ks_scheduler {
+    struct ks_scheduler_options options;
+    GStringChunk *texts;
+    GPtrArray *plans, *models, *members;
+    GHashTable *rankings;   /* by id */
+    GHashTable *retired;    /* why, by the device's id in the store */
+    int64_t *stored_sweeps; /* by the sweep's place in the campaign */
+    int64_t next_lease, rounds;
+    double now_s, started_s;
+    bool is_winding_down; /* only finals are leased, as the time limit is near */
+
+    int64_t resumed, built, compiled, leased_units;
+    double compile_s, building_s;
+    double measured, measuring_s; /* instances, and the device time that they took */
+};
+
+#define STORE(scheduler) ((scheduler)->options.store)
+#define FOR_EACH(type, item, array)                                                     \
+    for (type **item##_at = (type **)(array)->pdata, *item;                             \
+         item##_at != (type **)(array)->pdata + (array)->len && (item = *item##_at, 1); \
+         item##_at++)
+
+/* scheduler.c */
+const char *ks_keep(struct ks_scheduler *scheduler, const char *text);
+void ks_say(struct ks_scheduler *scheduler, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void ks_tell(struct ks_scheduler *scheduler, struct ks_member *member, enum ks_kind kind,
+             const void *body);
+
+/* How long the finals that are still to come will take. */
+double ks_finals_ahead_s(const struct ks_scheduler *scheduler);
+const struct ks_sweep *ks_sweep_without_device(const struct ks_scheduler *scheduler);
+
+/* plan.c */
+struct plan *ks_plan_for(struct ks_scheduler *scheduler, size_t sweep,
+                         const struct ks_target *target, struct ks_error *err);
+void ks_plan_destroy(struct plan *plan);
+void ks_plan_announce(struct ks_scheduler *scheduler, struct plan *plan, struct ks_member *member);
+int ks_plan_pin(struct ks_scheduler *scheduler, struct plan *plan, const struct ks_pin *pin,
+                struct ks_error *err);
+int ks_plan_take_offer(struct ks_scheduler *scheduler, struct ks_member *member,
+                       const struct ks_offer *offer, struct ks_error *err);
+/* -1 or NULL for what is not of the plan. */
+int64_t ks_plan_position(const struct plan *plan, int64_t index);
+struct unit *ks_plan_unit(const struct plan *plan, int64_t id);
+struct unit *ks_plan_unit_at(const struct plan *plan, int64_t position);
+
+/* builds.c */
+/* Whether the unit is built. If it is not, and has not failed, it will be. */
+bool ks_builds_require(struct plan *plan, struct unit *unit);
+void ks_builds_finish(struct ks_scheduler *scheduler, struct plan *plan, struct unit *unit,
+                      const struct ks_built *built);
+int ks_builds_take(struct ks_scheduler *scheduler, struct ks_member *member,
+                   const struct ks_built *built, struct ks_error *err);
+void ks_builds_lose_blob(struct ks_scheduler *scheduler, struct plan *plan, const char *blob);
+void ks_builds_release(struct ks_scheduler *scheduler, struct ks_member *member, bool vanished);
+/* From now on, only what is required again is built. */
+void ks_builds_clear_queue(struct plan *plan);
+void ks_builds_dispatch(struct ks_scheduler *scheduler);
+
+/* series.c */
+struct series *ks_series_create(struct plan *plan, struct model *model, struct ks_error *err);
+int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err);
+void ks_series_destroy(struct series *series);
+
+/* ranking.c */
+static inline bool ks_cell_is_done(struct cell cell)
+{
+    return cell.state >= CELL_OK;
+}
+int ks_ranking_save(struct ks_scheduler *scheduler, struct ranking *ranking, enum ks_stage stage,
+                    struct ks_error *err);
+/* Take account of a result that is in the store. */
+void ks_ranking_note(struct ranking *ranking, uint32_t position,
+                     const struct ks_measurement *result);
+/* Append a measurement, which becomes the instance's result. `device` may be NULL. */
+int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                      const struct ks_outcome *outcome, const struct device *device, int64_t finals,
+                      struct ks_error *err);
+int ks_ranking_record_failure(struct ks_scheduler *scheduler, struct ranking *ranking,
+                              uint32_t position, enum ks_status status, const char *cause,
+                              const char *detail, struct ks_error *err);
+/* Withdraw the results that `doubts` picks, so that those instances are measured again. */
+int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
+                        bool (*doubts)(const struct ks_measurement *result, int64_t context),
+                        int64_t context, const char *reason, struct ks_error *err);
+/* End the shape with no winner; what has no result yet is skipped. */
+int ks_ranking_fail(struct ks_scheduler *scheduler, struct ranking *ranking, const char *cause,
+                    const char *detail, struct ks_error *err);
+void ks_ranking_give_back(struct ranking *ranking, uint32_t position);
+/* An upper bound on the instances that could be leased now. */
+uint32_t ks_ranking_available(const struct ranking *ranking);
+/* Take up to `most` of them, recording on the way those that need no device. Returns how many. */
+int ks_ranking_take(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
+                    uint32_t most, struct ks_error *err);
+double ks_ranking_device_best(const struct ranking *ranking, int64_t device);
+
+/* agreement.c */
+/* With all measured: returns 1 if the anchor stands, 0 if the ranking is measured again or failed.
+ */
+int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
+                       struct ks_error *err);
+
+/* finals.c */
+#define MAX_FINALISTS 96
+/* With all measured, or no time left: choose the finalists, best first, and return how many. With
+ * none, the ranking has been settled or reopened, or waits for a build. */
+int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
+                     struct ks_error *err);
+int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
+                   const struct ks_results *results, struct ks_error *err);
+double ks_finals_estimate_s(const struct ranking *ranking);
+
+/* leases.c */
+int ks_leases_dispatch(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err);
+/* What has no result goes back to its ranking. The lease is freed. */
+void ks_lease_end(struct ks_scheduler *scheduler, struct lease *lease);
+void ks_lease_revoke(struct ks_scheduler *scheduler, struct lease *lease);
+/* Revoke the ranking's leases, whose work is no longer wanted. */
+void ks_leases_revoke_all(struct ks_scheduler *scheduler, struct ranking *ranking);
+
+/* results.c */
+int ks_results_take(struct ks_scheduler *scheduler, struct ks_member *member,
+                    const struct ks_results *results, struct ks_error *err);
+/* End the device's leases. If it `vanished`, the first may hold what brought it down. */
+int ks_results_abandon(struct ks_scheduler *scheduler, struct device *device, bool vanished,
+                       struct ks_error *err);
+
+/* fleet.c */
+struct model *ks_fleet_model(struct ks_scheduler *scheduler, const struct ks_model *facts,
+                             struct ks_error *err);
+int ks_fleet_take_health(struct ks_scheduler *scheduler, struct ks_member *member,
+                         const struct ks_health *health, struct ks_error *err);
+void ks_model_destroy(struct model *model);
+void ks_member_destroy(struct ks_member *member);
+#endif

@@ -2,7 +2,7 @@
 # make demo    sweep examples/gemm.yaml
 # make test    run the tests; add SANITIZE=1 for ASan and UBSan
 # make lint    check format, lint, and compile with warnings as errors
-# Each says what it lacks and installs it (scripts/deps).
+# Each says what it lacks and installs it (scripts/deps). docs/development.md has the rest.
 
 VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/sanitize)
@@ -20,10 +20,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# GCC's shared UBSan ignores log_path beside ASan, and a child's report would be lost.
+SANITIZER_RUNTIMES = $(if $(findstring clang,$(call once,CC_VERSION,$(CC) --version)),,\
+	-static-libasan -static-libubsan)
 endif
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DKS_VERSION='"$(VERSION)"' -I. $(PACKAGE_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LINK = $(CC) $(SANITIZERS) $(SANITIZER_RUNTIMES) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS = $(PACKAGE_LIBS) -lm -ldl
 
 # A layer's tests link only what the layer may use, which keeps dependencies one-way.
@@ -43,14 +46,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)
 KERNEL_FILES := $(sort $(shell find kernels -type f))
 
-.PHONY: all demo test lint clean deps-build deps-test deps-lint
+.PHONY: all demo clean deps-build deps-test deps-fuzz deps-lint
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: $(BUILD)/ksweep
 
 deps-build:
 	@scripts/deps build
-deps-test deps-lint: deps-%: deps-build
+deps-test deps-fuzz deps-lint: deps-%: deps-build
 	@scripts/deps $*
 
 $(BUILD)/ksweep: $(call objects,cli) $(call archives,$(LAYERS))
@@ -74,7 +77,8 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(u
 endef
 $(foreach layer,$(LAYERS),$(eval $(call layer_rules,$(layer))))
 
-include tests/tests.mk
+include tests/tests.mk scripts/lint.mk
+-include tests/*/*.mk bench/*/bench.mk
 
 demo: $(BUILD)/ksweep
 	$(BUILD)/ksweep run examples/gemm.yaml --out $(BUILD)/demo

@@ -1,0 +1,58 @@
+# `make lint`. Each C file has a stamp, so a second run checks only what has changed.
+
+# Releases of these two disagree, and the code is kept clean under 14.
+CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
+CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
+LINT := $(BUILD)/lint
+VENV := $(BUILD)/venv
+
+ALL_FILES := $(patsubst ./%,%,$(shell find . \( -name .git -o -name build -o -name ksweep-out \
+	-o -name shared -o -name '.*_cache' \) -prune -o -type f -print))
+CODE_FILES := $(filter %.c %.h %.cc %.cpp %.hpp %.cu %.cuh %.hip,$(ALL_FILES))
+PYTHON_FILES := $(filter %.py,$(ALL_FILES))
+SHELL_FILES = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(filter-out %.md $(CODE_FILES),$(ALL_FILES)))
+
+# A source beside a family's file compiles only with an instance's macros.
+FAMILY_FOLDERS := $(sort $(dir $(shell grep -lE '^ *"?entry"?:' \
+	$(filter %.yaml,$(ALL_FILES)) /dev/null)))
+HOST_FILES := $(foreach file,$(filter-out kernels/% examples/%,$(filter %.c,$(ALL_FILES))),\
+	$(if $(filter $(dir $(file)),$(FAMILY_FOLDERS)),,$(file)))
+
+.PHONY: lint lint-format lint-c lint-kernels lint-shell lint-python format
+lint: lint-format lint-shell lint-python lint-kernels lint-c
+
+format: | deps-lint
+	@$(CLANG_FORMAT) -i $(CODE_FILES)
+
+lint-format: | deps-lint
+	@$(CLANG_FORMAT) --dry-run -Werror $(CODE_FILES)
+
+lint-shell: | deps-lint
+	@shellcheck $(SHELL_FILES)
+
+# Arguments: the file, and the compiler's flags. Its count of hidden warnings is only noise.
+tidy = { output=$$($(CLANG_TIDY) --quiet $1 -- $2 2>&1) || { printf '%s\n' "$$output"; false; }; }
+
+lint-c: $(HOST_FILES:%=$(LINT)/%.ok)
+$(LINT)/%.c.ok: %.c .clang-tidy | deps-lint
+	@mkdir -p $(@D)
+	@echo "LINT $<"
+	@$(COMPILE) $(TEST_MACROS) -g0 -Werror -MMD -MP -MF $@.d -MT $@ -S -o /dev/null $<
+	@$(call tidy,$<,$(LANGUAGE) $(TEST_MACROS))
+	@touch $@
+
+lint-kernels: | deps-lint
+
+$(VENV)/ready: scripts/lint-requirements.txt | deps-lint
+	@echo "Installing the Python linters in $(VENV)"
+	@python3 -m venv --clear $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+lint-python: $(VENV)/ready
+	@$(VENV)/bin/ruff check --quiet --cache-dir $(LINT)/ruff $(PYTHON_FILES)
+	@for file in $(filter-out tests/%,$(PYTHON_FILES)); do \
+		$(VENV)/bin/mypy --no-error-summary --cache-dir $(LINT)/mypy $$file || exit; \
+	done
+
+-include $(wildcard $(HOST_FILES:%=$(LINT)/%.ok.d))

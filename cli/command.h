@@ -18,6 +18,9 @@ int ks_keygen_command(int argc, char **argv);
 int ks_coordinator_command(int argc, char **argv);
 int ks_worker_command(int argc, char **argv);
 int ks_status_command(int argc, char **argv);
+int ks_build_command(int argc, char **argv);
+int ks_ck_gemm_command(int argc, char **argv);
+int ks_ck_fmha_command(int argc, char **argv);
 
 /* The worker that `run` starts. */
 #define KS_LOCAL_WORKER_ROLE "_worker"

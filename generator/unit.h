@@ -14,6 +14,9 @@
 /* const char *(void): the artifact's id. */
 #define KS_ID_SYMBOL "ksweep_id"
 
+/* The most instances of a family with a prelude that are compiled in one run. */
+#define KS_MOST_BATCHED 8
+
 /* Append the text of a unit or of KS_UNIT_REFERENCE. `id` must fit in an identifier; it also makes
  * the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not have. */
 int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,

@@ -28,7 +28,7 @@ KS_DEVICE Quad quad_of(const WarpTile &sums, int q)
 KS_DEVICE void put_quad(char *result, unsigned q, const Quad &quad)
 {
     const unsigned core = q / core_quads;
-    const unsigned down = core / cores_n * core_side;
+    const unsigned down = core / cores_n * core_pitch;
     const unsigned right = core % cores_n * core_side + q % core_quads * (core_side / core_quads);
 
 #pragma unroll

@@ -42,6 +42,8 @@ gpu:
     warps: (block_m // warp_m) * (block_n // warp_n)
     stage_bytes: (block_m + block_n) * block_k * sizeof(dtype)
     shared_bytes: max(stages * stage_bytes, block_m * block_n * sizeof(dtype))
+    # A lopsided warp tile loads more fragments for the same work.
+    lopsided: warp_m > warp_n * 2 or warp_n > warp_m * 2
     tiles: cdiv(m, block_m) * cdiv(n, block_n)
     partial_sums: tiles * split_k * block_m * block_n if split_k > 1 else 1
   constraints:
@@ -53,8 +55,6 @@ gpu:
     - 2 <= warps <= 8
     - block_k * sizeof(dtype) <= 256
     - stage_bytes <= 256 * warps * wave_size
-    # Lopsided warp tiles read more shared memory for the same work.
-    - warp_m <= warp_n * 2 and warp_n <= warp_m * 2
     # A shape with over 1 GiB of partial sums has tiles enough without splitting.
     - partial_sums <= 2 ** 28
   arguments:
@@ -74,14 +74,26 @@ gpu:
 
 cuda:
   parameters:
+    warp_n: [16, 32, 64, 128, 256]
     stages: [2, 3, 4, 5]
+    wgmma: [0, 1]
   constraints:
+    # At most 128 sums in a thread's registers.
+    - warp_m * warp_n <= 4096
+    - wgmma or not lopsided
+    # What wgmma needs: groups of four warps, one above another, and tiles of 128-byte panels.
+    - not wgmma or (arch == 'sm_90a' and sizeof(dtype) == 2)
+    - not wgmma or (block_m % (4 * warp_m) == 0 and warp_n >= 64 and block_k >= 64)
+    # Each wgmma reads its rows of A again, so the widest reads the least.
+    - not wgmma or warp_n == block_n
     # fp32 holds each fragment as two tf32 halves, and spills beyond these sizes.
     - dtype != 'fp32' or (warp_m * warp_n <= 1024 and block_k <= 32)
 
 hip:
   parameters:
     stages: [1, 2]
+  constraints:
+    - not lopsided
 
 cpu:
   source: gemm.c

@@ -36,14 +36,7 @@ KS_DEVICE void multiply_unaligned(WarpTile &sums, OperandA a, OperandB b, int ti
         b.copy_elements(shared + stage_b_offset);
         a.advance();
         b.advance();
-        __syncthreads();
-#pragma unroll 1
-        for (int step = 0; step < stage_steps; step++) {
-            Fragments fragments;
-
-            fragments.load(shared, step);
-            sums.add_product(fragments);
-        }
+        sums.add_stored(shared);
         __syncthreads();
     }
 }
@@ -56,7 +49,7 @@ gemm(ks::Element *c, const ks::Element *a, const ks::Element *b, int m, int n, i
      float *partials, int *arrivals)
 {
     using namespace ks;
-    extern __shared__ Chunk gemm_shared[];
+    extern __shared__ Chunk gemm_shared[] __attribute__((aligned(stage_alignment)));
     char *shared = (char *)gemm_shared;
 
     const unsigned tiles_m = cdiv(m, block_m), tiles_n = cdiv(n, block_n);

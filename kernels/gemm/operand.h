@@ -3,6 +3,9 @@
 #define KS_GEMM_OPERAND_H
 #include "../common/matrix_core.h"
 #include "gpu_element.h"
+#if wgmma
+#include "../common/warp_group.h"
+#endif
 
 namespace ks
 {
@@ -62,8 +65,8 @@ template <class SharedLayout, bool KMajor> class Operand
         /* Passes that are whole cycles apart then share a register. */
         const int row = pass * pass_rows, in_cycle = row % Tile::repeat_rows;
 
-        return (Chunk *)Tile::moved(
-            tile, Tile::chunk_offset(thread_row() + in_cycle, thread_chunk()), row - in_cycle, 0);
+        return (Chunk *)Tile::below(
+            tile, Tile::chunk_offset(thread_row() + in_cycle, thread_chunk()), row - in_cycle);
     }
 
     /* Copies the tile to shared memory, whatever its alignment. */
@@ -104,16 +107,24 @@ template <class SharedLayout, bool KMajor> class Operand
     int rows_left, cols_left;
 };
 
-#if a_is_k_major
-using OperandA = Operand<KMajorTile<Element, block_m, block_k>, true>;
+#if wgmma
+template <int Extent> using KMajorOperand = Operand<PanelTile<Element, Extent, block_k>, true>;
+template <int Extent> using KMinorOperand = Operand<PanelTile<Element, block_k, Extent>, false>;
 #else
-using OperandA = Operand<KMinorTile<Element, block_m, block_k>, false>;
+template <int Extent> using KMajorOperand = Operand<KMajorTile<Element, Extent, block_k>, true>;
+template <int Extent> using KMinorOperand = Operand<KMinorTile<Element, Extent, block_k>, false>;
+#endif
+
+#if a_is_k_major
+using OperandA = KMajorOperand<block_m>;
+#else
+using OperandA = KMinorOperand<block_m>;
 #endif
 
 #if b_is_k_major
-using OperandB = Operand<KMajorTile<Element, block_n, block_k>, true>;
+using OperandB = KMajorOperand<block_n>;
 #else
-using OperandB = Operand<KMinorTile<Element, block_n, block_k>, false>;
+using OperandB = KMinorOperand<block_n>;
 #endif
 
 /* A stage of shared memory is a tile of A, then a tile of B. */

@@ -32,18 +32,61 @@ KS_DEVICE void commit_stage(OperandA &a, OperandB &b)
     b.advance();
 }
 
-/* Adds `tiles` tiles of chunked operands to `sums`, and leaves shared memory free for reuse.
- * Copies past the last tile only write zeros, so the loop needs no tail. */
-KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int tiles, char *shared)
+/* Starts copying the first stages - 1 tiles. */
+KS_DEVICE void prime_stages(OperandA &a, OperandB &b, char *shared)
 {
-    unsigned reading = 0, filling = (stages - 1) * stage_bytes;
-    Fragments fragments[2];
-
 #pragma unroll 1
     for (int stage = 0; stage < stages - 1; stage++) {
         start_stage(a, b, shared + stage * stage_bytes);
         commit_stage(a, b);
     }
+}
+
+constexpr unsigned last_stage = (stages - 1) * stage_bytes;
+
+KS_DEVICE unsigned stage_after(unsigned stage)
+{
+    return stage == last_stage ? 0 : stage + stage_bytes;
+}
+
+/* multiply_pipelined adds `tiles` tiles of chunked operands to `sums`, and leaves shared memory
+ * free for reuse. Copies past the last tile only write zeros, so the loop needs no tail. */
+#if wgmma
+
+KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int tiles, char *shared)
+{
+    unsigned reading = 0, filling = last_stage;
+
+    prime_stages(a, b, shared);
+    pin_sums(sums.core);
+
+    /* A tile's products queue behind those of the one before, so the tensor cores stay busy. The
+     * second barrier frees that one's stage; doing without it would cost a tile of look-ahead. */
+#pragma unroll 1
+    for (int tile = 0; tile < tiles; tile++) {
+        wait_for_copies<stages - 2>();
+        sync_for_products();
+        sums.start_products(shared + reading);
+        wait_for_products<1>();
+        __syncthreads();
+        start_stage(a, b, shared + filling);
+        commit_stage(a, b);
+        filling = reading;
+        reading = stage_after(reading);
+    }
+    sums.finish_products();
+    wait_for_copies<0>();
+    __syncthreads();
+}
+
+#else
+
+KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int tiles, char *shared)
+{
+    unsigned reading = 0, filling = last_stage;
+    Fragments fragments[2];
+
+    prime_stages(a, b, shared);
     wait_for_copies<stages - 2>();
     __syncthreads();
     fragments[0].load(shared, 0);
@@ -64,13 +107,15 @@ KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int ti
         wait_for_copies<stages - 2>();
         __syncthreads();
         filling = reading;
-        reading = reading == (stages - 1) * stage_bytes ? 0 : reading + stage_bytes;
+        reading = stage_after(reading);
         fragments[0].load(shared + reading, 0);
         sums.add_product(fragments[1]);
     }
     wait_for_copies<0>();
     __syncthreads();
 }
+
+#endif
 
 } // namespace ks
 #endif

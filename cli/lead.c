@@ -43,9 +43,9 @@ int ks_lead_load(struct ks_lead *lead, const char *path, struct ks_error *err)
     return 0;
 }
 
-void ks_lead_say(void *data, const char *text)
+void ks_lead_say(void *lead, const char *text)
 {
-    ks_display_clear(&((struct ks_lead *)data)->display);
+    ks_display_clear(&((struct ks_lead *)lead)->display);
     ks_print_notice(text);
 }
 

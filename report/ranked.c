@@ -104,26 +104,21 @@ static void promote_winners(struct ks_ranked *ranked)
     }
 }
 
-/* A finalist joins the first group whose first it cannot be told from. Comparing with the first
- * alone keeps a chain of near times from becoming one tie. */
+/* A group of ties is a run of finalists that cannot be told from its first. Comparing with the
+ * first alone keeps a chain of near times from becoming one tie. */
 static void assign_ranks(struct ks_ranked *ranked)
 {
-    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    struct ks_ranked_row *first = NULL;
 
     for (int64_t i = 0; i < ranked->counts[KS_OK]; i++) {
         struct ks_ranked_row *row = ranked->rows[i];
 
-        row->rank = row->tie_rank = i + 1;
-        for (guint j = 0; row->finalist && !row->tied && j < firsts->len; j++) {
-            struct ks_ranked_row *first = firsts->pdata[j];
-
-            if (cannot_tell_apart(first, row)) {
-                row->tied = first->tied = true;
-                row->tie_rank = first->rank;
-            }
-        }
-        if (row->finalist && !row->tied)
-            g_ptr_array_add(firsts, row);
+        if (first && first->finalist && row->finalist && cannot_tell_apart(first, row))
+            row->tied = first->tied = true;
+        else
+            first = row;
+        row->rank = i + 1;
+        row->tie_rank = first->rank;
     }
 }
 
@@ -196,7 +191,13 @@ char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row 
 char *ks_ranked_short_detail(const struct ks_ranked_row *row)
 {
     const struct ks_outcome *outcome = &row->result.outcome;
-    const char *start = outcome->detail + strspn(outcome->detail, " \t\r\n");
+    /* In a compiler's log, the line with the error is seldom the first. */
+    const char *start = *outcome->cause ? strstr(outcome->detail, outcome->cause) : NULL;
+
+    while (start && start > outcome->detail && start[-1] != '\n')
+        start--;
+    if (!start)
+        start = outcome->detail + strspn(outcome->detail, " \t\r\n");
     g_autofree char *line = g_utf8_make_valid(start, strcspn(start, "\r\n"));
 
     if (g_str_equal(line, outcome->cause))

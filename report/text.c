@@ -6,7 +6,7 @@
 #include "util/terminal.h"
 
 /* Of each status, unless every row was asked for. */
-#define CAUSES_SHOWN 5
+#define CAUSES_SHOWN 8
 
 static const char *plural(int64_t count)
 {
@@ -48,7 +48,7 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
 
         ks_terminal_line(out, "  %s: %s", ranked->provisional ? "Best so far" : "Winner", name);
     } else if (*failure) {
-        ks_terminal_line(out, "  No winner. This shape failed: %s", failure);
+        ks_terminal_lines(out, "  No winner. This shape failed: ", failure);
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }

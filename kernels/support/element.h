@@ -112,9 +112,9 @@ KS_INLINE ks_bits ks_encode_element(struct ks_format format, double value)
     if (exponent < least)
         exponent = least;
     /* A mantissa that rounds up to two carries into the exponent by itself. */
+    double scaled = ks_abs(value) * ks_power_of_two(format.mantissa_bits - exponent);
     ks_bits magnitude =
-        ((ks_bits)(exponent - least) << format.mantissa_bits) +
-        (unsigned)(ks_abs(value) * ks_power_of_two(format.mantissa_bits - exponent) + 0.5);
+        ((ks_bits)(exponent - least) << format.mantissa_bits) + ((unsigned)(2 * scaled) + 1) / 2;
     if (magnitude > ks_largest(format))
         magnitude = ks_largest(format);
     return magnitude && value < 0 ? sign | magnitude : magnitude;

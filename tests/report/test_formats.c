@@ -97,7 +97,7 @@ static void a_short_table_keeps_to_the_most_common_causes(void **state)
     assert_contains(report_as(f, "text"), "1 crash: cause 7\n");
     f->options.top = 10;
     assert_contains(report_as(f, "text"), "\n\n  4 crash: cause 8\n");
-    assert_contains(report_as(f, "text"), "\n  4 crash with 4 other causes\n");
+    assert_contains(report_as(f, "text"), "\n  1 crash with 1 other cause\n");
 }
 
 static void json_has_every_field(void **state)

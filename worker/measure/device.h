@@ -15,6 +15,7 @@
 struct ks_device;
 
 struct ks_kernel {
+    int64_t static_shared_bytes;                       /* of a module */
     void *function;                                    /* of a module */
     int (*call)(void *const *arguments, void *stream); /* of a library */
 };

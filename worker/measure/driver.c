@@ -56,6 +56,7 @@ static const struct runtime {
                                      .clock_khz = 13,
                                      .memory_clock_khz = 36,
                                      .memory_bus_bits = 37,
+                                     .shared_bytes = 97,
                                      .host_flags = 0x2 /* CU_MEMHOSTALLOC_DEVICEMAP */},
                          .variable = "KSWEEP_CUDA",
                          .names = {"libcuda.so.1"},
@@ -66,6 +67,7 @@ static const struct runtime {
                                     .clock_khz = 5,
                                     .memory_clock_khz = 60,
                                     .memory_bus_bits = 59,
+                                    .shared_bytes = 74,
                                     .event_flags = 0x20000000, /* hipEventDisableSystemFence */
                                     .host_flags = 0x40000002 /* coherent and mapped */},
                         .variable = "KSWEEP_HIP",
@@ -204,6 +206,7 @@ int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_de
         .address = g_intern_string(address),
         .driver = g_intern_string(runtime)};
     *facts = (struct ks_gpu_facts){.handle = device,
+                                   .shared_bytes = attribute(driver, dialect->shared_bytes, device),
                                    .cache_bytes = attribute(driver, dialect->l2_bytes, device) +
                                                   target.hidden_cache_bytes};
     return 0;

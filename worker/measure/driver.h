@@ -9,8 +9,9 @@ enum { KS_GPU_INVALID_VALUE = 1, KS_GPU_OUT_OF_MEMORY = 2, KS_GPU_NO_DEVICE = 10
 
 /* What differs, beside the functions' names. */
 struct ks_dialect {
-    const char *name;                                                  /* "CUDA" or "HIP" */
-    int units, l2_bytes, clock_khz, memory_clock_khz, memory_bus_bits; /* device attributes */
+    const char *name; /* "CUDA" or "HIP" */
+    int units, l2_bytes, clock_khz, memory_clock_khz, memory_bus_bits,
+        shared_bytes;     /* attributes */
     unsigned event_flags; /* for an event that is only timed */
     unsigned host_flags;  /* for host memory that a running kernel sees change */
 };
@@ -60,7 +61,8 @@ const char *ks_driver_error(const struct ks_driver *driver, int code);
 
 struct ks_gpu_facts {
     int handle;
-    int64_t cache_bytes; /* of all levels that a flush must pass through */
+    int64_t shared_bytes; /* the most for one block; 0 if unknown */
+    int64_t cache_bytes;  /* of all levels that a flush must pass through */
 };
 
 /* The strings in `info` are interned. */

@@ -158,7 +158,11 @@ static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *k
     struct gpu *gpu = gpu_of(device);
     const int64_t *grid = call->grid, *block = call->block;
     int code = call->shared_bytes > INT32_MAX ? KS_GPU_INVALID_VALUE : 0;
+    int64_t shared_limit = gpu->facts[device->info - device->found].shared_bytes;
 
+    /* HIP compares only the dynamic part with the limit, and lets the rest fault. */
+    if (shared_limit && call->shared_bytes > shared_limit - kernel->static_shared_bytes)
+        return ks_fail(err, EIO, "the device refuses its launch: it needs too much shared memory");
     for (int axis = 0; axis < 3; axis++)
         if (grid[axis] > INT32_MAX || block[axis] > INT32_MAX)
             code = KS_GPU_INVALID_VALUE;

@@ -117,6 +117,7 @@ static bool obey(struct runner *runner, const struct ks_message *message)
 
     if (message->kind == KS_TALK_START)
         return start(runner, message->body);
+    g_assert(runner->device);
     if (message->kind == KS_TALK_PLAN) {
         if (ks_shelf_add_plan(runner->shelf, message->body, &err) < 0)
             ks_device_fault(runner->device, "%s", err.text);

@@ -239,10 +239,13 @@ static void on_exit_status(void *data, int wait_status)
 static gboolean on_tick(void *data)
 {
     struct ks_station *station = data;
-    double now_s = ks_now_s(), deadline_s = station->watch ? station->watch->deadline_s : 0;
+    double now_s = ks_now_s();
     bool was_stopped = now_s - station->ticked_s > STOPPED_S;
 
     station->ticked_s = now_s;
+    if (!station->watch)
+        return G_SOURCE_CONTINUE;
+    double deadline_s = station->watch->deadline_s;
     /* If we were stopped, as in a suspended job, so was the runner: its time starts again. */
     if (was_stopped && deadline_s > 0)
         atomic_compare_exchange_strong(&station->watch->deadline_s, &deadline_s,

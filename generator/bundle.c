@@ -183,6 +183,7 @@ static int take_key(struct bundle *bundle, struct ks_node *map, const char *key,
 static int take_section(struct bundle *bundle, struct ks_node *section)
 {
     if (take_key(bundle, section, "source", take_file) < 0 ||
+        take_key(bundle, section, "prelude", take_file) < 0 ||
         take_key(bundle, section, "files", take_file) < 0 ||
         take_key(bundle, section, "include", take_folder) < 0 ||
         take_key(bundle, section, "compiler", take_compiler) < 0)

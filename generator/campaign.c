@@ -107,20 +107,36 @@ static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_
     return 0;
 }
 
+static const struct ks_node *with_defaults(struct ks_doc *doc, const struct ks_node *shape,
+                                           const struct ks_node *defaults)
+{
+    struct ks_node *whole = ks_doc_copy(doc, shape);
+
+    for (size_t i = 0; i < ks_node_count(defaults); i++)
+        if (ks_node_find(shape, defaults->keys[i]->text) < 0)
+            ks_node_add(whole, defaults->keys[i], defaults->items[i]);
+    return whole;
+}
+
 /* `choices` is NULL for a family file that is its own campaign. */
 static int add_sweep(struct loader *loader, const struct ks_node *family,
                      const struct ks_node *choices)
 {
-    const struct ks_node *shapes = ks_node_get(choices, "shapes");
+    const struct ks_node *written = ks_node_get(choices, "shapes");
     struct ks_sweep sweep = {.place = place_of(loader, choices ? choices : family)};
 
-    if (!shapes)
-        shapes = ks_node_get(family, "shapes");
-    for (size_t i = 0; i < ks_node_count(shapes); i++)
+    if (!written)
+        written = ks_node_get(family, "shapes");
+
+    struct ks_node *shapes = written ? ks_doc_copy(loader->doc, written) : NULL;
+    for (size_t i = 0; i < ks_node_count(shapes); i++) {
         if (shapes->items[i]->kind != KS_NODE_MAP)
             return ks_node_fail(
                 shapes->items[i], loader->err,
                 "a shape must be a map from dimensions to values, such as {n: 1024}");
+        shapes->items[i] =
+            with_defaults(loader->doc, shapes->items[i], ks_node_get(family, "shape_defaults"));
+    }
     if (ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
         return -1;
 

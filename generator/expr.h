@@ -10,7 +10,7 @@
 #define KS_EXPR_MAX_SLOTS 64  /* of each kind */
 #define KS_EXPR_MAX_DEPTH 400 /* these two with all formulas written out */
 #define KS_EXPR_MAX_TERMS 100000
-#define KS_EXPR_MAX_STRING 4096 /* bytes in a string made by `+` */
+#define KS_EXPR_MAX_STRING 4096 /* bytes in a string made by `+` or str() */
 
 /* What an expression's value may depend on. Bit n of a mask stands for slot n. */
 struct ks_uses {
@@ -47,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_scope, ks_scope_destroy)
  * that is a type's stands for that string. */
 int ks_scope_define(struct ks_scope *scope, const struct ks_node *name, struct ks_binding binding,
                     struct ks_error *err);
+/* Likewise for each name and formula of a map, which may be NULL. */
+int ks_scope_define_formulas(struct ks_scope *scope, const struct ks_node *map,
+                             struct ks_error *err);
 bool ks_scope_has(const struct ks_scope *scope, const char *name);
 
 /* Called for each use of a name that has no definition or just a default one, which it may then

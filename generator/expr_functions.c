@@ -1,7 +1,9 @@
 /* expr_functions.c - the functions that expressions may call. */
 #include <math.h>
+#include <string.h>
 
 #include "generator/expr_tree.h"
+#include "generator/fnmatch.h"
 #include "generator/type.h"
 
 static struct ks_value extreme(enum ks_op beats, const struct ks_value *values, size_t count,
@@ -140,20 +142,48 @@ static struct ks_value call_sizeof(const struct ks_value *values, size_t count,
                 : ks_fault(frame, "sizeof() needs a type's name");
 }
 
+static struct ks_value call_str(const struct ks_value *values, size_t count, struct ks_frame *frame)
+{
+    g_autofree char *text = ks_value_text(values[0]);
+
+    return strlen(text) > KS_EXPR_MAX_STRING ? ks_fault(frame, KS_FAULT_LONG)
+                                             : ks_value_string(text);
+}
+
+static struct ks_value call_lookup(const struct ks_value *values, size_t count,
+                                   struct ks_frame *frame)
+{
+    static const char no_table[] = "lookup() needs a list of (key, value) pairs";
+
+    if (values[0].kind != KS_VALUE_LIST)
+        return ks_fault(frame, no_table);
+    for (size_t i = 0; i < values[0].list->count; i++) {
+        struct ks_value pair = values[0].list->items[i];
+
+        if (pair.kind != KS_VALUE_LIST || pair.list->count != 2)
+            return ks_fault(frame, no_table);
+        if (ks_operate(KS_OP_EQUAL, pair.list->items[0], values[1], frame).integer)
+            return pair.list->items[1];
+    }
+    return count == 3 ? values[2] : ks_fault(frame, "lookup() finds no such key");
+}
+
+static struct ks_value call_fnmatch(const struct ks_value *values, size_t count,
+                                    struct ks_frame *frame)
+{
+    if (values[0].kind != KS_VALUE_STRING || values[1].kind != KS_VALUE_STRING)
+        return ks_fault(frame, "fnmatch() needs two strings");
+    return ks_value_bool(ks_fnmatch(values[0].string, values[1].string));
+}
+
 const struct ks_function ks_functions[] = {
-    {"min", 1, SIZE_MAX, false, call_min},
-    {"max", 1, SIZE_MAX, false, call_max},
-    {"abs", 1, 1, true, call_abs},
-    {"int", 1, 1, true, call_int},
-    {"float", 1, 1, true, call_float},
-    {"round", 1, 1, true, call_round},
-    {"len", 1, 1, false, call_len},
-    {"ceil", 1, 1, true, call_ceil},
-    {"floor", 1, 1, true, call_floor},
-    {"sqrt", 1, 1, true, call_sqrt},
-    {"log2", 1, 1, true, call_log2},
-    {"gcd", 2, SIZE_MAX, true, call_gcd},
-    {"cdiv", 2, 2, true, call_cdiv},
-    {"sizeof", 1, 1, false, call_sizeof},
-    {NULL},
+    {"min", 1, SIZE_MAX, false, call_min},  {"max", 1, SIZE_MAX, false, call_max},
+    {"abs", 1, 1, true, call_abs},          {"int", 1, 1, true, call_int},
+    {"float", 1, 1, true, call_float},      {"round", 1, 1, true, call_round},
+    {"len", 1, 1, false, call_len},         {"ceil", 1, 1, true, call_ceil},
+    {"floor", 1, 1, true, call_floor},      {"sqrt", 1, 1, true, call_sqrt},
+    {"log2", 1, 1, true, call_log2},        {"gcd", 2, SIZE_MAX, true, call_gcd},
+    {"cdiv", 2, 2, true, call_cdiv},        {"sizeof", 1, 1, false, call_sizeof},
+    {"str", 1, 1, false, call_str},         {"lookup", 2, 3, false, call_lookup},
+    {"fnmatch", 2, 2, false, call_fnmatch}, {NULL},
 };

@@ -82,7 +82,7 @@ static struct ks_value item_at(struct ks_value whole, struct ks_value index, str
 static struct ks_value join(const char *a, const char *b, struct ks_frame *frame)
 {
     if (strlen(a) + strlen(b) > KS_EXPR_MAX_STRING)
-        return ks_fault(frame, "a string is longer than " G_STRINGIFY(KS_EXPR_MAX_STRING) " bytes");
+        return ks_fault(frame, KS_FAULT_LONG);
 
     g_autofree char *joined = g_strconcat(a, b, NULL);
     return ks_value_string(joined);

@@ -58,6 +58,18 @@ int ks_scope_define(struct ks_scope *scope, const struct ks_node *name, struct k
     return 0;
 }
 
+int ks_scope_define_formulas(struct ks_scope *scope, const struct ks_node *map,
+                             struct ks_error *err)
+{
+    for (size_t i = 0; i < ks_node_count(map); i++) {
+        struct ks_binding formula = {KS_BIND_FORMULA, .formula = map->items[i]};
+
+        if (ks_scope_define(scope, map->keys[i], formula, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 bool ks_scope_has(const struct ks_scope *scope, const char *name)
 {
     return g_hash_table_contains(scope->names, name);

@@ -50,6 +50,7 @@ static inline struct ks_value ks_fault(struct ks_frame *frame, const char *fault
 }
 
 #define KS_FAULT_OVERFLOW "the result does not fit a 64-bit integer"
+#define KS_FAULT_LONG "a string is longer than " G_STRINGIFY(KS_EXPR_MAX_STRING) " bytes"
 
 struct ks_function {
     const char *name;

@@ -19,7 +19,7 @@ static int check_paths(const struct ks_spec *spec, const struct ks_recipe *recip
                        struct ks_error *err)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *sources[] = {recipe->source, recipe->reference_source, NULL};
+    const char *sources[] = {recipe->source, recipe->reference_source, recipe->prelude};
 
     for (size_t i = 0; i < spec->file_count; i++) {
         const char *path = spec->files[i].path;
@@ -30,8 +30,8 @@ static int check_paths(const struct ks_spec *spec, const struct ks_recipe *recip
         if (!g_hash_table_add(paths, (void *)path))
             return ks_fail(err, EINVAL, SPEC_FILE ":1: the bundle holds '%.300s' twice", path);
     }
-    for (const char **source = sources; *source; source++)
-        if (!g_hash_table_contains(paths, *source))
+    for (const char **source = sources; source < sources + G_N_ELEMENTS(sources); source++)
+        if (*source && !g_hash_table_contains(paths, *source))
             return ks_fail(err, EINVAL, SPEC_FILE ":1: the bundle lacks the source '%.300s'",
                            *source);
     for (const char *const *folder = recipe->include; *folder; folder++)

@@ -32,6 +32,7 @@ struct ks_recipe {
     const char *compiler;       /* or NULL for the default */
     const char *const *flags;   /* NULL-terminated */
     const char *const *include; /* NULL-terminated: absolute, or relative to the bundle's root */
+    const char *prelude;        /* or NULL */
 };
 
 struct ks_family_facts {

@@ -10,9 +10,7 @@ struct build {
     struct ks_family *family;
     const struct ks_node *section;
     const char *what; /* the section, in errors */
-    struct ks_parameter parameters[KS_MAX_PARAMETERS];
-    size_t parameter_count;
-    uint64_t runtime_mask;
+    struct ks_parameters parameters;
     struct ks_error *err;
 };
 
@@ -51,6 +49,7 @@ static int read_recipe(struct build *build)
         .compiler = text_of(section, "compiler"),
         .flags = texts_of(build, "flags"),
         .include = texts_of(build, "include"),
+        .prelude = text_of(section, "prelude"),
     };
     if (reference && !facts->recipe.reference_source)
         facts->recipe.reference_source = facts->recipe.source;
@@ -59,23 +58,9 @@ static int read_recipe(struct build *build)
 
 static int define_parameters(struct build *build, const char *key, bool is_runtime)
 {
-    const struct ks_node *map = ks_node_get(build->section, key);
-
-    for (size_t i = 0; i < ks_node_count(map); i++) {
-        struct ks_binding binding = {KS_BIND_PARAMETER, .slot = (int)build->parameter_count};
-
-        if (build->parameter_count == KS_MAX_PARAMETERS)
-            return ks_node_fail(map->keys[i], build->err, "a family may have at most %d parameters",
-                                KS_MAX_PARAMETERS);
-
-        struct ks_parameter *parameter = &build->parameters[build->parameter_count++];
-        *parameter = (struct ks_parameter){.name = map->keys[i]->text, .is_runtime = is_runtime};
-        build->runtime_mask |= (uint64_t)is_runtime << binding.slot;
-        if (ks_scope_define(build->family->scope, map->keys[i], binding, build->err) < 0 ||
-            ks_parameter_read(build->family->doc, map->items[i], parameter, build->err) < 0)
-            return -1;
-    }
-    return 0;
+    return ks_parameters_define(build->family->doc, build->family->scope,
+                                ks_node_get(build->section, key), is_runtime, &build->parameters,
+                                build->err);
 }
 
 static int compile_arguments(struct build *build)
@@ -189,7 +174,8 @@ static int compile_figures(struct build *build)
 
 static int check_macro(struct build *build, const struct ks_expr *macro)
 {
-    struct ks_uses uses = ks_expr_uses(macro), banned = {build->runtime_mask, UINT64_MAX};
+    struct ks_uses uses = ks_expr_uses(macro),
+                   banned = {build->parameters.runtime_mask, UINT64_MAX};
     struct ks_value unused;
 
     if (ks_expr_forbid(macro, banned, "a macro is fixed when compiling, so it", build->err) < 0)
@@ -233,7 +219,7 @@ static int compile_space(struct build *build)
         g_ptr_array_add(ks_expr_uses(expr).inputs ? family->shape_constraints : constraints,
                         (void *)expr);
     }
-    family->space = ks_space_create(build->parameters, build->parameter_count,
+    family->space = ks_space_create(build->parameters.items, build->parameters.count,
                                     (const struct ks_expr *const *)constraints->pdata,
                                     constraints->len, build->err);
     if (family->space)

@@ -71,18 +71,6 @@ static int infer_dim(void *context, const struct ks_node *name, bool has_meaning
     return 0;
 }
 
-static int define_formulas(struct ks_family *family, const struct ks_node *formulas,
-                           struct ks_error *err)
-{
-    for (size_t i = 0; i < ks_node_count(formulas); i++) {
-        struct ks_binding formula = {KS_BIND_FORMULA, .formula = formulas->items[i]};
-
-        if (ks_scope_define(family->scope, formulas->keys[i], formula, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 int ks_family_define_names(struct ks_family *family, const struct ks_node *definition,
                            const struct ks_node *section, struct ks_error *err)
 {
@@ -97,7 +85,7 @@ int ks_family_define_names(struct ks_family *family, const struct ks_node *defin
     for (size_t i = 0; i < ks_node_count(dims); i++)
         if (define_dim(family, dims->items[i], err) < 0)
             return -1;
-    if (define_formulas(family, ks_node_get(section, "let"), err) < 0)
+    if (ks_scope_define_formulas(family->scope, ks_node_get(section, "let"), err) < 0)
         return -1;
-    return define_formulas(family, ks_node_get(section, "macros"), err);
+    return ks_scope_define_formulas(family->scope, ks_node_get(section, "macros"), err);
 }

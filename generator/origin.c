@@ -66,6 +66,15 @@ int ks_origin_read(struct ks_doc *doc, const char *path, const struct ks_node *a
     return content->data ? 0 : ks_node_fail(at, err, "%s", cause.text);
 }
 
+const struct ks_node *ks_origin_built_in(struct ks_doc *doc, const char *path, struct ks_error *err)
+{
+    const char *text = ks_embedded_find(path);
+
+    g_assert(text);
+    return ks_doc_parse(doc, ks_doc_keep(doc, g_strconcat(BUILT_IN, path, NULL)), text,
+                        strlen(text), err);
+}
+
 static const struct ks_node *built_in_families(struct ks_doc *doc, const struct ks_node *at)
 {
     struct ks_node *names = ks_doc_node(doc, at, KS_NODE_LIST);

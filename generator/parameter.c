@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "generator/expr.h"
 #include "generator/schema.h"
 
 static const char *macro_fault(struct ks_value value)
@@ -93,8 +92,8 @@ static int read_range(const struct ks_node *range, GArray *values, struct ks_err
     return 0;
 }
 
-int ks_parameter_read(struct ks_doc *doc, const struct ks_node *definition,
-                      struct ks_parameter *parameter, struct ks_error *err)
+static int read_parameter(struct ks_doc *doc, const struct ks_node *definition,
+                          struct ks_parameter *parameter, struct ks_error *err)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(struct ks_value));
 
@@ -103,5 +102,25 @@ int ks_parameter_read(struct ks_doc *doc, const struct ks_node *definition,
              : read_list(definition, !parameter->is_runtime, values, err)) < 0)
         return -1;
     parameter->values = ks_doc_keep(doc, g_array_steal(values, &parameter->count));
+    return 0;
+}
+
+int ks_parameters_define(struct ks_doc *doc, struct ks_scope *scope, const struct ks_node *map,
+                         bool is_runtime, struct ks_parameters *parameters, struct ks_error *err)
+{
+    for (size_t i = 0; i < ks_node_count(map); i++) {
+        struct ks_binding binding = {KS_BIND_PARAMETER, .slot = (int)parameters->count};
+
+        if (parameters->count == KS_MAX_PARAMETERS)
+            return ks_node_fail(map->keys[i], err, "a family may have at most %d parameters",
+                                KS_MAX_PARAMETERS);
+
+        struct ks_parameter *parameter = &parameters->items[parameters->count++];
+        *parameter = (struct ks_parameter){.name = map->keys[i]->text, .is_runtime = is_runtime};
+        parameters->runtime_mask |= (uint64_t)is_runtime << binding.slot;
+        if (ks_scope_define(scope, map->keys[i], binding, err) < 0 ||
+            read_parameter(doc, map->items[i], parameter, err) < 0)
+            return -1;
+    }
     return 0;
 }

@@ -111,6 +111,11 @@ static const struct ks_node *flags(struct ks_doc *doc, const struct field *field
     return word_list(doc, node, (const char *const *)words);
 }
 
+static bool is_empty(const struct ks_node *node)
+{
+    return node->kind != KS_NODE_SCALAR && node->count == 0;
+}
+
 /* A map whose keys the user chooses. */
 static const struct ks_node *named(struct ks_doc *doc, const struct field *field,
                                    const struct ks_node *node, struct ks_error *err)
@@ -125,14 +130,14 @@ static const struct ks_node *named(struct ks_doc *doc, const struct field *field
         struct field entry = *field->inner;
 
         entry.key = node->keys[i]->text;
-        if (node->items[i]->kind != KS_NODE_SCALAR && node->items[i]->count == 0) {
+
+        const struct ks_node *value = node->items[i];
+        if (!is_empty(value) && !(value = entry.normalise(doc, &entry, value, err)))
+            return NULL;
+        if (is_empty(value)) {
             ks_node_error(node->keys[i], err, "'%.200s' has no value", entry.key);
             return NULL;
         }
-
-        const struct ks_node *value = entry.normalise(doc, &entry, node->items[i], err);
-        if (!value)
-            return NULL;
         ks_node_add(result, node->keys[i], value);
     }
     return result;
@@ -255,6 +260,9 @@ static const struct field range_fields[] = {
 };
 static const struct field parameter = {.normalise = values, .inner = range_fields};
 
+static const struct field option_fields[] = {{"default", text}, {NULL}};
+static const struct field option = {.normalise = values, .inner = option_fields};
+
 static const struct field launch_fields[] = {
     {"grid", list, &item},
     {"block", list, &item},
@@ -301,6 +309,7 @@ static const struct field choice_fields[] = {
 /* A section of a family. */
 static const struct field section_fields[] = {
     {"source", text},
+    {"prelude", text},
     {"entry", text},
     {"reference", short_record, reference_fields},
     {"arguments", list, &argument},
@@ -321,8 +330,9 @@ static const struct field shape = {"a shape", anything};
 static const struct field family_fields[] = {
     {"name", text},
     {"description", anything},
-    {"options", named, &items},
+    {"options", named, &option},
     {"dims", list, &item},
+    {"shape_defaults", named, &item},
     {"shapes", list, &shape},
     {"cpu", record, section_fields},
     {"gpu", record, section_fields},

@@ -38,6 +38,10 @@ int64_t ks_space_unit(const struct ks_space *space, int64_t index);
 int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
                       void *context, struct ks_error *err);
 
+/* Likewise, but an empty space gives 0. */
+int64_t ks_space_walk_any(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
+                          void *context, struct ks_error *err);
+
 struct ks_expr;
 
 /* Parameter n is the one in slot n of the constraints, which use no input. There are at most

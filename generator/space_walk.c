@@ -170,8 +170,8 @@ static int fail_empty(const struct ks_space *space, struct test *tests, struct k
         space->size, space->size == 1 ? "" : "s", blame->str);
 }
 
-int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
-                      void *context, struct ks_error *err)
+static int64_t walk_space(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
+                          void *context, bool may_be_empty, struct ks_error *err)
 {
     g_autofree struct test *tests = g_new0(struct test, space->constraint_count + 1);
     struct walk walk = {
@@ -189,5 +189,17 @@ int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context,
         g_free(tests[i].cache);
     if (walk.failed)
         return -1;
-    return walk.visited ? walk.visited : fail_empty(space, tests, err);
+    return walk.visited || may_be_empty ? walk.visited : fail_empty(space, tests, err);
+}
+
+int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
+                      void *context, struct ks_error *err)
+{
+    return walk_space(space, visit, context, false, err);
+}
+
+int64_t ks_space_walk_any(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
+                          void *context, struct ks_error *err)
+{
+    return walk_space(space, visit, context, true, err);
 }

@@ -56,6 +56,8 @@ static const struct ks_node *choose(const struct ks_node *name, const struct ks_
                       name->text);
         return NULL;
     }
+    if (allowed->kind == KS_NODE_MAP)
+        return chosen;
 
     int position = ks_node_find(allowed, chosen->text);
     if (position >= 0)

@@ -73,6 +73,9 @@ static void expressions_have_their_values(void **state)
         {"cdiv(a, 2) * 100 + cdiv(-a, 2)", "397"},
         {"cdiv(9223372036854775807, 2)", "4611686018427387904"},
         {"sizeof('bf16') + sizeof(fp64)", "10"},
+        {"s + str(a) + str(a > 1)", "rcr7true"},
+        {"lookup([(1, 2), (s, b)], 'rcr') + lookup([], a, 10)", "7"},
+        {"fnmatch(s, '[!c]?r*') and not fnmatch(s, 'c*')", "true"},
         {"0b101 + 0o17 + 0xff + 1_000", "1275"},
         {"9007199254740993 > 9007199254740992.0", "true"},
     };

@@ -6,8 +6,8 @@ CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
 LINT := $(BUILD)/lint
 VENV := $(BUILD)/venv
 
-ALL_FILES := $(patsubst ./%,%,$(shell find . \( -name .git -o -name build -o -name ksweep-out \
-	-o -name shared -o -name '.*_cache' \) -prune -o -type f -print))
+ALL_FILES := $(patsubst ./%,%,$(shell find . \( -path ./build -o -path ./shared -o -name ksweep-out \
+	-o -name '.?*' \) -prune -o -type f -print)) .ci/run
 CODE_FILES := $(filter %.c %.h %.cc %.cpp %.hpp %.cu %.cuh %.hip,$(ALL_FILES))
 PYTHON_FILES := $(filter %.py,$(ALL_FILES))
 SHELL_FILES = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(filter-out %.md $(CODE_FILES),$(ALL_FILES)))
@@ -41,7 +41,22 @@ $(LINT)/%.c.ok: %.c .clang-tidy | deps-lint
 	@$(call tidy,$<,$(LANGUAGE) $(TEST_MACROS))
 	@touch $@
 
-lint-kernels: | deps-lint
+# One instance of gemm for the CPU and one for AMD, which clang can parse without a toolkit. Clang
+# 14 knows neither gfx942 nor the macro __GFX9__.
+GEMM_MACROS := dtype_is_bf16=1 dtype_is_fp16=0 a_is_k_major=1 b_is_k_major=1
+tidy_flags.c := $(addprefix -D,$(GEMM_MACROS) tile_rows=6 tile_vectors=2 vector_lanes=8 \
+	panel_m=96 panel_n=768 panel_k=128)
+tidy_flags.cu := $(addprefix -D,$(GEMM_MACROS) block_m=64 block_n=64 block_k=32 warp_m=32 \
+	warp_n=32 stages=2 __GFX9__) -x hip -std=c++17 --offload-arch=gfx90a --cuda-device-only \
+	-nogpuinc -nogpulib -include kernels/support/hip_prelude.h
+
+lint-kernels: $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cu,$(wildcard kernels/gemm/* \
+	kernels/support/*)))
+$(LINT)/%.tidy: % $(KERNEL_FILES) .clang-tidy | deps-lint
+	@mkdir -p $(@D)
+	@echo "LINT $<"
+	@$(call tidy,$<,$(tidy_flags$(suffix $<)))
+	@touch $@
 
 $(VENV)/ready: scripts/lint-requirements.txt | deps-lint
 	@echo "Installing the Python linters in $(VENV)"

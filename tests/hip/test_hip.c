@@ -217,7 +217,7 @@ static void a_refused_launch_is_unsupported(void **state)
     } cases[] = {
         {"threads", 256, 512, "HIP error 719"}, /* above the kernel's launch bounds */
         {"threads", 256, 2048, "HIP error 1 "},
-        {"lds", 65536 - 1024, 65540, "HIP error 1 "},
+        {"lds", 65536 - 1024, 65536, "too much shared memory"}, /* with its static 1,024 */
     };
 
     install_gpus(1);

@@ -26,6 +26,7 @@ typedef enum {
     hipDeviceAttributeMemoryBusWidth = 59,
     hipDeviceAttributeMemoryClockRate = 60,
     hipDeviceAttributeMultiprocessorCount = 63,
+    hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
 } hipDeviceAttribute_t;
 
 enum {

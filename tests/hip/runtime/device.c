@@ -75,6 +75,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
         [hipDeviceAttributeMemoryBusWidth] = 8192,
         [hipDeviceAttributeMemoryClockRate] = 1300000,
         [hipDeviceAttributeMultiprocessorCount] = 304,
+        [hipDeviceAttributeMaxSharedMemoryPerBlock] = GPU_LDS_BYTES,
     };
 
     if (attribute >= G_N_ELEMENTS(values) || !values[attribute])

@@ -141,7 +141,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
 
     if (!fits_in_32_bits(grid_x, block_x) || !fits_in_32_bits(grid_y, block_y) ||
         !fits_in_32_bits(grid_z, block_z) || grid_y > 65536 || grid_z > 65536 || threads > 1024 ||
-        static_bytes + shared_bytes > GPU_LDS_BYTES || !arguments || extra)
+        shared_bytes > GPU_LDS_BYTES || !arguments || extra)
         return hipErrorInvalidValue;
     if (function->device != gpu_current())
         return hipErrorInvalidDevice;
@@ -149,6 +149,10 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
         return hipErrorLaunchFailure;
     if (!gpu_queue(stream))
         return hipErrorInvalidHandle;
+
+    /* HIP checks only the dynamic part, and leaves the sum to the hardware. */
+    if (static_bytes + shared_bytes > GPU_LDS_BYTES)
+        g_error("the queue aborts: %s needs too much LDS", function->equivalent->name);
 
     control_note("runs %s", function->equivalent->name);
     if (g_str_has_suffix(function->equivalent->name, "_reference"))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/lead.h"
+#include "proto/address.h"
 #include "proto/client.h"
 #include "util/file.h"
 
@@ -22,6 +23,13 @@ static int publish_address(struct ks_lead *lead, const char *advertised, struct 
         return -1;
     ks_lead_say(lead, notice);
     return 0;
+}
+
+static bool is_host(const char *text)
+{
+    g_autofree char *address = g_strconcat("tcp://", text, ":1", NULL);
+
+    return ks_address_port(address) > 0;
 }
 
 int ks_coordinator_command(int argc, char **argv)
@@ -54,10 +62,12 @@ int ks_coordinator_command(int argc, char **argv)
                 {0}},
             lead.flags});
 
-    if (!g_regex_match_simple("^tcp://.+:([0-9]{1,5}|\\*)$", lead.options.endpoint, 0, 0) ||
-        g_ascii_strtod(strrchr(lead.options.endpoint, ':') + 1, NULL) > 65535)
+    if (ks_address_port(lead.options.endpoint) < 0)
         ks_error_set(&err, EINVAL, "--listen takes tcp://HOST:PORT, not '%s'",
                      lead.options.endpoint);
+    else if (advertised && !is_host(advertised))
+        ks_error_set(&err, EINVAL, "--advertise takes a host's name or address alone, not '%s'",
+                     advertised);
     else if (lead.options.lease_s < 3 * KS_HEARTBEAT_S)
         ks_error_set(&err, EINVAL, "--lease must be at least %g seconds", 3 * KS_HEARTBEAT_S);
     else if (ks_key_load(key_path, &lead.options.key, &err) == 0 &&

@@ -1,5 +1,6 @@
 /* `status`: how far a campaign is, from its coordinator or from its store. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/command.h"
 #include "proto/client.h"
@@ -89,7 +90,7 @@ int ks_status_command(int argc, char **argv)
             (const struct ks_flag[]){
                 {"key", KS_FLAG_TEXT, &key_path, "KEYFILE", "the coordinator's"}, {0}}});
 
-    if (!key_path && !g_str_has_prefix(place, "tcp://"))
+    if (!key_path && !strstr(place, "://"))
         return print_stored(place);
     if (!key_path)
         ks_error_set(&err, EINVAL, "asking a coordinator needs --key KEYFILE");

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "proto/address.h"
+#include "proto/frame.h"
 #include "proto/socket.h"
 #include "util/file.h"
 
@@ -73,18 +75,17 @@ static int open_dealer(struct ks_client *client, const struct ks_key *key, struc
     struct ks_key_pair own = ks_key_derive(key, KS_END_WORKER);
     struct ks_key_pair server = ks_key_derive(key, KS_END_COORDINATOR);
     void *handle = client->dealer->handle;
-    int64_t limit = KS_MAX_DOWN_BYTES;
 
     if (zmq_setsockopt(handle, ZMQ_CURVE_SERVERKEY, server.public_key, KS_KEY_BYTES) < 0 ||
         zmq_setsockopt(handle, ZMQ_CURVE_PUBLICKEY, own.public_key, KS_KEY_BYTES) < 0 ||
         zmq_setsockopt(handle, ZMQ_CURVE_SECRETKEY, own.secret_key, KS_KEY_BYTES) < 0 ||
-        zmq_setsockopt(handle, ZMQ_MAXMSGSIZE, &limit, sizeof limit) < 0)
+        ks_socket_limit_frames(client->dealer, KS_MAX_DOWN_BYTES) < 0)
         return ks_fail(err, EIO, "this ZeroMQ cannot encrypt: %s", zmq_strerror(errno));
     ks_socket_set_int(client->dealer, ZMQ_IPV6, strchr(client->endpoint, '[') != NULL);
     ks_socket_set_int(client->dealer, ZMQ_RECONNECT_IVL_MAX, 500);
     if (zmq_connect(handle, client->endpoint) < 0)
-        return ks_fail(err, EINVAL, "cannot connect to %s: %s; the form is tcp://HOST:PORT",
-                       client->endpoint, zmq_strerror(errno));
+        return ks_fail(err, EINVAL, "cannot connect to %s: %s", client->endpoint,
+                       zmq_strerror(errno));
     return 0;
 }
 
@@ -115,25 +116,43 @@ void ks_client_destroy(struct ks_client *client, bool flush)
     g_free(client);
 }
 
-void ks_client_send(struct ks_client *client, enum ks_kind kind, const void *body)
+int ks_client_send(struct ks_client *client, enum ks_kind kind, const void *body)
 {
-    ks_socket_send_message(client->dealer, kind, body);
+    g_autoptr(GBytes) frame = ks_frame_encode(kind, body);
+
+    /* The coordinator would hang up without a word. */
+    if (g_bytes_get_size(frame) > KS_MAX_UP_BYTES)
+        return -1;
+    ks_socket_send(client->dealer, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame), false);
+    return 0;
 }
 
-char *ks_client_locate(const char *place, struct ks_error *err)
+static char *read_address(const char *place, struct ks_error *err)
 {
-    if (strstr(place, "://"))
-        return g_strdup(place);
     g_autofree char *path = g_file_test(place, G_FILE_TEST_IS_DIR)
                                 ? g_build_filename(place, KS_ADDRESS_FILE, NULL)
                                 : g_strdup(place);
     g_autofree char *text = ks_file_read(path, 1024, NULL, err);
-    if (text && g_str_has_prefix(g_strstrip(text), "tcp://"))
+
+    if (text && ks_address_port(g_strstrip(text)) > 0)
         return g_steal_pointer(&text);
     if (text || err->code == EFBIG)
         ks_error_set(err, text && !*text ? ENOENT : EINVAL,
                      "%s holds no address of the form tcp://HOST:PORT", path);
-    else if (g_regex_match_simple("^[^/]+:[0-9]+$", place, 0, 0))
+    else if (err->code == EACCES || err->code == ENOTDIR)
+        err->code = EINVAL;
+    else if (g_regex_match_simple("^[^/]+:[0-9]+$", place, G_REGEX_RAW, 0))
         ks_error_set(err, EINVAL, "%s is no file; for an address, write tcp://%s", place, place);
+    return NULL;
+}
+
+char *ks_client_locate(const char *place, struct ks_error *err)
+{
+    if (!strstr(place, "://"))
+        return read_address(place, err);
+    if (ks_address_port(place) > 0 || g_str_has_prefix(place, "ipc://"))
+        return g_strdup(place);
+    ks_error_set(err, EINVAL, "%s is not of the form tcp://HOST:PORT, with a port from 1 to 65535",
+                 place);
     return NULL;
 }

@@ -4,8 +4,6 @@
 #include "proto/key.h"
 #include "proto/message.h"
 
-#define KS_MAX_DOWN_BYTES ((int64_t)256 << 20)
-
 /* In a campaign's folder: where its coordinator listens. */
 #define KS_ADDRESS_FILE "address"
 
@@ -31,9 +29,10 @@ struct ks_client *ks_client_connect(void *context, const char *endpoint, const s
 /* With `flush`, what is unsent has a second to leave. Accepts NULL. */
 void ks_client_destroy(struct ks_client *client, bool flush);
 
-void ks_client_send(struct ks_client *client, enum ks_kind kind, const void *body);
+/* Returns -1, with nothing sent, for a message longer than KS_MAX_UP_BYTES. */
+int ks_client_send(struct ks_client *client, enum ks_kind kind, const void *body);
 
 /* `place` is an endpoint, a file that holds one, or a campaign's folder. Returns the endpoint, for
- * g_free, or NULL: with ENOENT while there is no such file. */
+ * g_free, or NULL: with EINVAL if waiting for the file cannot help. */
 char *ks_client_locate(const char *place, struct ks_error *err);
 #endif

@@ -56,8 +56,10 @@ int ks_key_load(const char *path, struct ks_key *key, struct ks_error *err)
     struct stat info;
     size_t length = 0;
 
-    if (!text || stat(path, &info) < 0)
+    if (!text)
         return ks_fail(err, EINVAL, "%s; `ksweep keygen FILE` makes a key", err->text);
+    if (stat(path, &info) < 0)
+        return ks_fail_errno(err, "cannot read %s", path);
     /* Kubernetes mounts a Secret as root's, read-only, for the pod's group. */
     mode_t allowed = info.st_uid == 0 && geteuid() != 0 ? S_IRGRP : 0;
     if (info.st_mode & (S_IRWXG | S_IRWXO) & ~allowed)

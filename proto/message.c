@@ -59,7 +59,7 @@ static KS_LAYOUT(health, KS_FIELD(INT, device), KS_FIELD(TEXT, fault), KS_FIELD(
 #undef KS_THIS
 
 #define KS_THIS struct ks_want
-static KS_LAYOUT(want, KS_FIELD(HASH, blob), KS_FIELD(INT, offset));
+static KS_LAYOUT(want, KS_FIELD(HASH, blob), KS_FIELD(INT, offset), KS_FIELD(BOOL, is_complaint));
 #undef KS_THIS
 
 #define KS_THIS struct ks_chunk

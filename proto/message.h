@@ -5,6 +5,10 @@
 
 #define KS_PROTOCOL_VERSION 1
 
+/* The longest frame to a coordinator, and from one. */
+#define KS_MAX_UP_BYTES ((int64_t)16 << 20)
+#define KS_MAX_DOWN_BYTES ((int64_t)256 << 20)
+
 #define KS_MAX_WORKER_DEVICES 256
 #define KS_MAX_WORKER_JOBS 4096
 #define KS_CHUNK_BYTES ((size_t)256 << 10)
@@ -140,6 +144,8 @@ struct ks_health {
 struct ks_want {
     const char *blob;
     int64_t offset;
+    bool
+        is_complaint; /* no piece is wanted: the blob came damaged, so its sender should check it */
 };
 
 struct ks_chunk {

@@ -4,11 +4,12 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "proto/frame.h"
 #include "proto/socket.h"
 #include "util/clock.h"
 
 #define BATCH_S 0.02 /* the longest run of messages without a lull */
-#define LINGER_MS 200
+#define LINGER_MS 1000
 
 /* ZeroMQ names a connection by a zero byte and a counter. */
 #define ROUTE_BYTES 5
@@ -23,10 +24,9 @@ struct ks_server {
 };
 
 /* Without this handler, CURVE would admit any client that knows our public key (ZeroMQ RFC 27). */
-static void on_knock(void *data)
+static bool answer_knock(struct ks_server *server)
 {
     enum { VERSION, SEQUENCE, DOMAIN, ADDRESS, ROUTE, MECHANISM, CLIENT_KEY, FRAMES };
-    struct ks_server *server = data;
     zmq_msg_t request[FRAMES];
     size_t count = ks_socket_receive(server->doorman, request, FRAMES);
 
@@ -43,6 +43,14 @@ static void on_knock(void *data)
             ks_socket_send(server->doorman, "", 0, empty < 2);
     }
     ks_frames_close(request, count);
+    return count > 0;
+}
+
+/* A whole fleet knocks at once after a restart, and must not queue behind a batch each. */
+static void on_knock(void *server)
+{
+    for (double end_s = ks_now_s() + BATCH_S; answer_knock(server) && ks_now_s() < end_s;)
+        ;
 }
 
 static void on_failed_handshake(void *data)
@@ -53,16 +61,18 @@ static void on_failed_handshake(void *data)
         server->events->on_refusal(server->owner, "it does not hold this campaign's key");
 }
 
-static void deliver(struct ks_server *server, zmq_msg_t *route, zmq_msg_t *frame)
+static void deliver(struct ks_server *server, zmq_msg_t *frames, size_t count)
 {
-    const uint8_t *name = zmq_msg_data(route);
-    struct ks_error err;
+    const uint8_t *name = zmq_msg_data(&frames[0]);
+    struct ks_error err = {EPROTO, "malformed message (more than one frame)"};
     uint32_t peer;
 
-    if (zmq_msg_size(route) != ROUTE_BYTES || name[0] != 0)
+    if (zmq_msg_size(&frames[0]) != ROUTE_BYTES || name[0] != 0)
         return;
     memcpy(&peer, name + 1, sizeof peer);
-    g_autoptr(ks_message) message = ks_frame_decode(zmq_msg_data(frame), zmq_msg_size(frame), &err);
+    g_autoptr(ks_message) message =
+        count == 2 ? ks_frame_decode(zmq_msg_data(&frames[1]), zmq_msg_size(&frames[1]), &err)
+                   : NULL;
     if (message) {
         server->events->on_message(server->owner, peer, message);
         return;
@@ -76,12 +86,11 @@ static void on_readable(void *data)
 {
     struct ks_server *server = data;
     double end_s = ks_now_s() + BATCH_S;
-    zmq_msg_t frames[2];
+    zmq_msg_t frames[3]; /* the route, the message, and what should not follow */
     size_t count;
 
-    while (ks_now_s() < end_s && (count = ks_socket_receive(server->router, frames, 2))) {
-        if (count == 2)
-            deliver(server, &frames[0], &frames[1]);
+    while (ks_now_s() < end_s && (count = ks_socket_receive(server->router, frames, 3))) {
+        deliver(server, frames, count);
         ks_frames_close(frames, count);
     }
     server->events->on_lull(server->owner);
@@ -112,7 +121,6 @@ static int open_router(struct ks_server *server, const char *endpoint, const str
 {
     struct ks_key_pair own = ks_key_derive(key, KS_END_COORDINATOR);
     void *handle = server->router->handle;
-    int64_t limit = KS_MAX_UP_BYTES;
     size_t size = sizeof server->endpoint;
     g_autofree char *address = resolve(endpoint);
     int yes = 1;
@@ -121,7 +129,7 @@ static int open_router(struct ks_server *server, const char *endpoint, const str
         zmq_setsockopt(handle, ZMQ_CURVE_SERVER, &yes, sizeof yes) < 0 ||
         zmq_setsockopt(handle, ZMQ_CURVE_SECRETKEY, own.secret_key, KS_KEY_BYTES) < 0 ||
         zmq_setsockopt(handle, ZMQ_ZAP_DOMAIN, "ksweep", strlen("ksweep")) < 0 ||
-        zmq_setsockopt(handle, ZMQ_MAXMSGSIZE, &limit, sizeof limit) < 0)
+        ks_socket_limit_frames(server->router, KS_MAX_UP_BYTES) < 0)
         return ks_fail(err, EIO, "this ZeroMQ cannot encrypt: %s", zmq_strerror(errno));
     ks_socket_set_int(server->router, ZMQ_BACKLOG, 4096);
     ks_socket_set_int(server->router, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
@@ -176,9 +184,10 @@ const char *ks_server_endpoint(const struct ks_server *server)
 
 void ks_server_send(struct ks_server *server, uint32_t peer, enum ks_kind kind, const void *body)
 {
+    g_autoptr(GBytes) frame = ks_frame_encode(kind, body);
     uint8_t route[ROUTE_BYTES] = {0};
 
     memcpy(route + 1, &peer, sizeof peer);
     ks_socket_send(server->router, route, sizeof route, true);
-    ks_socket_send_message(server->router, kind, body);
+    ks_socket_send(server->router, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame), false);
 }

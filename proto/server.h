@@ -7,8 +7,6 @@
 #include "proto/key.h"
 #include "proto/message.h"
 
-#define KS_MAX_UP_BYTES ((int64_t)16 << 20)
-
 struct ks_server;
 
 struct ks_server_events {

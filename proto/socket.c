@@ -4,6 +4,8 @@
 
 #include "util/hash.h"
 
+#define CURVE_OVERHEAD_BYTES 33 /* a command's name, a nonce, a tag and flags (ZeroMQ RFC 26) */
+
 /* ZMQ_FD only signals that the state may have changed, and a send or receive can swallow that
  * signal. So the state is asked for after each signal and each use, and not otherwise. */
 static gboolean is_readable(GSource *source)
@@ -139,27 +141,9 @@ int ks_socket_next_event(struct ks_socket *monitor)
     return event;
 }
 
-void ks_socket_send_message(struct ks_socket *socket, enum ks_kind kind, const void *body)
+int ks_socket_limit_frames(struct ks_socket *socket, int64_t size_bytes)
 {
-    const guint8 version = KS_PROTOCOL_VERSION; /* below 128, a number is its own MessagePack */
-    g_autoptr(GByteArray) frame = g_bytes_unref_to_array(ks_encode(kind, ks_layouts[kind], body));
+    int64_t limit = size_bytes + CURVE_OVERHEAD_BYTES;
 
-    g_byte_array_prepend(frame, &version, 1);
-    ks_socket_send(socket, frame->data, frame->len, false);
-}
-
-struct ks_message *ks_frame_decode(const void *data, size_t size, struct ks_error *err)
-{
-    const guint8 *bytes = data;
-
-    if (size && bytes[0] == KS_PROTOCOL_VERSION)
-        return ks_decode(ks_layouts, KS_KIND_COUNT, bytes + 1, size - 1, err);
-    if (size && bytes[0] < 128)
-        ks_error_set(err, EPROTONOSUPPORT,
-                     "it speaks protocol version %d and this ksweep speaks %d; use the same "
-                     "release on all nodes",
-                     bytes[0], KS_PROTOCOL_VERSION);
-    else
-        ks_error_set(err, EPROTO, "malformed message (no protocol version)");
-    return NULL;
+    return zmq_setsockopt(socket->handle, ZMQ_MAXMSGSIZE, &limit, sizeof limit);
 }

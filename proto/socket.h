@@ -1,9 +1,11 @@
-/* socket.h - a ZeroMQ socket on GLib's default main context, and the form of its frames. */
+/* socket.h - a ZeroMQ socket on GLib's default main context. */
 #ifndef KS_SOCKET_H
 #define KS_SOCKET_H
+#include <glib.h>
+#include <stdbool.h>
 #include <zmq.h>
 
-#include "proto/message.h"
+#include "util/error.h"
 
 struct ks_socket {
     GSource source;
@@ -35,9 +37,6 @@ struct ks_socket *ks_socket_monitor(void *context, struct ks_socket *watched, in
                                     struct ks_error *err);
 int ks_socket_next_event(struct ks_socket *monitor);
 
-/* A frame is two MessagePack objects: the protocol's version, then the message. */
-void ks_socket_send_message(struct ks_socket *socket, enum ks_kind kind, const void *body);
-
-/* Fails with EPROTONOSUPPORT for another version, and with EPROTO for anything else. */
-struct ks_message *ks_frame_decode(const void *data, size_t size, struct ks_error *err);
+/* A peer that sends a longer frame, counted before encryption, is disconnected. */
+int ks_socket_limit_frames(struct ks_socket *socket, int64_t size_bytes);
 #endif

@@ -32,7 +32,7 @@ static ssize_t read_piece(const struct ks_want *want, void *piece, int64_t *tota
     return size;
 }
 
-void ks_transfer_answer(struct ks_sender peer, const struct ks_want *want)
+static void send_piece(struct ks_sender peer, const struct ks_want *want)
 {
     struct ks_chunk chunk = {.blob = want->blob, .offset = want->offset};
     g_autofree void *piece = g_malloc(KS_CHUNK_BYTES);
@@ -50,6 +50,24 @@ void ks_transfer_answer(struct ks_sender peer, const struct ks_want *want)
     else
         chunk.frame = (struct ks_bytes){frame, packed};
     peer.send(peer.context, KS_CHUNK, &chunk);
+}
+
+/* A bad copy that stayed would be asked for without end. One that is gone is built again. */
+static void remove_if_damaged(const char *blob)
+{
+    g_autoptr(GBytes) content = ks_blob_get(blob);
+    g_autofree char *path = ks_blob_path(blob);
+
+    if (!content)
+        unlink(path);
+}
+
+void ks_transfer_answer(struct ks_sender peer, const struct ks_want *want)
+{
+    if (!want->is_complaint)
+        send_piece(peer, want);
+    else if (*want->blob)
+        remove_if_damaged(want->blob);
 }
 
 static void free_part(void *part)
@@ -76,9 +94,9 @@ void ks_downloads_destroy(struct ks_downloads *downloads)
     g_free(downloads);
 }
 
-static void ask(struct ks_downloads *downloads, const char *blob, int64_t offset)
+static void ask(struct ks_downloads *downloads, struct ks_want want)
 {
-    downloads->peer.send(downloads->peer.context, KS_WANT, &(struct ks_want){blob, offset});
+    downloads->peer.send(downloads->peer.context, KS_WANT, &want);
 }
 
 static void start_more(struct ks_downloads *downloads)
@@ -88,7 +106,7 @@ static void start_more(struct ks_downloads *downloads)
         const char *blob = g_queue_pop_head(&downloads->waiting);
 
         g_hash_table_insert(downloads->parts, g_strdup(blob), g_byte_array_new());
-        ask(downloads, blob, 0);
+        ask(downloads, (struct ks_want){.blob = blob});
     }
 }
 
@@ -131,8 +149,10 @@ enum ks_download_state ks_downloads_take(struct ks_downloads *downloads,
         return KS_DOWNLOAD_GOES_ON;
     enum ks_download_state state = add_piece(part, chunk, err);
     if (state == KS_DOWNLOAD_GOES_ON) {
-        ask(downloads, chunk->blob, part->len);
+        ask(downloads, (struct ks_want){.blob = chunk->blob, .offset = part->len});
     } else {
+        if (state == KS_DOWNLOAD_LOST)
+            ask(downloads, (struct ks_want){.blob = chunk->blob, .is_complaint = true});
         g_hash_table_remove(downloads->parts, chunk->blob);
         start_more(downloads);
     }

@@ -10,7 +10,8 @@ struct ks_sender {
     void *context;
 };
 
-/* Send the piece that is wanted, or word that there is no such blob. */
+/* Send the piece that is wanted, or word that there is no such blob. On a complaint, remove the
+ * blob if it is damaged. */
 void ks_transfer_answer(struct ks_sender peer, const struct ks_want *want);
 
 /* The blobs that are coming from one peer. A few are under way at once, a piece at a time. */
@@ -26,7 +27,7 @@ enum ks_download_state {
     KS_DOWNLOAD_FAILED = -1, /* our own disk: see the error */
     KS_DOWNLOAD_GOES_ON,
     KS_DOWNLOAD_DONE,
-    KS_DOWNLOAD_LOST /* the peer does not have it whole */
+    KS_DOWNLOAD_LOST /* the peer does not have it whole, and has been told so */
 };
 
 enum ks_download_state ks_downloads_take(struct ks_downloads *downloads,

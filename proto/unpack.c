@@ -20,8 +20,8 @@ static bool holds_what_it_claims(const uint8_t *data, uint64_t size)
 {
     uint64_t at = 0;
 
-    for (uint64_t owed = 1; owed; owed--) {
-        if (at > size || owed > size - at)
+    for (uint64_t owed = 1, seen = 0; owed; owed--, seen++) {
+        if (at > size || owed > size - at || seen + owed > KS_MAX_OBJECTS)
             return false;
         uint8_t first = data[at++];
         if (first >= 0x80 && first < 0xa0) {

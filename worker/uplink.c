@@ -4,7 +4,8 @@
 #include "util/clock.h"
 #include "util/hash.h"
 
-#define FIRST_LEASE_S 15.0 /* until a coordinator has named its own */
+#define FIRST_LEASE_S 15.0               /* until a coordinator has named its own */
+#define SILENCE_S (2.5 * KS_HEARTBEAT_S) /* after this long, the coordinator may be gone */
 /* A proxy in front of a coordinator that is still starting looks just like a wrong key. */
 #define WRONG_KEY_S 5.0
 
@@ -40,6 +41,17 @@ static void notice(struct ks_uplink *uplink, const char *what)
     uplink->events->on_notice(uplink->owner, text);
 }
 
+static void transmit(struct ks_uplink *uplink, enum ks_kind kind, const void *body)
+{
+    struct ks_error err;
+
+    if (ks_client_send(uplink->client, kind, body) == 0)
+        return;
+    ks_error_set(&err, EMSGSIZE, "a message (%s) is over the limit of %d MiB",
+                 ks_layouts[kind]->name, (int)(KS_MAX_UP_BYTES >> 20));
+    end(uplink, &err);
+}
+
 static void begin_session(struct ks_uplink *uplink, const struct ks_welcome *welcome)
 {
     bool same_store = g_strcmp0(uplink->store, welcome->store) == 0;
@@ -52,7 +64,7 @@ static void begin_session(struct ks_uplink *uplink, const struct ks_welcome *wel
     if (!same_store)
         g_queue_clear_full(&uplink->outbox, (GDestroyNotify)ks_message_destroy);
     for (GList *link = uplink->outbox.head; link; link = link->next)
-        ks_client_send(uplink->client, KS_RESULTS, ((struct ks_message *)link->data)->body);
+        transmit(uplink, KS_RESULTS, ((struct ks_message *)link->data)->body);
     notice(uplink, "connected to");
     /* What the owner still holds is from the old store too. */
     uplink->is_discarding = !same_store;
@@ -86,6 +98,7 @@ static void on_message(void *data, const struct ks_message *message)
     } else if (message->kind == KS_NOTICE) {
         uplink->events->on_notice(uplink->owner, note->text);
     } else if (message->kind == KS_FINISH) {
+        uplink->in_session = false;
         ks_error_set(&err, EIO, "the coordinator says: %s", note->text);
         end(uplink, note->failed ? &err : NULL);
     } else if (message->kind == KS_AGAIN) {
@@ -125,20 +138,29 @@ static int connect_again(struct ks_uplink *uplink, struct ks_error *err)
                                        &events, uplink, err);
     if (!uplink->client)
         return -1;
-    ks_client_send(uplink->client, KS_HELLO, &uplink->options.hello);
+    transmit(uplink, KS_HELLO, &uplink->options.hello);
     return 0;
+}
+
+/* Whether a refusal means a wrong key. It need not if the key has worked before, or if the address
+ * is from a file that an earlier run left, and another program has that port by now. */
+static bool is_final(const struct ks_uplink *uplink)
+{
+    return !uplink->store && g_strcmp0(uplink->endpoint, uplink->options.place) == 0;
 }
 
 static int keep_alive(struct ks_uplink *uplink, struct ks_error *err)
 {
     double now_s = ks_now_s(), silent_s = now_s - uplink->heard_s;
 
-    if (silent_s > 2 * KS_HEARTBEAT_S + 0.5) {
+    if (silent_s > SILENCE_S) {
         g_autofree char *endpoint = ks_client_locate(uplink->options.place, err);
         bool has_moved = endpoint && g_strcmp0(endpoint, uplink->endpoint) != 0;
 
+        if (has_moved)
+            uplink->refused_s = 0;
         if (uplink->refused_s && (silent_s > uplink->options.patience_s ||
-                                  (!uplink->store && now_s - uplink->refused_s > WRONG_KEY_S)))
+                                  (is_final(uplink) && now_s - uplink->refused_s > WRONG_KEY_S)))
             return ks_fail(err, EACCES, "%s", uplink->refusal.text);
         if (silent_s > uplink->options.patience_s)
             return ks_fail(err, ETIMEDOUT,
@@ -147,14 +169,12 @@ static int keep_alive(struct ks_uplink *uplink, struct ks_error *err)
         if (!uplink->said_waiting && !uplink->refused_s)
             notice(uplink, "waiting for a coordinator at");
         uplink->said_waiting = true;
-        if (has_moved)
-            uplink->refused_s = 0;
         if (has_moved || MIN(silent_s, now_s - uplink->connected_s) > uplink->lease_s)
             return connect_again(uplink, err);
     }
     if (!uplink->client)
         return connect_again(uplink, err);
-    ks_client_send(uplink->client, KS_BEAT, &(struct ks_beat){0});
+    transmit(uplink, KS_BEAT, &(struct ks_beat){0});
     return 0;
 }
 
@@ -200,7 +220,7 @@ void ks_uplink_destroy(struct ks_uplink *uplink, const struct ks_error *reason)
         return;
     ks_uplink_send(uplink, KS_GOODBYE,
                    &(struct ks_note){reason ? reason->text : "", reason != NULL});
-    ks_client_destroy(uplink->client, uplink->in_session && !uplink->has_ended);
+    ks_client_destroy(uplink->client, uplink->in_session);
     g_source_remove(uplink->timer);
     g_queue_clear_full(&uplink->outbox, (GDestroyNotify)ks_message_destroy);
     g_free(uplink->endpoint);
@@ -211,7 +231,7 @@ void ks_uplink_destroy(struct ks_uplink *uplink, const struct ks_error *reason)
 void ks_uplink_send(struct ks_uplink *uplink, enum ks_kind kind, const void *body)
 {
     if (uplink->in_session)
-        ks_client_send(uplink->client, kind, body);
+        transmit(uplink, kind, body);
 }
 
 void ks_uplink_deliver(struct ks_uplink *uplink, struct ks_results *results)

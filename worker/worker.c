@@ -25,7 +25,7 @@ struct worker {
 
     struct ks_uplink *uplink;
     struct ks_downloads *downloads;
-    GHashTable *buildable, *measurable; /* the session's plans */
+    GHashTable *plans, *buildable; /* the session's, and those of them that have a pin */
 };
 
 static void end(void *data, const struct ks_error *err)
@@ -62,6 +62,9 @@ static void on_plan(void *data, int64_t plan, const struct ks_pin *pin, const ch
 {
     struct worker *worker = data;
 
+    /* An answer for an earlier session could pin another sweep, which has that number now. */
+    if (!g_hash_table_contains(worker->plans, GSIZE_TO_POINTER(plan)))
+        return;
     if (pin)
         g_hash_table_add(worker->buildable, GSIZE_TO_POINTER(plan));
     send_up(worker, KS_OFFER,
@@ -102,17 +105,17 @@ static void on_session(void *data)
     ks_downloads_destroy(worker->downloads);
     worker->downloads = ks_downloads_create((struct ks_sender){send_up, worker});
     g_hash_table_remove_all(worker->buildable);
-    g_hash_table_remove_all(worker->measurable);
+    g_hash_table_remove_all(worker->plans);
 }
 
 static void take_plan(struct worker *worker, const struct ks_plan_notice *plan)
 {
     const struct ks_found *found = worker->found ? worker->found->body : NULL;
 
+    if (!g_hash_table_add(worker->plans, GSIZE_TO_POINTER(plan->plan)))
+        return;
     if (worker->pool)
         ks_pool_add_plan(worker->pool, plan->plan, &plan->spec, plan->arch);
-    if (!g_hash_table_add(worker->measurable, GSIZE_TO_POINTER(plan->plan)))
-        return;
     for (guint i = 0; found && i < worker->lanes->len; i++)
         if (g_str_equal(found->devices[i].model.arch, plan->arch))
             ks_lane_add_plan(worker->lanes->pdata[i], plan);
@@ -128,7 +131,7 @@ static void take_build(struct worker *worker, const struct ks_build_lease *lease
 static void take_measure(struct worker *worker, const struct ks_measure_lease *lease)
 {
     if (lease->device >= 0 && lease->device < worker->lanes->len &&
-        g_hash_table_contains(worker->measurable, GSIZE_TO_POINTER(lease->plan)))
+        g_hash_table_contains(worker->plans, GSIZE_TO_POINTER(lease->plan)))
         ks_lane_add_lease(worker->lanes->pdata[lease->device], lease, worker->downloads);
 }
 
@@ -295,7 +298,7 @@ int ks_worker_run(const struct ks_worker_options *options, struct ks_error *err)
                             .lanes =
                                 g_ptr_array_new_with_free_func((GDestroyNotify)ks_lane_destroy),
                             .buildable = g_hash_table_new(NULL, NULL),
-                            .measurable = g_hash_table_new(NULL, NULL)};
+                            .plans = g_hash_table_new(NULL, NULL)};
     guint sources[] = {g_unix_signal_add_full(G_PRIORITY_HIGH, SIGINT, on_signal, &worker, NULL),
                        g_unix_signal_add_full(G_PRIORITY_HIGH, SIGTERM, on_signal, &worker, NULL),
                        g_timeout_add(FLUSH_EVERY_MS, flush_lanes, &worker)};
@@ -315,7 +318,7 @@ int ks_worker_run(const struct ks_worker_options *options, struct ks_error *err)
     ks_client_context_destroy(context);
     ks_message_destroy(worker.found);
     g_hash_table_unref(worker.buildable);
-    g_hash_table_unref(worker.measurable);
+    g_hash_table_unref(worker.plans);
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
     return worker.has_failed ? -1 : 0;

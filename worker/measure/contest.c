@@ -4,6 +4,8 @@
 
 #include "worker/measure/verify.h"
 
+#define LONGEST_REST_S 0.1
+
 /* Verify, and then time one call to learn how long it takes. */
 static int qualify(struct ks_entrant *entrant, double limit_s, struct ks_verdict *verdict)
 {
@@ -53,6 +55,17 @@ static void shuffle(size_t *order, size_t count, GRand *random)
     }
 }
 
+static int sample_and_rest(struct ks_entrant *entrant, int calls, struct ks_verdict *verdict)
+{
+    double start_s = ks_now_s();
+    int result = ks_entrant_sample(entrant, 1, calls, verdict);
+    double rest_s = entrant->rig->device->rest * (ks_now_s() - start_s);
+
+    if (rest_s > 0)
+        g_usleep((gulong)(1e6 * fmin(rest_s, LONGEST_REST_S)));
+    return result;
+}
+
 size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, double limit_s,
                          struct ks_verdict *verdicts)
 {
@@ -74,7 +87,7 @@ size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, doub
     do {
         shuffle(order, count, random);
         for (size_t i = 0; i < count; i++)
-            if (ks_entrant_sample(finalists[order[i]], 1, calls, &verdicts[order[i]]) < 0)
+            if (sample_and_rest(finalists[order[i]], calls, &verdicts[order[i]]) < 0)
                 return order[i];
     } while (ks_finals_go_on(samples, count, ks_now_s() - start_s));
 

@@ -66,6 +66,7 @@ struct ks_device {
     void *stream;                      /* for libraries */
     double sample_us;    /* a sample this long makes the timer's own cost negligible */
     int least_samples;   /* before an instance may be called a loser, unless they take long */
+    double rest;         /* in the finals, the idle time after a sample as a multiple of its own */
     size_t health_bytes; /* of the known-good kernel's buffer */
 };
 

@@ -7,6 +7,9 @@
 #define QUEUED_TALLIES 32
 #define BLOCKS_PER_UNIT 3
 #define LEAST_FLUSH_BYTES ((int64_t)32 << 20)
+/* Without rest, an H100's power cap slowed one GEMM by up to 11% within 0.1 s, and its median
+ * differed by 5% between runs. With this much, medians were within 0.2%. */
+#define REST 2
 #define MAX_DYNAMIC_SHARED_ATTRIBUTE 8
 
 /* Host memory that the GPU reads and writes directly. */
@@ -284,6 +287,7 @@ struct ks_device *ks_gpu_find(enum ks_backend backend, struct ks_error *err)
                                      .found_count = (size_t)count,
                                      .sample_us = 200, /* a pair of events costs about 3 us */
                                      .least_samples = 2,
+                                     .rest = REST,
                                      .health_bytes = (size_t)256 << 20};
     return &g_steal_pointer(&gpu)->device;
 }

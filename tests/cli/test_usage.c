@@ -135,6 +135,16 @@ static void a_terminal_gets_one_changing_line_with_an_eta(void **state)
         g_regex_match_simple("\r\\[[#.]{20}\\] \\d+/15 results[^\r\n]*ETA \\d+ ", screen, 0, 0));
 }
 
+static void the_manuals_own_kernel_passes_on_every_instance(void **state)
+{
+    const char *out = test_folder();
+
+    assert_exits(test_start(KSWEEP, "run", KS_TEST_ROOT "/examples/scale/family.yaml", "--out", out,
+                            "--device", sweep_device()),
+                 0);
+    assert_int_equal(test_number(test_report(out), "counts/ok"), 2 * 11);
+}
+
 static void a_missing_compiler_is_one_clear_error(void **state)
 {
     struct sweep sweep =
@@ -161,6 +171,7 @@ int main(void)
         cmocka_unit_test(list_prints_the_instances_that_meet_the_constraints),
         cmocka_unit_test(without_a_gpu_run_says_that_it_uses_the_cpu),
         cmocka_unit_test(a_terminal_gets_one_changing_line_with_an_eta),
+        cmocka_unit_test(the_manuals_own_kernel_passes_on_every_instance),
         cmocka_unit_test(a_missing_compiler_is_one_clear_error),
         cmocka_unit_test(doctor_lists_the_cpu_and_its_compiler),
     };

@@ -4,6 +4,8 @@
 
 #include "generator/problem.h"
 
+#define WRAPPER_LINE "#line 1 \"ksweep-wrapper\"\n"
+
 /* ksweep_kernel::ksweep_fits(i, kind, size) is true also for a parameter that is not there, which
  * the count's assertion reports. */
 static const char module_checks[] =
@@ -56,9 +58,7 @@ static const char library_adapters[] =
     "#define KSWEEP_RESULT(...) (int)__builtin_choose_expr(__builtin_types_compatible_p( \\\n"
     "    __typeof__(__VA_ARGS__), void), (__VA_ARGS__, 0), __VA_ARGS__)\n"
     "#define KSWEEP_EXPORT __attribute__((__visibility__(\"default\")))\n"
-    "#endif\n"
-    "KSWEEP_EXPORT const char *" KS_ID_SYMBOL "(void);\n"
-    "KSWEEP_EXPORT int " KS_CALL_SYMBOL "(void *const *, void *);\n";
+    "#endif\n";
 
 static void append_module_wrapper(const struct ks_family *family, const char *entry, GString *text)
 {
@@ -88,19 +88,21 @@ static void append_module_wrapper(const struct ks_family *family, const char *en
 }
 
 static void append_library_wrapper(const struct ks_family *family, const char *entry,
-                                   const char *id, GString *text)
+                                   const char *id, const char *suffix, GString *text)
 {
     size_t count;
     const struct ks_signature *arguments = ks_family_signature(family, &count);
 
-    g_string_append(text, library_adapters);
     g_string_append_printf(text,
-                           "const char *" KS_ID_SYMBOL "(void) { return \"%s\"; }\n"
-                           "int " KS_CALL_SYMBOL "(void *const *ksweep_args, void *ksweep_stream)\n"
+                           "KSWEEP_EXPORT const char *" KS_ID_SYMBOL "%s(void);\n"
+                           "KSWEEP_EXPORT int " KS_CALL_SYMBOL "%s(void *const *, void *);\n"
+                           "const char *" KS_ID_SYMBOL "%s(void) { return \"%s\"; }\n"
+                           "int " KS_CALL_SYMBOL
+                           "%s(void *const *ksweep_args, void *ksweep_stream)\n"
                            "{\n"
                            "    (void)ksweep_args, (void)ksweep_stream;\n"
                            "    return KSWEEP_RESULT(%s(",
-                           id, entry);
+                           suffix, suffix, suffix, id, suffix, entry);
     for (size_t i = 0; i < count; i++) {
         g_string_append(text, i ? ",\n        " : "\n        ");
         if (arguments[i].role == KS_SCALAR)
@@ -122,26 +124,82 @@ static bool has_unit(const struct ks_family *family, int64_t unit)
     return unit >= 0 && unit < ks_space_size(space) && ks_space_unit(space, unit) == unit;
 }
 
-int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
-                 struct ks_error *err)
+static int append_macros(const struct ks_family *family, int64_t unit, const char *id,
+                         GString *text, struct ks_error *err)
 {
-    const struct ks_recipe *recipe = &ks_family_facts(family)->recipe;
-    bool is_reference = unit == KS_UNIT_REFERENCE;
-    const char *entry = is_reference ? recipe->reference_entry : recipe->entry;
     int64_t instance;
 
     if (!has_unit(family, unit))
         return ks_fail(err, EINVAL, "the family has no unit %" PRId64, unit);
     g_string_append_printf(text, "#line 1 \"ksweep-unit\"\n#define KSWEEP_NAMESPACE ksweep_%s\n",
                            id);
-    if (ks_family_instance_of(family, unit, &instance, err) < 0 ||
-        ks_family_macros(family, instance, text, err) < 0)
+    if (ks_family_instance_of(family, unit, &instance, err) < 0)
         return -1;
-    g_string_append_printf(text, "#include \"%s\"\n#line 1 \"ksweep-wrapper\"\n",
-                           is_reference ? recipe->reference_source : recipe->source);
-    if (recipe->is_library)
-        append_library_wrapper(family, entry, id, text);
-    else
-        append_module_wrapper(family, entry, text);
+    return ks_family_macros(family, instance, text, err);
+}
+
+static const char *entry_of(const struct ks_family *family, int64_t unit)
+{
+    const struct ks_recipe *recipe = &ks_family_facts(family)->recipe;
+
+    return unit == KS_UNIT_REFERENCE ? recipe->reference_entry : recipe->entry;
+}
+
+int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
+                 struct ks_error *err)
+{
+    const struct ks_recipe *recipe = &ks_family_facts(family)->recipe;
+
+    if (append_macros(family, unit, id, text, err) < 0)
+        return -1;
+    g_string_append_printf(text, "#include \"%s\"\n" WRAPPER_LINE,
+                           unit == KS_UNIT_REFERENCE ? recipe->reference_source : recipe->source);
+    if (recipe->is_library) {
+        g_string_append(text, library_adapters);
+        append_library_wrapper(family, entry_of(family, unit), id, "", text);
+    } else
+        append_module_wrapper(family, entry_of(family, unit), text);
+    return 0;
+}
+
+void ks_unit_opening(const char *prelude, GString *text)
+{
+    if (prelude)
+        g_string_append_printf(text, "#line 1 \"ksweep-unit\"\n#include \"%s\"\n", prelude);
+    g_string_append_printf(text, WRAPPER_LINE "%s", library_adapters);
+}
+
+/* Append the pragma for each macro that `code` may define or remove. */
+static void append_for_macros(const char *pragma, const char *code, GString *text)
+{
+    static const char directive[] =
+        "#" KS_DIRECTIVE_GAP "*(?:define|undef)" KS_DIRECTIVE_GAP "+([\\w$\\x80-\\xff]+)";
+    g_autoptr(GRegex) regex = g_regex_new(directive, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(regex, code, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+
+        g_string_append_printf(text, "#pragma %s(\"%s\")\n", pragma, name);
+    }
+}
+
+int ks_unit_enclose(const struct ks_family *family, const struct ks_enclosed *unit, GString *text,
+                    struct ks_error *err)
+{
+    g_autoptr(GString) code = g_string_new(NULL);
+    g_autofree char *suffix = g_strconcat("_", unit->id, NULL);
+
+    if (append_macros(family, unit->unit, unit->id, code, err) < 0)
+        return -1;
+    /* The blank line ends a last line that is continued. */
+    g_string_append_printf(code,
+                           "namespace KSWEEP_NAMESPACE {\n#line 1 \"%s\"\n%s\n\n" WRAPPER_LINE,
+                           unit->label, unit->source);
+    append_library_wrapper(family, entry_of(family, unit->unit), unit->id, suffix, code);
+    append_for_macros("push_macro", code->str, text);
+    g_string_append_printf(text, "%s}\n", code->str);
+    append_for_macros("pop_macro", code->str, text);
     return 0;
 }

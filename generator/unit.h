@@ -3,7 +3,10 @@
  * that begin with "ksweep_", since a parameter may be called anything.
  *
  * A module's wrapper checks the kernel's parameters against the family's arguments. A library's
- * defines the two functions below. */
+ * defines the two functions below.
+ *
+ * The source of a family with a prelude is *enclosed* instead: it stands in the namespace
+ * KSWEEP_NAMESPACE and leaves no macro behind, so that several units can follow one opening. */
 #ifndef KS_UNIT_H
 #define KS_UNIT_H
 #include "generator/family.h"
@@ -21,4 +24,21 @@
  * the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not have. */
 int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
                  struct ks_error *err);
+
+/* A pattern for what may stand between a directive's words. */
+#define KS_DIRECTIVE_GAP "(?:[ \\t]|\\\\\\r?\\n|/\\*(?s:.*?)\\*/)"
+
+/* Append what comes before enclosed units. `prelude` is NULL if the compiler is given it apart. */
+void ks_unit_opening(const char *prelude, GString *text);
+
+struct ks_enclosed {
+    int64_t unit;
+    const char *id;     /* also ends the names of its two functions, after a "_" */
+    const char *source; /* the text, which includes nothing */
+    const char *label;  /* the source's name in a compiler's messages */
+};
+
+/* Fails as ks_unit_text does. */
+int ks_unit_enclose(const struct ks_family *family, const struct ks_enclosed *unit, GString *text,
+                    struct ks_error *err);
 #endif

@@ -11,6 +11,7 @@
 #include "worker/compile/messages.h"
 #include "worker/compile/module.h"
 #include "worker/compile/pool.h"
+#include "worker/compile/prelude.h"
 #include "worker/compile/probe.h"
 #include "worker/compile/rtc.h"
 #include "worker/compile/scratch.h"
@@ -35,7 +36,6 @@ struct unit {
     const struct ks_toolchain *toolchain;
     struct ks_message *own_toolchain; /* where the plan's does not suit it */
     char *folder;
-    struct ks_hash key;
 };
 
 struct compiler {
@@ -46,6 +46,7 @@ struct compiler {
     struct ks_spec support;
     struct unit unit;
     double started_cpu_s;
+    size_t unanswered; /* of the request's units */
     int compiles;
 };
 
@@ -62,21 +63,23 @@ static double cpu_s(void)
     return total;
 }
 
-static void answer(const struct compiler *compiler, enum ks_compile_kind kind,
+static void answer(struct compiler *compiler, enum ks_compile_kind kind,
                    struct ks_compile_result result)
 {
     struct rusage usage = {0};
 
     getrusage(RUSAGE_SELF, &usage);
-    result.compile_s = cpu_s() - compiler->started_cpu_s;
+    /* The units of a batch share its cost. */
+    result.compile_s = (cpu_s() - compiler->started_cpu_s) / (double)compiler->unanswered--;
+    if (kind == KS_COMPILE_DONE)
+        compiler->started_cpu_s += result.compile_s;
     result.is_spent = compiler->compiles >= MOST_COMPILES ||
                       (compiler->compiles && usage.ru_maxrss > MOST_RESIDENT_KIB);
     g_autoptr(GBytes) frame = ks_compile_encode(kind, &result);
     ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
 }
 
-static void answer_failure(const struct compiler *compiler, enum ks_verdict verdict,
-                           const char *log)
+static void answer_failure(struct compiler *compiler, enum ks_verdict verdict, const char *log)
 {
     /* When the host is at fault, the paths are what the user needs. */
     g_autofree char *tidy =
@@ -87,8 +90,9 @@ static void answer_failure(const struct compiler *compiler, enum ks_verdict verd
            (struct ks_compile_result){.verdict = verdict, .cause = cause, .log = tidy});
 }
 
-static void answer_record(const struct compiler *compiler, const struct ks_cache_record *record,
-                          bool cached)
+/* `run` is NULL if the record comes from the cache. */
+static void answer_record(struct compiler *compiler, const struct ks_cache_record *record,
+                          const struct ks_run *run)
 {
     bool is_built = *record->artifact.blob;
     g_autofree char *cause = is_built ? NULL : ks_log_cause(record->log);
@@ -98,16 +102,16 @@ static void answer_record(const struct compiler *compiler, const struct ks_cache
                                       .cause = cause,
                                       .log = record->log,
                                       .artifact = record->artifact,
-                                      .cached = cached});
+                                      .cached = !run,
+                                      .peak_bytes = run && is_built ? run->peak_bytes : 0});
 }
 
-static bool answer_from_cache(const struct compiler *compiler)
+static bool answer_from_cache(struct compiler *compiler, const char *key)
 {
-    const struct unit *unit = &compiler->unit;
-    g_autoptr(ks_message) record = ks_cache_get(unit->key.hex, unit->toolchain->sources);
+    g_autoptr(ks_message) record = ks_cache_get(key, compiler->unit.toolchain->sources);
 
     if (record)
-        answer_record(compiler, record->body, true);
+        answer_record(compiler, record->body, NULL);
     return record != NULL;
 }
 
@@ -166,6 +170,8 @@ static void take_unit(struct compiler *compiler, int64_t index)
         unit->project.spec = &compiler->support;
         *recipe = (struct ks_recipe){SUPPORT_SOURCE, "", .flags = none, .include = none};
     } else if (index == KS_UNIT_REFERENCE && recipe->reference_entry) {
+        if (!g_str_equal(recipe->reference_source, recipe->source))
+            recipe->prelude = NULL;
         recipe->source = recipe->reference_source;
         recipe->entry = recipe->reference_entry;
     }
@@ -197,7 +203,7 @@ static bool choose_toolchain(struct compiler *compiler, struct ks_run *run)
 }
 
 /* For g_free; or NULL with the reason in `run`. */
-static char *unit_text(const struct compiler *compiler, const char *id, struct ks_run *run)
+static char *text_of(const struct compiler *compiler, struct ks_batch batch, struct ks_run *run)
 {
     const struct unit *unit = &compiler->unit;
     g_autofree char *source = g_build_filename(unit->folder, unit->project.recipe.source, NULL);
@@ -210,7 +216,7 @@ static char *unit_text(const struct compiler *compiler, const char *id, struct k
     }
     if (is_support(compiler))
         g_string_append(text, "#include \"" SUPPORT_SOURCE "\"\n");
-    else if (ks_unit_text(compiler->family, unit->index, id, text, &err) < 0) {
+    else if (ks_batch_text(&batch, compiler->family, &unit->project, text, &err) < 0) {
         ks_run_fail(run, KS_REFUSED, "%s", err.text);
         return NULL;
     }
@@ -219,6 +225,8 @@ static char *unit_text(const struct compiler *compiler, const char *id, struct k
 
 static void probe_plan(struct compiler *compiler)
 {
+    const struct ks_project *project = &compiler->unit.project;
+    struct ks_hash prelude = {""};
     g_auto(ks_run) run = {0};
     struct ks_error err;
 
@@ -227,40 +235,71 @@ static void probe_plan(struct compiler *compiler)
         return;
     }
     take_unit(compiler, 0);
-    g_autoptr(ks_message) toolchain = ks_probe(&compiler->unit.project, &run);
-    if (toolchain)
-        answer(compiler, KS_COMPILE_DONE,
-               (struct ks_compile_result){.toolchain = *(struct ks_toolchain *)toolchain->body});
-    else
+    if (ks_batch_check(project, &err) < 0) {
+        answer_failure(compiler, KS_REFUSED, err.text);
+        return;
+    }
+    g_autoptr(ks_message) probed = ks_probe(project, &run);
+    if (!probed ||
+        (project->recipe.prelude && !ks_prelude_hash(probed->body, project, &prelude, &run))) {
         answer_failure(compiler, run.verdict, run.log);
+        return;
+    }
+    struct ks_compile_result result = {.toolchain = *(struct ks_toolchain *)probed->body};
+    result.toolchain.prelude = prelude.hex;
+    answer(compiler, KS_COMPILE_DONE, result);
 }
 
 static void find_key(struct compiler *compiler, int64_t index)
 {
     struct unit *unit = &compiler->unit;
     g_auto(ks_run) run = {0};
+    struct ks_hash key;
 
     take_unit(compiler, index);
-    g_autofree char *text = unit_text(compiler, NO_ID, &run);
+    g_autofree char *text =
+        text_of(compiler, (struct ks_batch){&(struct ks_keyed_unit){index, NO_ID}, 1}, &run);
     if (!text || !choose_toolchain(compiler, &run) ||
-        !ks_unit_key(unit->toolchain, &unit->project, text, &unit->key, &run))
+        !ks_unit_key(unit->toolchain, &unit->project, text, &key, &run))
         answer_failure(compiler, run.verdict, run.log);
-    else if (!answer_from_cache(compiler))
-        answer(compiler, KS_COMPILE_KEYED,
-               (struct ks_compile_result){.artifact.id = unit->key.hex});
+    else if (!answer_from_cache(compiler, key.hex))
+        answer(compiler, KS_COMPILE_KEYED, (struct ks_compile_result){.artifact.id = key.hex});
+}
+
+static void run_compiler(struct compiler *compiler, const struct ks_compile_order *order,
+                         struct ks_batch *batch, struct ks_run *run)
+{
+    const struct unit *unit = &compiler->unit;
+    struct ks_toolchain toolchain = *unit->toolchain;
+    g_autofree char *flags =
+        order->is_plain ? NULL
+                        : ks_prelude_flags(&toolchain, &unit->project, order->may_precompile);
+
+    batch->is_precompiled = flags != NULL;
+    if (flags)
+        toolchain.flags = flags;
+    g_autofree char *text = text_of(compiler, *batch, run);
+    if (text)
+        ks_toolchain_compile(&toolchain, &unit->project, text, false, run);
+    compiler->compiles++;
+    if (!ks_headers_are_pinned(&unit->project, &toolchain.pin))
+        ks_run_fail(run, KS_BROKEN, "a header in an include folder changed during the run");
 }
 
 /* Fill in the symbol and resources of what was built, or make the run a failure. */
-static void inspect(const struct compiler *compiler, struct ks_run *run,
-                    struct ks_artifact *artifact)
+static void inspect(const struct compiler *compiler, const struct ks_batch *batch,
+                    struct ks_run *run, struct ks_artifact *artifact)
 {
     const struct ks_recipe *recipe = &compiler->unit.project.recipe;
     struct ks_bytes code = {run->output, run->size};
     struct ks_error err;
 
-    if (recipe->is_library)
-        artifact->symbol = KS_CALL_SYMBOL;
-    else if (is_support(compiler))
+    if (recipe->is_library) {
+        /* A kernel whose name lacks the unit's namespace is its own only if the unit is alone. */
+        artifact->resources = ks_library_resources(code, artifact->id, run->log);
+        if (artifact->resources.registers < 0 && batch->count == 1)
+            artifact->resources = ks_library_resources(code, "", run->log);
+    } else if (is_support(compiler))
         artifact->symbol = "";
     else if ((artifact->symbol = ks_module_symbol(code, recipe->entry, &err)))
         artifact->resources = ks_module_resources(code, artifact->symbol, run->log);
@@ -268,38 +307,58 @@ static void inspect(const struct compiler *compiler, struct ks_run *run,
         ks_run_fail(run, KS_REJECTED, "%s", err.text);
 }
 
-static void compile(struct compiler *compiler)
+/* Cache and answer for one unit of the batch. `blob` is "" until the run's output has been kept. */
+static void conclude(struct compiler *compiler, const struct ks_batch *batch, const char *key,
+                     struct ks_run *run, struct ks_hash *blob)
 {
     const struct unit *unit = &compiler->unit;
-    struct ks_hash blob = {""};
-    struct ks_cache_record record = {.artifact = {blob.hex, unit->key.hex, "", unknown_resources},
+    g_autofree char *enclosed_symbol = g_strconcat(KS_CALL_SYMBOL "_", key, NULL);
+    const char *symbol = unit->project.recipe.prelude ? enclosed_symbol : KS_CALL_SYMBOL;
+    struct ks_cache_record record = {.artifact = {blob->hex, key, symbol, unknown_resources},
                                      .sources = unit->toolchain->sources};
-    g_auto(ks_run) run = {0};
     struct ks_error err;
 
-    /* Its twin may have finished since the cache was last asked. */
-    if (answer_from_cache(compiler))
-        return;
-    g_autofree char *text = unit_text(compiler, unit->key.hex, &run);
-    if (text)
-        ks_toolchain_compile(unit->toolchain, &unit->project, text, false, &run);
-    compiler->compiles++;
-    if (!ks_headers_are_pinned(&unit->project, &unit->toolchain->pin))
-        ks_run_fail(&run, KS_BROKEN, "a header in an include folder changed during the run");
-    if (run.verdict == KS_BUILT)
-        inspect(compiler, &run, &record.artifact);
-    if (run.verdict != KS_BUILT && run.verdict != KS_REJECTED) {
-        answer_failure(compiler, run.verdict, run.log);
+    if (run->verdict == KS_BUILT)
+        inspect(compiler, batch, run, &record.artifact);
+    if (run->verdict != KS_BUILT && run->verdict != KS_REJECTED) {
+        answer_failure(compiler, run->verdict, run->log);
         return;
     }
-    bool is_built = run.verdict == KS_BUILT;
-    g_autofree char *log = is_built ? NULL : ks_log_tidy(run.log, compiler->plan->folder);
+    bool is_built = run->verdict == KS_BUILT;
+    g_autofree char *log = is_built ? NULL : ks_log_tidy(run->log, compiler->plan->folder);
     record.log = log;
-    if ((is_built && ks_blob_put(run.output, run.size, &blob, &err) < 0) ||
+    if ((is_built && !*blob->hex && ks_blob_put(run->output, run->size, blob, &err) < 0) ||
         ks_cache_put(&record, &err) < 0)
-        answer_failure(compiler, KS_BROKEN, err.text);
+        ks_run_fail(run, KS_BROKEN, "%s", err.text);
+    if (run->verdict == KS_BROKEN)
+        answer_failure(compiler, KS_BROKEN, run->log);
     else
-        answer_record(compiler, &record, false);
+        answer_record(compiler, &record, run);
+}
+
+static void compile(struct compiler *compiler, const struct ks_compile_order *order)
+{
+    struct ks_batch batch = {order->units, order->count};
+    enum ks_blame blames[KS_MOST_BATCHED];
+    struct ks_hash blob = {""};
+    g_auto(ks_run) run = {0};
+
+    compiler->unanswered = order->count;
+    if (!compiler->unit.folder || compiler->unit.index != order->units->unit)
+        take_unit(compiler, order->units->unit);
+    /* A twin may have finished since the cache was last asked. */
+    while (batch.count && answer_from_cache(compiler, batch.units->key))
+        batch = (struct ks_batch){batch.units + 1, batch.count - 1};
+    if (!batch.count)
+        return;
+    run_compiler(compiler, order, &batch, &run);
+    ks_batch_blame(&batch, &run, blames);
+    for (size_t i = 0; i < batch.count; i++)
+        if (blames[i] == KS_BLAME_FINAL)
+            conclude(compiler, &batch, batch.units[i].key, &run, &blob);
+        else
+            answer(compiler, KS_COMPILE_DONE,
+                   (struct ks_compile_result){.verdict = run.verdict, .blame = blames[i]});
 }
 
 static void serve(struct compiler *compiler, GBytes *frame)
@@ -310,8 +369,10 @@ static void serve(struct compiler *compiler, GBytes *frame)
 
     g_assert(message && (compiler->plan || message->kind == KS_COMPILE_WARM ||
                          message->kind == KS_COMPILE_PLAN));
+    /* A compile's cost includes its key's. */
     if (message->kind != KS_COMPILE_COMPILE)
         compiler->started_cpu_s = cpu_s();
+    compiler->unanswered = 1;
     if (message->kind == KS_COMPILE_WARM)
         warm_up(message->body);
     else if (message->kind == KS_COMPILE_PLAN)
@@ -323,7 +384,7 @@ static void serve(struct compiler *compiler, GBytes *frame)
     else if (message->kind == KS_COMPILE_UNIT)
         find_key(compiler, *(int64_t *)message->body);
     else
-        compile(compiler);
+        compile(compiler, message->body);
 }
 
 int ks_compiler_main(void)

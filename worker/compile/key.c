@@ -6,7 +6,7 @@
 #include "worker/compile/style.h"
 
 /* Raise this when a record's layout or meaning changes, or one of scratch.c's own files. */
-#define KEY_VERSION "1"
+#define KEY_VERSION "2"
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 static bool names_a_macro(const char *line, GHashTable *macros)
@@ -64,19 +64,44 @@ static void add_preprocessed(struct ks_hasher *hasher, const struct ks_run *run)
         ks_hasher_add(hasher, run->output, run->size);
 }
 
+static void begin_key(const struct ks_toolchain *toolchain, const struct ks_project *project,
+                      struct ks_hasher *hasher)
+{
+    const char *facts[] = {KEY_VERSION,
+                           toolchain->pin.compiler,
+                           toolchain->pin.flags,
+                           toolchain->pin.headers,
+                           project->target.processor,
+                           project->recipe.is_library ? "library" : "module",
+                           project->recipe.entry};
+
+    ks_hasher_init(hasher);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        ks_hasher_add_text(hasher, facts[i]);
+}
+
+struct ks_hash ks_key_after_prelude(const struct ks_toolchain *toolchain,
+                                    const struct ks_project *project, const char *text)
+{
+    struct ks_hasher hasher;
+
+    begin_key(toolchain, project, &hasher);
+    ks_hasher_add_text(&hasher, toolchain->prelude);
+    ks_hasher_add_text(&hasher, text);
+    return ks_hasher_finish(&hasher);
+}
+
 bool ks_unit_key(const struct ks_toolchain *toolchain, const struct ks_project *project,
                  const char *text, struct ks_hash *key, struct ks_run *run)
 {
     const struct ks_style *style = &ks_styles[toolchain->style];
-    const char *facts[] = {KEY_VERSION,          toolchain->pin.compiler,
-                           toolchain->pin.flags, toolchain->pin.headers,
-                           project->target.arch, style->is_library ? "library" : "module",
-                           project->recipe.entry};
     struct ks_hasher hasher;
 
-    ks_hasher_init(&hasher);
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        ks_hasher_add_text(&hasher, facts[i]);
+    if (project->recipe.prelude) {
+        *key = ks_key_after_prelude(toolchain, project, text);
+        return true;
+    }
+    begin_key(toolchain, project, &hasher);
     for (size_t i = 0; i == 0 || (i < G_N_ELEMENTS(style->passes) && style->passes[i]); i++) {
         if (style->is_rtc)
             ks_mimic_preprocess(toolchain, project, text, run);

@@ -155,7 +155,23 @@ static int64_t amount(msgpack_object kernel, const char *key, int64_t unit)
     return value.via.i64 * unit;
 }
 
-static void read_amd_note(struct ks_bytes note, const char *symbol, struct ks_resources *resources)
+/* The most that any of the wanted kernels takes. */
+struct tally {
+    const char *name;
+    bool is_part; /* of the wanted names, and not the whole */
+    struct ks_resources most;
+};
+
+static void count_kernel(struct tally *tally, const char *name, struct ks_resources resources)
+{
+    if (tally->is_part ? !strstr(name, tally->name) : !g_str_equal(name, tally->name))
+        return;
+    tally->most.registers = MAX(tally->most.registers, resources.registers);
+    tally->most.shared_bytes = MAX(tally->most.shared_bytes, resources.shared_bytes);
+    tally->most.spill_bytes = MAX(tally->most.spill_bytes, resources.spill_bytes);
+}
+
+static void read_amd_note(struct ks_bytes note, struct tally *tally)
 {
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     msgpack_object root, kernels = {.type = MSGPACK_OBJECT_NIL};
@@ -164,15 +180,32 @@ static void read_amd_note(struct ks_bytes note, const char *symbol, struct ks_re
         kernels = member(root, "amdhsa.kernels");
     for (size_t i = 0; kernels.type == MSGPACK_OBJECT_ARRAY && i < kernels.via.array.size; i++) {
         msgpack_object kernel = kernels.via.array.ptr[i];
+        msgpack_object name = member(kernel, ".name");
 
+        if (name.type != MSGPACK_OBJECT_STR)
+            continue;
+        g_autofree char *text = g_strndup(name.via.str.ptr, name.via.str.size);
         /* Scalar registers spill into vector registers, not into memory. */
-        if (is_text(member(kernel, ".name"), symbol))
-            *resources = (struct ks_resources){
-                .registers = amount(kernel, ".vgpr_count", 1),
-                .shared_bytes = amount(kernel, ".group_segment_fixed_size", 1),
-                .spill_bytes = amount(kernel, ".vgpr_spill_count", REGISTER_BYTES)};
+        count_kernel(tally, text,
+                     (struct ks_resources){
+                         .registers = amount(kernel, ".vgpr_count", 1),
+                         .shared_bytes = amount(kernel, ".group_segment_fixed_size", 1),
+                         .spill_bytes = amount(kernel, ".vgpr_spill_count", REGISTER_BYTES)});
     }
     msgpack_zone_free(zone);
+}
+
+static void read_amd_notes(struct ks_bytes elf, struct tally *tally)
+{
+    Elf64_Shdr section;
+
+    for (size_t i = 0; read_section(elf, i, &section); i++) {
+        if (section.sh_type != SHT_NOTE)
+            continue;
+        struct ks_bytes note = find_amd_note(content(elf, &section));
+        if (note.data)
+            read_amd_note(note, tally);
+    }
 }
 
 /* The number before the first `label` in the text, or `otherwise`. */
@@ -185,34 +218,44 @@ static int64_t number_before(const char *text, const char *label, int64_t otherw
     return at ? strtoll(at, NULL, 10) : otherwise;
 }
 
-/* A kernel's part of the report runs from its properties to the line of what it "Used". */
-static void read_ptxas_report(const char *log, const char *symbol, struct ks_resources *resources)
+/* A kernel's part of the report runs from its properties to the line of what it "Used". A device
+ * function has properties too, but no such line. */
+static void read_ptxas_report(const char *log, struct tally *tally)
 {
-    g_autofree char *heading = g_strdup_printf("Function properties for %s\n", symbol);
-    const char *start = strstr(log, heading);
-    const char *used = start ? strstr(start, ": Used ") : NULL;
+    g_auto(GStrv) parts = g_strsplit(log, "Function properties for ", -1);
 
-    if (!used)
-        return;
-    g_autofree char *report = g_strndup(start, (size_t)(strchrnul(used, '\n') - start));
-    *resources =
-        (struct ks_resources){.registers = number_before(report, " registers", -1),
-                              .shared_bytes = number_before(report, " bytes smem", 0),
-                              .spill_bytes = number_before(report, " bytes spill stores", -1)};
+    for (size_t i = 1; parts[0] && parts[i]; i++) {
+        const char *used = strstr(parts[i], ": Used ");
+
+        if (!used)
+            continue;
+        g_autofree char *name = g_strndup(parts[i], strcspn(parts[i], "\n"));
+        g_autofree char *report = g_strndup(parts[i], (size_t)(strchrnul(used, '\n') - parts[i]));
+        count_kernel(
+            tally, name,
+            (struct ks_resources){.registers = number_before(report, " registers", -1),
+                                  .shared_bytes = number_before(report, " bytes smem", 0),
+                                  .spill_bytes = number_before(report, " bytes spill stores", -1)});
+    }
 }
 
 struct ks_resources ks_module_resources(struct ks_bytes elf, const char *symbol, const char *log)
 {
-    struct ks_resources resources = {-1, -1, -1};
-    Elf64_Shdr section;
+    struct tally tally = {symbol, false, {-1, -1, -1}};
 
-    read_ptxas_report(log, symbol, &resources);
-    for (size_t i = 0; read_section(elf, i, &section); i++) {
-        if (section.sh_type != SHT_NOTE)
-            continue;
-        struct ks_bytes note = find_amd_note(content(elf, &section));
-        if (note.data)
-            read_amd_note(note, symbol, &resources);
-    }
-    return resources;
+    read_ptxas_report(log, &tally);
+    read_amd_notes(elf, &tally);
+    return tally.most;
+}
+
+struct ks_resources ks_library_resources(struct ks_bytes elf, const char *part, const char *log)
+{
+    struct tally tally = {part, true, {-1, -1, -1}};
+    const char *end = (const char *)elf.data + elf.size;
+
+    read_ptxas_report(log, &tally);
+    /* An offload bundle that is not compressed holds its code objects as they are. */
+    for (const char *at = elf.data; (at = memmem(at, (size_t)(end - at), ELFMAG, SELFMAG)); at++)
+        read_amd_notes((struct ks_bytes){at, (size_t)(end - at)}, &tally);
+    return tally.most;
 }

@@ -1,8 +1,8 @@
 #include "worker/compile/pool.h"
 
-#include "util/child.h"
-#include "worker/compile/job.h"
-#include "worker/compile/messages.h"
+#include "util/host.h"
+#include "worker/compile/backlog.h"
+#include "worker/compile/process.h"
 #include "worker/compile/scratch.h"
 
 #define DEFAULT_TIMEOUT_S 1800
@@ -11,14 +11,8 @@
 #define KILLS_BEFORE_ALONE 3
 /* After a kill, the number of jobs grows by one for each so many compiles. */
 #define COMPILES_PER_STEP 4
-
-struct process {
-    struct ks_pool *pool;
-    struct ks_child *child;
-    GBytes *plan_frame; /* the last that it was sent */
-    struct ks_job *job;
-    guint deadline;
-};
+/* The part of the memory that batches are sized for. Runners and the page cache need the rest. */
+#define MEMORY_SHARE 0.75
 
 struct ks_pool {
     const struct ks_pool_events *events;
@@ -27,43 +21,16 @@ struct ks_pool {
     double timeout_s;
     int jobs, limit; /* how many processes may work: at most, and at present */
     int compiles_since_step;
-    unsigned cancels, cuts, plans_added;
+    int64_t share_bytes; /* the memory for each job */
+    unsigned cuts, plans_added;
     bool is_held, has_failed;
     GHashTable *plans; /* by number */
-    GQueue probes, units;
+    struct ks_backlog backlog;
     GPtrArray *processes;
     guint starter;
 };
 
 static void start_jobs(struct ks_pool *pool);
-
-static bool is_wanted(const struct ks_pool *pool, const struct ks_job *job)
-{
-    return !job->plan->is_replaced && (job->is_probe || job->cancels == pool->cancels);
-}
-
-static void free_process(void *data)
-{
-    struct process *process = data;
-
-    ks_child_destroy(process->child);
-    g_clear_handle_id(&process->deadline, g_source_remove);
-    g_clear_pointer(&process->plan_frame, g_bytes_unref);
-    g_clear_pointer(&process->job, ks_job_destroy);
-    g_free(process);
-}
-
-static void send_frame(struct process *process, GBytes *frame)
-{
-    ks_child_send(process->child, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
-}
-
-static void send_message(struct process *process, enum ks_compile_kind kind, const void *body)
-{
-    g_autoptr(GBytes) frame = ks_compile_encode(kind, body);
-
-    send_frame(process, frame);
-}
 
 static void fail(struct ks_pool *pool, const struct ks_error *err)
 {
@@ -71,18 +38,6 @@ static void fail(struct ks_pool *pool, const struct ks_error *err)
         return;
     pool->has_failed = true;
     pool->events->on_failure(pool->owner, err);
-}
-
-/* Put a job back at the head of its queue, with its twins behind it. */
-static void requeue(struct ks_pool *pool, struct ks_job *job)
-{
-    while (job->twins.length)
-        requeue(pool, g_queue_pop_tail(&job->twins));
-    job->key = (struct ks_hash){""};
-    if (is_wanted(pool, job))
-        g_queue_push_head(job->is_probe ? &pool->probes : &pool->units, job);
-    else
-        ks_job_destroy(job);
 }
 
 static void report_plan(struct ks_pool *pool, struct ks_plan *plan,
@@ -111,7 +66,7 @@ static void report_build(struct ks_pool *pool, const struct ks_job *job,
         build.status = KS_COMPILE_ERROR;
         build.artifact = (struct ks_artifact){"", "", "", {-1, -1, -1}};
     }
-    if (is_wanted(pool, job))
+    if (ks_backlog_wants(&pool->backlog, job))
         pool->events->on_build(pool->owner, &build);
 }
 
@@ -119,7 +74,7 @@ static void report(struct ks_pool *pool, struct ks_job *job, const struct ks_com
 {
     if (!job->is_probe)
         report_build(pool, job, result, false);
-    else if (is_wanted(pool, job))
+    else if (ks_backlog_wants(&pool->backlog, job))
         report_plan(pool, job->plan, result);
     for (GList *twin = job->twins.head; twin; twin = twin->next)
         report_build(pool, twin->data, result, true);
@@ -133,7 +88,7 @@ static void retry_killed(struct ks_pool *pool, struct ks_job *job, const char *c
     bool gives_up = ++job->kills >= 2 * KILLS_BEFORE_ALONE;
     struct ks_error err;
 
-    requeue(pool, job);
+    ks_backlog_return(&pool->backlog, job);
     if (gives_up) {
         ks_error_set(&err, ENOMEM,
                      "a compiler keeps being killed even when it runs alone, and may need more "
@@ -151,27 +106,20 @@ static void retry_killed(struct ks_pool *pool, struct ks_job *job, const char *c
     }
 }
 
-static struct ks_job *take_job(struct process *process)
+/* A job that was compiled among `size` has ended, for now or for good. */
+static void settle(struct ks_pool *pool, struct ks_job *job, int size,
+                   const struct ks_compile_result *result)
 {
-    g_clear_handle_id(&process->deadline, g_source_remove);
-    return g_steal_pointer(&process->job);
-}
-
-/* The process's job has ended, for now or for good. */
-static void settle(struct process *process, const struct ks_compile_result *result)
-{
-    struct ks_pool *pool = process->pool;
-    struct ks_job *job = take_job(process);
     struct ks_error err;
 
-    if (result->is_spent || (int)pool->processes->len > pool->limit)
-        g_ptr_array_remove(pool->processes, process);
-    if (result->verdict == KS_KILLED)
+    if (result->blame != KS_BLAME_FINAL)
+        ks_backlog_split(&pool->backlog, job, size, result);
+    else if (result->verdict == KS_KILLED)
         retry_killed(pool, job, result->cause);
     else if (result->verdict == KS_CRASHED && ++job->crashes < MOST_CRASHES)
-        requeue(pool, job);
+        ks_backlog_return(&pool->backlog, job);
     else if (result->verdict == KS_BROKEN) {
-        requeue(pool, job);
+        ks_backlog_return(&pool->backlog, job);
         ks_error_set(&err, EIO, "cannot go on compiling (scratch files are in %s): %s",
                      pool->scratch.path, result->log);
         fail(pool, &err);
@@ -179,102 +127,93 @@ static void settle(struct process *process, const struct ks_compile_result *resu
         if (!result->cached && pool->limit < pool->jobs &&
             ++pool->compiles_since_step % COMPILES_PER_STEP == 0)
             pool->limit++;
+        if (result->peak_bytes && ks_job_batches(job))
+            ks_backlog_note_memory(job->plan, size, result->peak_bytes, pool->share_bytes);
         /* First, so that no core waits for the owner. */
         start_jobs(pool);
         report(pool, job, result);
     }
+}
+
+static void on_done(void *owner, struct ks_process *process, const struct ks_compile_result *result)
+{
+    struct ks_pool *pool = owner;
+    struct ks_job *job = ks_process_take(process);
+    int size = process->batch_size;
+    bool is_last = !process->jobs.length;
+
+    if (is_last && (result->is_spent || (int)pool->processes->len > pool->limit))
+        g_ptr_array_remove(pool->processes, process);
+    settle(pool, job, size, result);
+    if (is_last)
+        start_jobs(pool);
+}
+
+static void on_lost(void *owner, struct ks_process *process, const struct ks_compile_result *result)
+{
+    struct ks_pool *pool = owner;
+    GQueue jobs = process->jobs;
+    int size = process->batch_size;
+
+    g_queue_init(&process->jobs);
+    g_ptr_array_remove(pool->processes, process);
+    while (jobs.length)
+        settle(pool, g_queue_pop_tail(&jobs), size, result);
     start_jobs(pool);
 }
 
-static void compile_or_park(struct process *process, const char *key)
+static struct ks_job *find_twin(const struct ks_pool *pool, const char *key)
 {
-    struct ks_pool *pool = process->pool;
+    struct ks_job *twin = ks_jobs_find(&pool->backlog.keyed, key);
 
-    for (guint i = 0; i < pool->processes->len; i++) {
-        struct ks_job *other = ((struct process *)pool->processes->pdata[i])->job;
-
-        if (other && g_str_equal(other->key.hex, key)) {
-            g_queue_push_tail(&other->twins, take_job(process));
-            start_jobs(pool);
-            return;
-        }
-    }
-    g_strlcpy(process->job->key.hex, key, sizeof process->job->key.hex);
-    send_message(process, KS_COMPILE_COMPILE, &process->job->unit);
+    for (guint i = 0; !twin && i < pool->processes->len; i++)
+        twin = ks_jobs_find(&((struct ks_process *)pool->processes->pdata[i])->jobs, key);
+    return twin;
 }
 
-static void on_frame(void *owner, const void *data, size_t size)
+static void on_keyed(void *owner, struct ks_process *process, const char *key)
 {
-    struct process *process = owner;
-    g_autoptr(ks_message) message =
-        ks_decode(ks_compile_layouts, KS_COMPILE_KINDS, data, size, NULL);
+    struct ks_pool *pool = owner;
+    struct ks_job *job = process->jobs.head->data, *twin = find_twin(pool, key);
 
-    g_assert(message && message->kind >= KS_COMPILE_KEYED && process->job);
-    const struct ks_compile_result *result = message->body;
-    if (message->kind == KS_COMPILE_KEYED)
-        compile_or_park(process, result->artifact.id);
+    g_strlcpy(job->key.hex, key, sizeof job->key.hex);
+    if (twin)
+        g_queue_push_tail(&twin->twins, ks_process_take(process));
+    else if (!ks_job_batches(job))
+        ks_process_start(process, false);
+    else if (ks_backlog_wants(&pool->backlog, job))
+        g_queue_push_tail(&pool->backlog.keyed, ks_process_take(process));
     else
-        settle(process, result);
+        ks_job_destroy(ks_process_take(process));
+    start_jobs(pool);
 }
 
-/* A run-time compiler takes its process with it. */
-static void on_process_exit(void *owner, int wait_status)
+static struct ks_process *spawn_process(struct ks_pool *pool, struct ks_error *err)
 {
-    struct process *process = owner;
-    g_autofree char *output = ks_child_output(process->child);
-    g_autofree char *end = ks_child_describe_exit(wait_status);
-    g_autofree char *cause = g_strconcat("the compiler ", end, NULL);
-    g_autofree char *log = g_strconcat(cause, "\n", output, NULL);
-    struct ks_compile_result result = {MAX(ks_verdict_of(wait_status, output), KS_CRASHED), cause,
-                                       log, .is_spent = true};
+    static const struct ks_process_events events = {on_keyed, on_done, on_lost};
+    struct ks_process *process = ks_process_create(pool->timeout_s, &events, pool, err);
 
-    if (process->job)
-        settle(process, &result);
-    else
-        g_ptr_array_remove(process->pool->processes, process);
-}
-
-static gboolean on_deadline(void *data)
-{
-    struct process *process = data;
-    g_autofree char *cause =
-        g_strdup_printf("the compiler took over %g s (KSWEEP_COMPILE_TIMEOUT sets the limit)",
-                        process->pool->timeout_s);
-
-    process->deadline = 0;
-    settle(process, &(struct ks_compile_result){KS_REFUSED, cause, cause, .is_spent = true});
-    return G_SOURCE_REMOVE;
-}
-
-static struct process *spawn_process(struct ks_pool *pool, struct ks_error *err)
-{
-    static const struct ks_child_options options = {.role = KS_COMPILER_ROLE};
-    static const struct ks_child_events events = {on_frame, on_process_exit};
-    g_autofree struct process *process = g_new0(struct process, 1);
-
-    process->pool = pool;
-    process->child = ks_child_spawn(&options, &events, process, err);
-    if (!process->child)
-        return NULL;
-    g_ptr_array_add(pool->processes, process);
-    return g_steal_pointer(&process);
+    if (process)
+        g_ptr_array_add(pool->processes, process);
+    return process;
 }
 
 /* A process that is free to take `job`, or NULL if the job must wait. */
-static struct process *find_process(struct ks_pool *pool, const struct ks_job *job)
+static struct ks_process *find_process(struct ks_pool *pool, const struct ks_job *job)
 {
     int limit = job->kills >= KILLS_BEFORE_ALONE ? 1 : pool->limit;
-    struct process *idle = NULL;
+    struct ks_process *idle = NULL;
     struct ks_error err;
 
     if (ks_pool_running(pool) >= limit)
         return NULL;
     for (guint i = 0; i < pool->processes->len; i++) {
-        struct process *process = pool->processes->pdata[i];
+        struct ks_process *process = pool->processes->pdata[i];
+        const struct ks_job *held = g_queue_peek_head(&process->jobs);
 
-        if (process->job && process->job->kills >= KILLS_BEFORE_ALONE)
+        if (held && held->kills >= KILLS_BEFORE_ALONE)
             return NULL;
-        if (!process->job && (!idle || process->plan_frame == job->plan->frame))
+        if (!held && (!idle || process->plan_frame == job->plan->frame))
             idle = process;
     }
     if (!idle && !(idle = spawn_process(pool, &err)) && !pool->processes->len)
@@ -285,39 +224,39 @@ static struct process *find_process(struct ks_pool *pool, const struct ks_job *j
 /* While one process probes a plan, the others get ready for its units. */
 static void warm_up(struct ks_pool *pool, const struct ks_plan *plan)
 {
-    struct ks_compile_warm warm = {plan->body->arch};
-    struct process *process;
+    struct ks_process *process;
 
     while ((int)pool->processes->len < pool->limit && (process = spawn_process(pool, NULL)))
-        send_message(process, KS_COMPILE_WARM, &warm);
+        ks_process_warm(process, plan);
 }
 
-static void start_job(struct process *process, struct ks_job *job)
+static struct ks_load load_of(const struct ks_pool *pool)
 {
-    struct ks_pool *pool = process->pool;
+    struct ks_load load = {.limit = pool->limit, .share_bytes = pool->share_bytes};
 
-    process->job = job;
-    process->deadline = g_timeout_add((guint)(pool->timeout_s * 1000), on_deadline, process);
-    job->cuts = pool->cuts;
-    if (process->plan_frame != job->plan->frame) {
-        g_clear_pointer(&process->plan_frame, g_bytes_unref);
-        process->plan_frame = g_bytes_ref(job->plan->frame);
-        send_frame(process, process->plan_frame);
+    for (guint i = 0; i < pool->processes->len; i++) {
+        const struct ks_process *process = pool->processes->pdata[i];
+
+        load.compiling += process->jobs.length && process->batch_size;
+        *(process->batch_size ? &load.compiled_units : &load.keying_units) +=
+            (int)process->jobs.length;
     }
-    send_message(process, job->is_probe ? KS_COMPILE_PROBE : KS_COMPILE_UNIT, &job->unit);
-    if (job->is_probe)
-        warm_up(pool, job->plan);
+    return load;
 }
 
 static void start_jobs(struct ks_pool *pool)
 {
     while (!pool->is_held && !pool->has_failed) {
-        GQueue *queue = pool->probes.length ? &pool->probes : &pool->units;
-        struct process *process = queue->length ? find_process(pool, queue->head->data) : NULL;
+        struct ks_job *job = ks_backlog_peek(&pool->backlog, pool->limit);
+        struct ks_process *process = job ? find_process(pool, job) : NULL;
 
         if (!process)
             break;
-        start_job(process, g_queue_pop_head(queue));
+        struct ks_load load = load_of(pool);
+        job->cuts = pool->cuts;
+        ks_process_start(process, ks_backlog_pop(&pool->backlog, &load, &process->jobs));
+        if (job->is_probe)
+            warm_up(pool, job->plan);
     }
 }
 
@@ -339,27 +278,8 @@ static void start_soon(struct ks_pool *pool)
 
 static void add_job(struct ks_pool *pool, struct ks_job *job)
 {
-    job->cancels = pool->cancels;
-    g_queue_push_tail(job->is_probe ? &pool->probes : &pool->units, job);
+    ks_backlog_add(&pool->backlog, job);
     start_soon(pool);
-}
-
-static void drop_unwanted_from(struct ks_pool *pool, GQueue *queue)
-{
-    for (guint left = queue->length; left; left--) {
-        struct ks_job *job = g_queue_pop_head(queue);
-
-        if (is_wanted(pool, job))
-            g_queue_push_tail(queue, job);
-        else
-            ks_job_destroy(job);
-    }
-}
-
-static void drop_unwanted(struct ks_pool *pool)
-{
-    drop_unwanted_from(pool, &pool->probes);
-    drop_unwanted_from(pool, &pool->units);
 }
 
 static int read_timeout(double *timeout_s, struct ks_error *err)
@@ -385,8 +305,9 @@ struct ks_pool *ks_pool_create(int jobs, const struct ks_pool_events *events, vo
     pool->events = events;
     pool->owner = owner;
     pool->jobs = pool->limit = MAX(jobs, 1);
+    pool->share_bytes = (int64_t)(MEMORY_SHARE * (double)ks_host_memory_bytes() / pool->jobs);
     pool->plans = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, ks_plan_release);
-    pool->processes = g_ptr_array_new_with_free_func(free_process);
+    pool->processes = g_ptr_array_new_with_free_func(ks_process_destroy);
     return g_steal_pointer(&pool);
 }
 
@@ -396,8 +317,7 @@ void ks_pool_destroy(struct ks_pool *pool)
         return;
     g_clear_handle_id(&pool->starter, g_source_remove);
     g_ptr_array_unref(pool->processes);
-    g_queue_clear_full(&pool->probes, ks_job_destroy);
-    g_queue_clear_full(&pool->units, ks_job_destroy);
+    ks_backlog_clear(&pool->backlog);
     g_hash_table_unref(pool->plans);
     ks_scratch_close(&pool->scratch);
     g_free(pool);
@@ -412,7 +332,7 @@ void ks_pool_add_plan(struct ks_pool *pool, int64_t plan, const struct ks_spec *
 
     if (old) {
         old->is_replaced = true;
-        drop_unwanted(pool);
+        ks_backlog_drop_unwanted(&pool->backlog);
     }
     g_hash_table_replace(pool->plans, &added->number, added);
     add_job(pool, ks_job_create(added, true, 0));
@@ -428,8 +348,8 @@ void ks_pool_submit(struct ks_pool *pool, int64_t plan, int64_t unit)
 
 void ks_pool_cancel(struct ks_pool *pool)
 {
-    pool->cancels++;
-    drop_unwanted(pool);
+    pool->backlog.cancels++;
+    ks_backlog_drop_unwanted(&pool->backlog);
 }
 
 void ks_pool_hold(struct ks_pool *pool, bool held)
@@ -443,11 +363,11 @@ int ks_pool_running(const struct ks_pool *pool)
     int count = 0;
 
     for (guint i = 0; i < pool->processes->len; i++)
-        count += ((struct process *)pool->processes->pdata[i])->job != NULL;
+        count += ((struct ks_process *)pool->processes->pdata[i])->jobs.length > 0;
     return count;
 }
 
 int ks_pool_waiting(const struct ks_pool *pool)
 {
-    return (int)pool->units.length;
+    return ks_backlog_units(&pool->backlog);
 }

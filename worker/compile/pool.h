@@ -44,7 +44,8 @@ void ks_pool_add_plan(struct ks_pool *pool, int64_t plan, const struct ks_spec *
                       const char *arch);
 
 /* Queue a unit (record.h) of a plan that has its pin. Each call is answered by one `on_build`.
- * Units start in the order given. One that is not of the plan's space is a compile error. */
+ * Units start in the order given, but for those that join a batch. One that is not of the plan's
+ * space is a compile error. */
 void ks_pool_submit(struct ks_pool *pool, int64_t plan, int64_t unit);
 
 /* Forget all units that were submitted. Those under way still reach the cache. */

@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -96,12 +97,14 @@ static void judge(int wait_status, struct ks_run *run)
 
 static void collect(pid_t pid, const struct visit *visit, struct ks_run *run)
 {
+    struct rusage usage;
     int wait_status;
 
-    if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0) {
+    if (TEMP_FAILURE_RETRY(wait4(pid, &wait_status, 0, &usage)) < 0) {
         fail_to_start(run, errno, "a child process");
         return;
     }
+    run->peak_bytes = (int64_t)usage.ru_maxrss << 10;
     run->output = read_memory(visit->output, &run->size);
     run->log = read_memory(visit->log, NULL);
     if (run->output && run->log)

@@ -4,6 +4,7 @@
 #define KS_RUN_H
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "worker/compile/verdict.h"
 
@@ -13,6 +14,7 @@ struct ks_run {
     char *output; /* a program's standard output or a compile's artifact, with a NUL after it */
     size_t size;
     char *log;
+    int64_t peak_bytes; /* the memory of the largest process that it started */
 };
 
 void ks_run_clear(struct ks_run *run);

@@ -23,7 +23,7 @@
 static const struct {
     const char *path, *text;
 } own_files[] = {
-    {"ksweep/exports.map", "{ global: " KS_CALL_SYMBOL "; " KS_ID_SYMBOL "; local: *; };\n"},
+    {"ksweep/exports.map", "{ global: " KS_CALL_SYMBOL "*; " KS_ID_SYMBOL "*; local: *; };\n"},
     {"ksweep/cuda_host.h", "#undef __CUDA_ARCH__\n"
                            "#undef __CUDA_ARCH_SPECIFIC__\n"
                            "#undef __CUDA_ARCH_FAMILY_SPECIFIC__\n"

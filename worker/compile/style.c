@@ -64,7 +64,7 @@ const struct ks_style ks_styles[] = {
     {NVCC, .flags = NVCC_FLAGS, .build_flags = "-cubin -Xptxas=-v", .passes = {NVCC_PREPROCESS}},
     {NVCC, .is_library = true, .flags = NVCC_FLAGS " -Xcompiler=-O3,-fPIC,-fvisibility=hidden",
      .optional_flag = "-Xcompiler=-fno-gnu-unique",
-     .build_flags = "-shared -Xlinker=-z,defs,--version-script=../ksweep/exports.map",
+     .build_flags = "-shared -Xptxas=-v -Xlinker=-z,defs,--version-script=../ksweep/exports.map",
      /* nvcc -E shows only the device's side. */
      .passes = {NVCC_PREPROCESS, NVCC_PREPROCESS " -include ../ksweep/cuda_host.h"}},
     {.name = "hiprtc",
@@ -158,7 +158,9 @@ char *ks_style_flags(const struct ks_style *style, const struct ks_target *targe
         if (g_str_equal(instruction_sets[i].arch, target->arch))
             isa = instruction_sets[i].flags;
     replace(&compute, "sm_", "compute_");
-    replace(&flags, "$arch", target->arch);
+    /* Without an AMD device's features, so that what is built for "gfx942" serves every such GPU.
+     */
+    replace(&flags, "$arch", target->processor);
     replace(&flags, "$compute", compute);
     replace(&flags, "$isa", isa);
     return g_strchomp(flags);

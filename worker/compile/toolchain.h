@@ -22,6 +22,7 @@ struct ks_toolchain {
      * it would (mimic.h); "" if there are none that can be trusted. */
     const char *predefined;
     const char *sources; /* a hash of all the files that a unit can read */
+    const char *prelude; /* a hash of the prelude as preprocessed; "" if there is none */
 };
 
 /* The artifact is the run's output. If `isolated`, a run-time compiler cannot end this process. */

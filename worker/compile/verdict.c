@@ -81,10 +81,36 @@ char *ks_log_cause(const char *log)
     return g_strstrip(g_utf8_make_valid(message, (gssize)strnlen(message, CAUSE_BYTES)));
 }
 
+char *ks_log_errors(const char *log)
+{
+    g_autoptr(GRegex) error = g_regex_new(first_error, G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    GString *errors = g_string_new(NULL);
+    g_autoptr(GString) context = g_string_new(NULL);
+    bool is_error = false;
+
+    /* gcc says how it came to a template before the message, and clang in notes after it. */
+    for (char **line = lines; *line; line++) {
+        bool is_warning = strstr(*line, "warning: ") || strstr(*line, "warning #");
+        bool begins = is_warning || g_regex_match(error, *line, 0, NULL);
+
+        if (begins)
+            is_error = !is_warning;
+        g_string_append_printf(context, "%s\n", *line);
+        if (!begins && line[1] && !strstr(*line, "note: "))
+            continue;
+        if (is_error)
+            g_string_append(errors, context->str);
+        g_string_truncate(context, 0);
+    }
+    return g_string_free(errors, FALSE);
+}
+
 char *ks_log_tidy(const char *log, const char *scratch)
 {
     g_autofree char *folder = g_regex_escape_string(scratch, -1);
-    g_autofree char *pattern = g_strdup_printf("%s/(\\S*/)?|^ptxas (info| +\\.) .*\\n", folder);
+    g_autofree char *pattern =
+        g_strdup_printf("%s/(\\S*/)?|^ptxas (info| +\\.) .*\\n|ksweep_[0-9a-f]{40}(::)?", folder);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *text = g_regex_replace_literal(regex, log, -1, 0, "", 0, NULL);
     g_autofree char *message = search(first_error, text);

@@ -16,6 +16,10 @@ enum ks_verdict ks_verdict_of(int wait_status, const char *log);
 /* The first error's message without its place, or else the log's first line. For g_free. */
 char *ks_log_cause(const char *log);
 
-/* The log cut to a size that is fit to store, without the paths below `scratch`. For g_free. */
+/* The log without its warnings and their notes. For g_free. */
+char *ks_log_errors(const char *log);
+
+/* The log cut to a size that is fit to store, without the paths below `scratch` and the unit's
+ * namespace, which would make equal errors differ. For g_free. */
 char *ks_log_tidy(const char *log, const char *scratch);
 #endif

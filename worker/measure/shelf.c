@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "generator/unit.h"
 #include "util/blobs.h"
 
 #define MAX_KERNELS 4096
@@ -77,8 +78,11 @@ static int load_library(const struct ks_artifact *artifact, struct ks_kernel *ke
             reason += strlen(path) + strlen(": ");
         return ks_fail(err, EIO, "it cannot be loaded: %s", reason);
     }
-    /* Instances that compute the same pass for each other, so only the id shows a mix-up. */
-    const char *(*id)(void) = (const char *(*)(void))dlsym(library, "ksweep_id");
+    /* Instances that compute the same pass for each other, so only the id shows a mix-up. Where a
+     * library holds several, an instance's two functions end alike. */
+    const char *suffix = artifact->symbol + strnlen(artifact->symbol, strlen(KS_CALL_SYMBOL));
+    g_autofree char *id_symbol = g_strconcat(KS_ID_SYMBOL, suffix, NULL);
+    const char *(*id)(void) = (const char *(*)(void))dlsym(library, id_symbol);
     kernel->call = (int (*)(void *const *, void *))dlsym(library, artifact->symbol);
     if (!id || !kernel->call || strcmp(id(), artifact->id) != 0)
         return ks_fail(err, EIO, "its library states the id of another instance");

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "generator/unit.h"
 #include "util/blobs.h"
@@ -181,7 +182,8 @@ int rig_call(const struct ks_build *build, void *const *arguments, void *stream)
         fail_msg("%s", dlerror());
         return -1;
     }
-    const char *(*id)(void) = dlsym(library, KS_ID_SYMBOL);
+    const char *(*id)(void) = dlsym(
+        library, test_format(KS_ID_SYMBOL "%s", build->artifact.symbol + strlen(KS_CALL_SYMBOL)));
     int (*call)(void *const *, void *) = dlsym(library, build->artifact.symbol);
     assert_string_equal(id(), build->artifact.id);
     int result = call(arguments, stream);

@@ -14,6 +14,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", ks_run_command, "sweep a campaign on this machine and print the ranking"},
+    {"build", ks_build_command, "compile a campaign into the cache, with no GPU"},
     {"list", ks_list_command, "list or count a campaign's instances"},
     {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},

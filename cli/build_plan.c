@@ -1,0 +1,71 @@
+#include "cli/build_plan.h"
+
+/* Each is held in memory, with its job in the pool. */
+#define MOST_MEMBERS 10000000
+
+int64_t ks_build_plan_unit(const struct ks_build_plan *plan, int64_t member)
+{
+    return member < 0 ? member : ks_space_unit(ks_family_space(plan->family), member);
+}
+
+struct ks_build_outcome *ks_build_plan_outcome(const struct ks_build_plan *plan, int64_t member)
+{
+    return g_hash_table_lookup(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)));
+}
+
+static bool add_member(void *data, int64_t member)
+{
+    struct ks_build_plan *plan = data;
+
+    g_array_append_val(plan->members, member);
+    if (!ks_build_plan_outcome(plan, member))
+        g_hash_table_insert(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)),
+                            g_new0(struct ks_build_outcome, 1));
+    return plan->members->len <= MOST_MEMBERS;
+}
+
+void ks_build_plan_clear(void *plan)
+{
+    struct ks_build_plan *ended = plan;
+
+    ks_family_destroy(ended->family);
+    g_array_unref(ended->members);
+    g_hash_table_unref(ended->units);
+}
+
+int ks_build_plan_open(struct ks_build_plan *plan, const struct ks_target *target,
+                       struct ks_error *err)
+{
+    plan->members = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    plan->units = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    plan->family = ks_sweep_open(plan->sweep, target, err);
+    if (!plan->family)
+        return -1;
+    if (target->backend != KS_BACKEND_CPU)
+        add_member(plan, KS_UNIT_SUPPORT);
+    if (ks_family_facts(plan->family)->recipe.reference_entry)
+        add_member(plan, KS_UNIT_REFERENCE);
+    if (ks_space_walk(ks_family_space(plan->family), add_member, plan, err) < 0)
+        return -1;
+    if (plan->members->len > MOST_MEMBERS)
+        return ks_fail(err, EINVAL,
+                       "%s: %s has over %d instances, too many to build; narrow its parameters",
+                       plan->sweep->place, plan->sweep->name, MOST_MEMBERS);
+    return 0;
+}
+
+struct ks_build_counts ks_build_plan_count(const struct ks_build_plan *plan)
+{
+    struct ks_build_counts counts = {.can_run = true};
+
+    for (guint i = 0; i < plan->members->len; i++) {
+        bool is_ok = !ks_build_plan_outcome(plan, KS_MEMBER(plan, i))->cause;
+
+        if (KS_MEMBER(plan, i) >= 0)
+            ++*(is_ok ? &counts.ok : &counts.failed);
+        else if (!is_ok)
+            counts.can_run = false;
+    }
+    counts.can_run = counts.can_run && counts.ok;
+    return counts;
+}

@@ -5,7 +5,34 @@
 
 #define MAX_ROUNDS 12
 
-static bool was_compared(const struct ks_measurement *result, int64_t unused)
+int64_t ks_anchor_position(const struct ranking *ranking)
+{
+    const struct plan *plan = ranking->series->plan;
+
+    return plan->has_reference ? -1 : ks_plan_position(plan, ranking->standing.anchor);
+}
+
+/* Results against the old anchor no longer count when they arrive. */
+static int set_anchor(struct ks_scheduler *scheduler, struct ranking *ranking, int64_t anchor,
+                      struct ks_error *err)
+{
+    ranking->standing.anchor = anchor;
+    ks_leases_revoke_all(scheduler, ranking);
+    return ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err);
+}
+
+int ks_anchor_propose(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                      struct ks_error *err)
+{
+    const struct plan *plan = ranking->series->plan;
+
+    if (plan->has_reference || ks_anchor_position(ranking) >= 0)
+        return 0;
+    return set_anchor(scheduler, ranking, plan->instances[position].index, err);
+}
+
+static bool was_compared(const struct ranking *ranking, const struct ks_measurement *result,
+                         int64_t unused)
 {
     return result->outcome.status == KS_OK ||
            g_str_equal(result->outcome.cause, KS_CAUSE_DISAGREES);
@@ -14,10 +41,39 @@ static bool was_compared(const struct ks_measurement *result, int64_t unused)
 static int start_round(struct ks_scheduler *scheduler, struct ranking *ranking, int64_t anchor,
                        struct ks_error *err)
 {
-    ranking->standing.anchor = anchor;
-    ks_leases_revoke_all(scheduler, ranking);
+    if (set_anchor(scheduler, ranking, anchor, err) < 0)
+        return -1;
     return ks_ranking_withdraw(scheduler, ranking, was_compared, 0,
                                "compared again, with another instance", err);
+}
+
+void ks_agreement_reset(struct ranking *ranking)
+{
+    ranking->election = (struct election){0};
+    for (uint32_t position = 0; position < ranking->series->plan->count; position++)
+        ranking->cells[position].has_agreed = false;
+}
+
+static bool has_failed(const struct ranking *ranking, int64_t position)
+{
+    return ranking->cells[position].state > CELL_OK ||
+           ks_plan_unit_at(ranking->series->plan, position)->state == UNIT_FAILED;
+}
+
+/* Only one that agreed with it can take over the verdicts so far. */
+int ks_anchor_review(struct ks_scheduler *scheduler, struct ranking *ranking, struct ks_error *err)
+{
+    const struct plan *plan = ranking->series->plan;
+    int64_t anchor = ks_anchor_position(ranking);
+
+    if (anchor < 0 || !has_failed(ranking, anchor))
+        return 0;
+    ks_backlog_give_back(ranking, (uint32_t)anchor);
+    ks_agreement_reset(ranking);
+    for (uint32_t heir = 0; heir < plan->count; heir++)
+        if (ranking->cells[heir].state == CELL_OK && !has_failed(ranking, heir))
+            return set_anchor(scheduler, ranking, plan->instances[heir].index, err);
+    return start_round(scheduler, ranking, -1, err);
 }
 
 static void count_round(struct ranking *ranking, uint32_t size)
@@ -51,6 +107,9 @@ int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
         if (cell->state == CELL_DISAGREES && !cell->has_agreed && !unheard++)
             challenger = plan->instances[position].index;
     }
+    /* The anchor may have failed since the last review. */
+    if (ks_anchor_position(ranking) >= 0 && has_failed(ranking, ks_anchor_position(ranking)))
+        return ks_anchor_review(scheduler, ranking, err);
     if (election->is_closed || size > dissenters || !dissenters)
         return 1;
     count_round(ranking, size);

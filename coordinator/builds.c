@@ -1,6 +1,13 @@
 /* Build leases. A unit is with one worker at a time, so it is compiled again only if that is lost.
  */
 #include "coordinator/state.h"
+#include "generator/unit.h"
+
+/* How many of the plan's units one job may compile at once. */
+static int64_t most_batched(const struct plan *plan)
+{
+    return ks_family_facts(plan->family)->recipe.prelude ? KS_MOST_BATCHED : 1;
+}
 
 bool ks_builds_require(struct plan *plan, struct unit *unit)
 {
@@ -101,8 +108,9 @@ void ks_builds_release(struct ks_scheduler *scheduler, struct ks_member *member,
     for (guint i = member->units->len; i-- > 0;) {
         struct held_unit held = g_array_index(member->units, struct held_unit, i);
 
-        /* Units start in order, so those past the number of jobs had not begun. */
-        if (vanished && i < member->jobs && held.unit->count && ++held.unit->losses == MAX_LOSSES)
+        /* Units start in order, so those past what its jobs can take had not begun. */
+        if (vanished && i < member->jobs * most_batched(held.plan) && held.unit->count &&
+            ++held.unit->losses == MAX_LOSSES)
             ks_builds_finish(
                 scheduler, held.plan, held.unit,
                 &(struct ks_built){.status = KS_CRASH,
@@ -126,31 +134,24 @@ static bool is_wanted(const struct plan *plan)
     return false;
 }
 
-static bool holds_suspect(const struct ks_member *member)
-{
-    for (guint i = 0; i < member->units->len; i++)
-        if (g_array_index(member->units, struct held_unit, i).unit->losses)
-            return true;
-    return false;
-}
-
 static void grant(struct ks_scheduler *scheduler, struct ks_member *member, struct plan *plan,
                   int64_t limit)
 {
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    bool has_suspect = holds_suspect(member);
+    int tolerated = ks_losses_tolerated(member);
 
     for (GList *link = plan->queue.head, *next; link && member->units->len < limit; link = next) {
         struct held_unit held = {plan, link->data};
 
         next = link->next;
-        if (held.unit->losses && has_suspect)
+        if (held.unit->losses > tolerated)
             continue;
-        has_suspect = has_suspect || held.unit->losses;
         held.unit->state = UNIT_LEASED;
         g_queue_delete_link(&plan->queue, link);
         g_array_append_val(member->units, held);
         g_array_append_val(ids, held.unit->id);
+        if (held.unit->losses)
+            tolerated = ks_losses_tolerated(member);
     }
     scheduler->leased_units += ids->len;
     if (ids->len)
@@ -167,19 +168,23 @@ void ks_builds_dispatch(struct ks_scheduler *scheduler)
         queued += plan->queue.length;
     FOR_EACH(struct ks_member, member, scheduler->members)
         jobs += member->jobs;
-    /* Units in hand keep compilers from waiting for us. But at the end of a fleet's work they
-     * would wait on a busy worker while another is idle. */
-    bool is_tail = scheduler->members->len > 1 && queued < jobs;
 
     /* Plans take turns, so that every device model has something to measure. */
-    for (guint i = 0; i < scheduler->plans->len && queued; i++) {
+    for (guint i = 0; i < scheduler->plans->len && queued && jobs; i++) {
         struct plan *plan = scheduler->plans->pdata[(i + scheduler->built) % scheduler->plans->len];
 
         if (!plan->queue.length || !is_wanted(plan))
             continue;
+        /* Batches shrink towards the end, so that one worker does not hoard it. */
+        int64_t depth =
+            MIN((queued + scheduler->leased_units + jobs - 1) / jobs, most_batched(plan));
+        /* Units in hand keep compilers from waiting for us. But at the end of a fleet's work they
+         * would wait on a busy worker while another is idle. */
+        bool is_tail = scheduler->members->len > 1 && queued < jobs * depth;
+
         for (int in_hand = 0; in_hand <= !is_tail; in_hand++) {
             FOR_EACH(struct ks_member, member, scheduler->members) {
-                int64_t limit = member->jobs + in_hand * (member->jobs + 1) / 2;
+                int64_t limit = depth * (member->jobs + in_hand * (member->jobs + 1) / 2);
 
                 if (plan->queue.length && member->units->len < limit &&
                     g_hash_table_contains(member->builds_for, plan))

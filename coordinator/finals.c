@@ -13,7 +13,7 @@ struct contender {
     uint32_t position;
     double us;
     int64_t device;
-    bool was_finalist;
+    bool was_finalist, is_picked;
 };
 
 struct field {
@@ -55,27 +55,37 @@ static GArray *list_contenders(struct ks_scheduler *scheduler, const struct rank
 }
 
 /* Cards of one model differ by a few percent, so the true best may be far down the list if a slow
- * card timed it. But it is at the top of that card's own times: each card's leaders are taken too.
- */
-static int pick(const GArray *contenders, uint32_t *positions)
+ * card timed it. But it is at the top of that card's own times: each card's leader is taken first,
+ * with the winner of the last finals, and the runners-up get the places that are left. */
+static int pick(GArray *contenders, uint32_t *positions)
 {
-    g_autoptr(GHashTable) taken_from = g_hash_table_new(NULL, NULL);
-    const struct contender *all = (const struct contender *)(void *)contenders->data;
-    bool has_champion = false;
+    struct contender *all = (struct contender *)(void *)contenders->data;
+    guint champion = 0;
     int count = 0;
 
-    for (guint i = 0; i < contenders->len && count < MAX_FINALISTS; i++) {
-        gpointer device = GSIZE_TO_POINTER(all[i].device);
-        size_t from_device = GPOINTER_TO_SIZE(g_hash_table_lookup(taken_from, device));
-        bool is_near = all[i].us <= NEAR * all[0].us, is_in_reach = all[i].us <= FAR * all[0].us;
+    while (champion < contenders->len && !all[champion].was_finalist)
+        champion++;
+    if (champion < contenders->len)
+        count += all[champion].is_picked = true;
+    for (int runners_up = 0; runners_up < 2; runners_up++) {
+        g_autoptr(GHashTable) seen_on = g_hash_table_new(NULL, NULL);
 
-        if ((is_near && i < LEADERS) || (is_in_reach && (i < FEWEST_LEADERS || !from_device)) ||
-            (is_near && from_device < FEWEST_LEADERS) || (all[i].was_finalist && !has_champion)) {
-            positions[count++] = all[i].position;
-            has_champion = has_champion || all[i].was_finalist;
-            g_hash_table_insert(taken_from, device, GSIZE_TO_POINTER(from_device + 1));
+        for (guint i = 0;
+             i < contenders->len && all[i].us <= FAR * all[0].us && count < MAX_FINALISTS; i++) {
+            gpointer device = GSIZE_TO_POINTER(all[i].device);
+            size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(seen_on, device));
+            bool is_near = all[i].us <= NEAR * all[0].us;
+            bool is_runner_up =
+                i < FEWEST_LEADERS || (is_near && (i < LEADERS || place < FEWEST_LEADERS));
+
+            if (!all[i].is_picked && (runners_up ? is_runner_up : place == 0))
+                count += all[i].is_picked = true;
+            g_hash_table_insert(seen_on, device, GSIZE_TO_POINTER(place + 1));
         }
     }
+    for (guint i = 0, taken = 0; (int)taken < count; i++)
+        if (all[i].is_picked)
+            positions[taken++] = all[i].position;
     return count;
 }
 
@@ -116,15 +126,17 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
 
     if (ranking->finals_lease != lease->finals_lease || !results->outcome_count)
         return 0;
-    ranking->finals_lease = 0;
+    ranking->finals_lease = ranking->finals_losses = 0;
+    for (size_t i = 0; i < results->outcome_count; i++)
+        all_passed = all_passed && results->outcomes[i].status == KS_OK;
+    /* Finals that one fails are held again under the same number, so none of their times stay. */
     for (size_t i = 0; i < results->outcome_count; i++) {
         const struct ks_outcome *outcome = &results->outcomes[i];
         int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
 
-        all_passed = all_passed && outcome->status == KS_OK;
-        if (position >= 0 &&
+        if (position >= 0 && (all_passed || outcome->status != KS_OK) &&
             ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, lease->device,
-                              outcome->status == KS_OK ? lease->finals : 0, err) < 0)
+                              all_passed ? lease->finals : 0, err) < 0)
             return -1;
     }
     if (!all_passed)

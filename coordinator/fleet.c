@@ -1,10 +1,5 @@
 /* Workers, their devices, and the device models that each get the whole campaign. */
-#include <stdlib.h>
-
 #include "coordinator/state.h"
-
-/* Healthy cards of one model differ by up to about a tenth. */
-#define TOO_SLOW 1.3
 
 void ks_model_destroy(struct model *model)
 {
@@ -118,7 +113,9 @@ static int add_device(struct ks_scheduler *scheduler, struct ks_member *member,
     if (device->retired)
         return 0;
     g_ptr_array_add(model->devices, device);
-    return ks_store_retire_device(STORE(scheduler), device->id, "", err);
+    const struct ks_stored_device *known = ks_store_device(STORE(scheduler), device->id, err);
+    device->is_on_probation = known && *known->retired;
+    return known ? 0 : -1;
 }
 
 struct ks_member *ks_scheduler_join(struct ks_scheduler *scheduler, const struct ks_hello *hello,
@@ -152,123 +149,27 @@ struct ks_member *ks_scheduler_join(struct ks_scheduler *scheduler, const struct
     return member;
 }
 
+void ks_fleet_release(struct ks_scheduler *scheduler, struct device *device)
+{
+    g_ptr_array_remove(device->model->devices, device);
+    while (device->lease_count)
+        ks_lease_end(scheduler, device->leases[device->lease_count - 1]);
+    if (device->ranking)
+        device->ranking->devices--;
+    device->ranking = NULL;
+}
+
 int ks_scheduler_leave(struct ks_scheduler *scheduler, struct ks_member *member, bool vanished,
                        struct ks_error *err)
 {
     ks_builds_release(scheduler, member, vanished);
     for (struct device *device = member->devices; device < member->devices + member->device_count;
          device++) {
-        g_ptr_array_remove(device->model->devices, device);
-        if (ks_results_abandon(scheduler, device, vanished, err) < 0)
+        if (vanished && device->lease_count &&
+            ks_losses_blame(scheduler, device->leases[0], err) < 0)
             return -1;
+        ks_fleet_release(scheduler, device);
     }
     g_ptr_array_remove(scheduler->members, member);
     return 0;
-}
-
-static bool is_from(const struct ks_measurement *result, int64_t device)
-{
-    return result->device == device;
-}
-
-static bool is_skipped_or_from(const struct ks_measurement *result, int64_t device)
-{
-    return result->outcome.status == KS_SKIPPED || result->device == device;
-}
-
-static int withdraw_results(struct ks_scheduler *scheduler, const struct device *device,
-                            struct ks_error *err)
-{
-    FOR_EACH(struct series, series, device->model->series) {
-        FOR_EACH(struct ranking, ranking, series->rankings) {
-            /* A reference that failed on this device may be a good one. */
-            if (ranking->failed_on == device->id) {
-                ranking->failed_on = 0;
-                ranking->standing.failure = "";
-                if (ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err) < 0)
-                    return -1;
-            }
-            /* So may the instances that were skipped for crashing on it. */
-            if (series->plan->is_pinned &&
-                ks_ranking_withdraw(scheduler, ranking,
-                                    *ranking->standing.failure ? is_from : is_skipped_or_from,
-                                    device->id, "its device was retired", err) < 0)
-                return -1;
-        }
-    }
-    return 0;
-}
-
-static int retire(struct ks_scheduler *scheduler, struct device *device, const char *reason,
-                  bool suspect, struct ks_error *err)
-{
-    g_autofree char *text =
-        g_strdup_printf("%s of %s is retired%s: %s", device->address, device->member->name,
-                        suspect ? ", and its results will be measured again" : "", reason);
-
-    device->retired = ks_keep(scheduler, reason);
-    g_hash_table_insert(scheduler->retired, GSIZE_TO_POINTER(device->id), (char *)device->retired);
-    g_ptr_array_remove(device->model->devices, device);
-    for (int i = 0; i < device->lease_count; i++)
-        ks_lease_revoke(scheduler, device->leases[i]);
-    if (ks_results_abandon(scheduler, device, false, err) < 0 ||
-        ks_store_retire_device(STORE(scheduler), device->id, reason, err) < 0 ||
-        (suspect && withdraw_results(scheduler, device, err) < 0))
-        return -1;
-    if (scheduler->options.has_one_worker && !device->model->devices->len)
-        return ks_fail(err, ENODEV, "no %s is left to use; %s: %s", device->model->facts.name,
-                       device->address, reason);
-    ks_say(scheduler, "%s", text);
-    if (!scheduler->options.has_one_worker)
-        ks_tell(scheduler, device->member, KS_NOTICE, &(struct ks_note){.text = text});
-    return 0;
-}
-
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-static int retire_the_slow(struct ks_scheduler *scheduler, struct model *model,
-                           struct ks_error *err)
-{
-    g_autofree double *times = g_new(double, model->devices->len);
-    size_t count = 0;
-
-    FOR_EACH(struct device, device, model->devices) {
-        if (device->health_us > 0)
-            times[count++] = device->health_us;
-    }
-    if (count < 2)
-        return 0;
-    qsort(times, count, sizeof *times, ascending);
-    double usual_us = times[(count - 1) / 2];
-    for (guint i = model->devices->len; i-- > 0;) {
-        struct device *device = model->devices->pdata[i];
-
-        if (device->health_us <= TOO_SLOW * usual_us)
-            continue;
-        g_autofree char *reason =
-            g_strdup_printf("it takes %.4g us for a known-good kernel, and its peers %.4g us",
-                            device->health_us, usual_us);
-        if (retire(scheduler, device, reason, true, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-int ks_fleet_take_health(struct ks_scheduler *scheduler, struct ks_member *member,
-                         const struct ks_health *health, struct ks_error *err)
-{
-    if (health->device < 0 || (size_t)health->device >= member->device_count)
-        return 0;
-    struct device *device = &member->devices[health->device];
-    if (device->retired)
-        return 0;
-    if (*health->fault)
-        return retire(scheduler, device, health->fault, health->suspect, err);
-    device->health_us = health->time_us;
-    return retire_the_slow(scheduler, device->model, err);
 }

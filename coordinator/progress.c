@@ -24,8 +24,9 @@ static void find_obstacle(const struct ks_scheduler *scheduler, struct ks_progre
     FOR_EACH(struct plan, plan, scheduler->plans) {
         if (plan->series->len && (!plan->is_pinned || plan->queue.length) &&
             (plan->problem || !progress->jobs) && !has_builder(scheduler, plan))
-            WAIT_FOR(progress, "a worker that can compile %s for %s%s%s", plan->sweep->name,
-                     plan->arch, plan->problem ? ": " : "", plan->problem ? plan->problem : "");
+            WAIT_FOR(progress, "a worker that can compile %s for %s%s%s%s", plan->sweep->name,
+                     plan->arch, plan->problem ? ": " : "", plan->problem ? plan->problem : "",
+                     plan->problem && plan->is_pinned ? " (a new --out starts afresh)" : "");
     }
     FOR_EACH(struct model, model, scheduler->models) {
         if (model->open->len && !model->devices->len)
@@ -40,7 +41,6 @@ static void find_obstacle(const struct ks_scheduler *scheduler, struct ks_progre
 static double estimate_left_s(const struct ks_scheduler *scheduler,
                               const struct ks_progress *progress)
 {
-    double limit_s = scheduler->options.limits.time_limit_s;
     double unbuilt = (double)(progress->to_build - progress->built);
     double unmeasured =
         scheduler->is_winding_down ? 0 : (double)(progress->planned - progress->results);
@@ -53,8 +53,7 @@ static double estimate_left_s(const struct ks_scheduler *scheduler,
                                               scheduler->measured / (double)progress->devices
                                         : 0;
     double left_s = fmax(building_s, measuring_s) + ks_finals_ahead_s(scheduler);
-    return limit_s > 0 ? fmin(left_s, fmax(0, scheduler->started_s + limit_s - scheduler->now_s))
-                       : left_s;
+    return fmin(left_s, fmax(0, ks_time_left_s(scheduler)));
 }
 
 void ks_scheduler_progress(const struct ks_scheduler *scheduler, struct ks_progress *progress)
@@ -97,14 +96,16 @@ void ks_progress_describe(const struct ks_progress *progress, bool with_fleet, G
     if (progress->to_build)
         g_string_append_printf(text, ", %" PRId64 "/%" PRId64 " built", progress->built,
                                progress->to_build);
-    g_string_append_printf(text, ", %" PRId64 "/%" PRId64 " finals", progress->settled,
-                           progress->rankings);
+    if (progress->rankings)
+        g_string_append_printf(text, ", %" PRId64 "/%" PRId64 " finals", progress->settled,
+                               progress->rankings);
     if (with_fleet)
         g_string_append_printf(text, ", %" PRId64 " workers, %" PRId64 "/%" PRId64 " devices busy",
                                progress->workers, progress->busy_devices, progress->devices);
     if (with_fleet && *progress->waiting_for) {
         g_string_append_printf(text, "; waiting for %s", progress->waiting_for);
-    } else if (progress->left_s >= 0 && progress->settled < progress->rankings) {
+    } else if (progress->left_s >= 0 &&
+               (progress->settled < progress->rankings || !progress->rankings)) {
         g_string_append(text, ", ETA ");
         ks_span_append(text, progress->left_s);
     }

@@ -1,4 +1,4 @@
-/* One ranking's results: recording and withdrawing them, and which instances are still to lease. */
+/* One ranking's results: recording and withdrawing them. */
 #include "coordinator/state.h"
 
 static struct plan *plan_of(const struct ranking *ranking)
@@ -18,7 +18,9 @@ int ks_ranking_save(struct ks_scheduler *scheduler, struct ranking *ranking, enu
         ks_leases_revoke_all(scheduler, ranking);
     }
     ranking->standing.stage = stage;
-    return ks_store_set_standing(STORE(scheduler), ranking->id, &ranking->standing, err);
+    if (ks_store_set_standing(STORE(scheduler), ranking->id, &ranking->standing, err) < 0)
+        return -1;
+    return stage == KS_STAGE_SETTLED ? ks_pause(scheduler, err) : 0;
 }
 
 double ks_ranking_device_best(const struct ranking *ranking, int64_t device)
@@ -28,12 +30,26 @@ double ks_ranking_device_best(const struct ranking *ranking, int64_t device)
     return us ? *us : 0;
 }
 
-static void note_time(struct ranking *ranking, int64_t device, double us)
+void ks_ranking_note_device(struct ranking *ranking, int64_t device, double us)
 {
-    if (ks_least_known(ks_ranking_device_best(ranking, device), us) == us)
-        g_hash_table_insert(ranking->device_best, GSIZE_TO_POINTER(device),
-                            g_memdup2(&us, sizeof us));
-    ranking->best_us = ks_least_known(ranking->best_us, us);
+    double *best_us = g_hash_table_lookup(ranking->device_best, GSIZE_TO_POINTER(device));
+
+    if (!best_us) {
+        best_us = g_new0(double, 1);
+        g_hash_table_insert(ranking->device_best, GSIZE_TO_POINTER(device), best_us);
+    }
+    if (us > 0) {
+        *best_us = ks_least_known(*best_us, us);
+        ranking->best_us = ks_least_known(ranking->best_us, us);
+    }
+}
+
+static void note_source(struct ranking *ranking, const struct ks_measurement *result)
+{
+    if (result->device)
+        ks_ranking_note_device(ranking, result->device,
+                               result->outcome.status == KS_OK ? result->outcome.timing.median_us
+                                                               : 0);
 }
 
 static void set_state(struct ranking *ranking, uint32_t position, enum cell_state state)
@@ -60,10 +76,18 @@ void ks_ranking_note(struct ranking *ranking, uint32_t position,
               outcome->status == KS_OK                          ? CELL_OK
               : g_str_equal(outcome->cause, KS_CAUSE_DISAGREES) ? CELL_DISAGREES
                                                                 : CELL_FAILED);
-    if (outcome->status == KS_OK)
-        note_time(ranking, result->device, outcome->timing.median_us);
-    if (is_strike(outcome->status) && *strikes < UINT8_MAX)
+    note_source(ranking, result);
+    if (g_str_equal(outcome->cause, CAUSE_SET_ASIDE))
+        *strikes = SET_ASIDE;
+    else if (is_strike(outcome->status) && *strikes < SET_ASIDE - 1)
         ++*strikes;
+}
+
+static int append(struct ks_scheduler *scheduler, const struct ranking *ranking,
+                  const struct ks_measurement *measurement, struct ks_error *err)
+{
+    scheduler->unsaved++;
+    return ks_store_append(STORE(scheduler), ranking->id, measurement, err);
 }
 
 int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
@@ -76,16 +100,14 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
                                          .finals = finals,
                                          .limit_s = scheduler->options.limits.timeout_s};
 
+    /* No other anchor would change this verdict, so it must not be taken for a dissent. */
+    if (outcome->instance == ranking->standing.anchor &&
+        g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
+        measurement.outcome.cause = "gives another answer each time";
     ks_ranking_note(ranking, position, &measurement);
     if (outcome->status == KS_OK)
         ranking->finals_hold = false;
-    /* An anchor that has failed is no measure for the others. */
-    if (outcome->status != KS_OK && outcome->instance == ranking->standing.anchor) {
-        ranking->standing.anchor = -1;
-        if (ks_ranking_save(scheduler, ranking, ranking->standing.stage, err) < 0)
-            return -1;
-    }
-    return ks_store_append(STORE(scheduler), ranking->id, &measurement, err);
+    return append(scheduler, ranking, &measurement, err);
 }
 
 int ks_ranking_record_failure(struct ks_scheduler *scheduler, struct ranking *ranking,
@@ -103,7 +125,7 @@ int ks_ranking_record_failure(struct ks_scheduler *scheduler, struct ranking *ra
 
 struct sifting {
     struct ranking *ranking;
-    bool (*doubts)(const struct ks_measurement *result, int64_t context);
+    ks_doubt *doubts;
     int64_t context;
     GArray *doubted;
 };
@@ -114,27 +136,34 @@ static int sift(void *context, const struct ks_measurement *result)
     struct ranking *ranking = sifting->ranking;
     int64_t position = ks_plan_position(plan_of(ranking), result->outcome.instance);
 
-    if (position >= 0 && sifting->doubts(result, sifting->context)) {
+    if (position >= 0 && sifting->doubts(ranking, result, sifting->context)) {
         uint8_t *strikes = &ranking->series->strikes[position];
 
         g_array_append_val(sifting->doubted, position);
-        *strikes -= *strikes && is_strike(result->outcome.status);
-    } else if (result->outcome.status == KS_OK) {
-        note_time(ranking, result->device, result->outcome.timing.median_us);
+        /* A result that a resume is trying again was never counted. */
+        if (ks_cell_is_done(ranking->cells[position]) && *strikes && *strikes != SET_ASIDE)
+            *strikes -= is_strike(result->outcome.status);
+    } else {
+        note_source(ranking, result);
     }
     return 0;
 }
 
-int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
-                        bool (*doubts)(const struct ks_measurement *result, int64_t context),
+static void forget_time(void *device, void *best_us, void *unused)
+{
+    *(double *)best_us = 0;
+}
+
+int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking, ks_doubt *doubts,
                         int64_t context, const char *reason, struct ks_error *err)
 {
     g_autoptr(GArray) doubted = g_array_new(FALSE, FALSE, sizeof(int64_t));
     struct sifting sifting = {ranking, doubts, context, doubted};
 
     ranking->best_us = 0;
-    g_hash_table_remove_all(ranking->device_best);
-    if (ks_store_each_result(STORE(scheduler), ranking->id, sift, &sifting, err) < 0)
+    g_hash_table_foreach(ranking->device_best, forget_time, NULL);
+    if (ks_store_each_result(STORE(scheduler), ranking->id, sift, &sifting, err) < 0 ||
+        ks_store_keep(STORE(scheduler), err) < 0)
         return -1;
     if (!doubted->len)
         return 0;
@@ -146,10 +175,10 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
                         .cause = reason,
                         .detail = ""}};
 
-        if (ks_store_append(STORE(scheduler), ranking->id, &withdrawal, err) < 0)
+        if (append(scheduler, ranking, &withdrawal, err) < 0)
             return -1;
-        set_state(ranking, position, CELL_LEASED);
-        ks_ranking_give_back(ranking, position);
+        set_state(ranking, position, CELL_TODO);
+        ks_backlog_give_back(ranking, position);
     }
     ranking->finals_hold = false;
     ranking->finals_lease = ranking->finals_repeats = 0;
@@ -169,76 +198,19 @@ int ks_ranking_fail(struct ks_scheduler *scheduler, struct ranking *ranking, con
     return ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err);
 }
 
-void ks_ranking_give_back(struct ranking *ranking, uint32_t position)
+static bool is_skipped(const struct ranking *ranking, const struct ks_measurement *result,
+                       int64_t unused)
 {
-    if (ranking->cells[position].state == CELL_LEASED) {
-        ranking->cells[position].state = CELL_TODO;
-        g_array_append_val(ranking->returned, position);
-    }
+    return result->outcome.status == KS_SKIPPED;
 }
 
-uint32_t ks_ranking_available(const struct ranking *ranking)
+int ks_ranking_forgive(struct ks_scheduler *scheduler, struct ranking *ranking,
+                       struct ks_error *err)
 {
-    return plan_of(ranking)->ready->len - ranking->cursor + ranking->returned->len;
-}
-
-static uint32_t next_position(struct ranking *ranking)
-{
-    GArray *returned = ranking->returned;
-
-    if (!returned->len)
-        return g_array_index(plan_of(ranking)->ready, uint32_t, ranking->cursor++);
-    uint32_t position = g_array_index(returned, uint32_t, returned->len - 1);
-    g_array_set_size(returned, returned->len - 1);
-    return position;
-}
-
-/* Returns 1 if the instance is to be leased now. */
-static int screen(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
-                  struct ks_error *err)
-{
-    struct series *series = ranking->series;
-    struct unit *unit = ks_plan_unit_at(series->plan, position);
-    int strikes = series->strikes[position];
-
-    if (ranking->cells[position].state != CELL_TODO)
-        return 0;
-    if (unit->state == UNIT_FAILED)
-        return ks_ranking_record_failure(scheduler, ranking, position, unit->status, unit->cause,
-                                         unit->log, err);
-    if (strikes >= STRIKES)
-        return ks_ranking_record_failure(
-            scheduler, ranking, position, KS_SKIPPED,
-            "it crashed or hung on " G_STRINGIFY(STRIKES) " other shapes", "", err);
-    if (strikes && strikes + series->in_flight[position] >= STRIKES) {
-        g_array_append_val(ranking->deferred, position);
-        return 0;
-    }
-    /* One whose artifact was lost is made ready again by its new build. */
-    return ks_builds_require(series->plan, unit);
-}
-
-int ks_ranking_take(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
-                    uint32_t most, struct ks_error *err)
-{
-    int count = 0;
-
-    while ((uint32_t)count < most && ks_ranking_available(ranking)) {
-        uint32_t position = next_position(ranking);
-        int wanted = screen(scheduler, ranking, position, err);
-
-        if (wanted < 0)
-            return -1;
-        if (!wanted)
-            continue;
-        if (ranking->cells[position].losses && count) {
-            g_array_append_val(ranking->returned, position);
-            break;
-        }
-        ranking->cells[position].state = CELL_LEASED;
-        positions[count++] = position;
-        if (ranking->cells[position].losses)
-            break;
-    }
-    return count;
+    ranking->standing.failure = "";
+    ranking->finals_hold = false;
+    ranking->finals_losses = 0;
+    if (ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err) < 0)
+        return -1;
+    return ks_ranking_withdraw(scheduler, ranking, is_skipped, 0, "the shape is tried again", err);
 }

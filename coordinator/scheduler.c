@@ -3,6 +3,9 @@
 
 #include "coordinator/state.h"
 
+#define MAX_UNSAVED 200000 /* measurements: about 15 MB of pages */
+#define CUT_SHORT_S 1.0    /* for revoked leases to end, near the time limit */
+
 const char *ks_keep(struct ks_scheduler *scheduler, const char *text)
 {
     return g_string_chunk_insert_const(scheduler->texts, text);
@@ -22,6 +25,16 @@ void ks_tell(struct ks_scheduler *scheduler, struct ks_member *member, enum ks_k
              const void *body)
 {
     scheduler->options.send(scheduler->options.owner, member->session, kind, body);
+}
+
+int ks_pause(struct ks_scheduler *scheduler, struct ks_error *err)
+{
+    if (scheduler->unsaved >= MAX_UNSAVED) {
+        scheduler->unsaved = 0;
+        if (ks_store_commit(STORE(scheduler), err) < 0)
+            return -1;
+    }
+    return ks_store_keep(STORE(scheduler), err);
 }
 
 struct recalled {
@@ -146,13 +159,13 @@ int ks_scheduler_take(struct ks_scheduler *scheduler, struct ks_member *member, 
     case KS_RESULTS:
         return ks_results_take(scheduler, member, body, err);
     case KS_HEALTH:
-        return ks_fleet_take_health(scheduler, member, body, err);
+        return ks_take_health(scheduler, member, body, err);
     default:
         return 0;
     }
 }
 
-static double time_left_s(const struct ks_scheduler *scheduler)
+double ks_time_left_s(const struct ks_scheduler *scheduler)
 {
     double limit_s = scheduler->options.limits.time_limit_s;
 
@@ -180,12 +193,13 @@ double ks_finals_ahead_s(const struct ks_scheduler *scheduler)
 static void wind_down(struct ks_scheduler *scheduler)
 {
     /* Half as much again as the finals should take, and a moment for leases to be cut short. */
-    double reserve_s =
-        fmin(1.5 * ks_finals_ahead_s(scheduler) + 1, scheduler->options.limits.time_limit_s / 2);
+    double reserve_s = fmin(1.5 * ks_finals_ahead_s(scheduler) + CUT_SHORT_S,
+                            scheduler->options.limits.time_limit_s / 2);
 
-    if (time_left_s(scheduler) > reserve_s)
+    if (ks_time_left_s(scheduler) > reserve_s)
         return;
     scheduler->is_winding_down = true;
+    scheduler->heats_end_s = scheduler->now_s + fmin(CUT_SHORT_S, reserve_s / 3);
     ks_say(scheduler, "the time limit is near: holding the finals with what is measured");
     FOR_EACH(struct ks_member, member, scheduler->members) {
         for (size_t i = 0; i < member->device_count; i++)
@@ -203,7 +217,7 @@ int ks_scheduler_dispatch(struct ks_scheduler *scheduler, double now_s, struct k
     if (scheduler->options.limits.time_limit_s > 0 && !scheduler->is_winding_down)
         wind_down(scheduler);
     FOR_EACH(struct model, model, scheduler->models) {
-        if (ks_leases_dispatch(scheduler, model, err) < 0)
+        if (ks_retire_the_slow(scheduler, model, err) < 0 || ks_dispatch(scheduler, model, err) < 0)
             return -1;
     }
     ks_builds_dispatch(scheduler);
@@ -228,7 +242,7 @@ const struct ks_sweep *ks_sweep_without_device(const struct ks_scheduler *schedu
 
 bool ks_scheduler_is_done(const struct ks_scheduler *scheduler)
 {
-    if (time_left_s(scheduler) <= 0)
+    if (ks_time_left_s(scheduler) <= 0)
         return true;
     FOR_EACH(struct model, model, scheduler->models) {
         if (model->open->len)

@@ -2,7 +2,7 @@
  *
  * It is told the time and the workers' messages, and answers through its owner. It has no socket
  * and no clock, so a whole fleet can be simulated around it. All that it must not forget is in the
- * store, which its owner commits. After any failure it may only be destroyed. */
+ * store, which its owner commits, as it may itself. After any failure it may only be destroyed. */
 #ifndef KS_SCHEDULER_H
 #define KS_SCHEDULER_H
 #include "generator/campaign.h"

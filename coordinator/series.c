@@ -53,6 +53,7 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
                         .model = model,
                         .rankings = g_ptr_array_new_with_free_func((GDestroyNotify)destroy_ranking),
                         .strikes = g_new0(uint8_t, plan->count),
+                        .losses = g_new0(uint8_t, plan->count),
                         .in_flight = g_new0(uint16_t, plan->count)};
     for (size_t i = 0; i < plan->sweep->shape_count; i++) {
         struct ks_problem *problem = open_problem(series, &plan->sweep->shapes[i], err);
@@ -65,6 +66,7 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
         *ranking = (struct ranking){.series = series,
                                     .shape = &plan->sweep->shapes[i],
                                     .problem = problem,
+                                    .standing = {.failure = ""},
                                     .cells = g_new0(struct cell, plan->count),
                                     .returned = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                     .deferred = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
@@ -78,6 +80,7 @@ void ks_series_destroy(struct series *series)
 {
     g_ptr_array_unref(series->rankings);
     g_free(series->strikes);
+    g_free(series->losses);
     g_free(series->in_flight);
     g_free(series);
 }
@@ -94,8 +97,8 @@ static bool deserves_another_try(const struct recall *recall, const struct ks_me
     int64_t status = result->outcome.status;
     bool has_more_time = result->limit_s < recall->scheduler->options.limits.timeout_s;
 
-    return status == KS_COMPILE_ERROR || (status == KS_TIMEOUT && has_more_time) ||
-           (status == KS_SKIPPED && (has_more_time || *recall->ranking->standing.failure));
+    return status == KS_COMPILE_ERROR ||
+           (has_more_time && (status == KS_TIMEOUT || status == KS_SKIPPED));
 }
 
 static int recall_result(void *context, const struct ks_measurement *result)
@@ -143,11 +146,17 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
         return -1;
     g_hash_table_insert(scheduler->rankings, GSIZE_TO_POINTER(ranking->id), ranking);
 
-    bool was_settled = standing->stage == KS_STAGE_SETTLED && !*standing->failure;
+    bool had_failed = *standing->failure;
+    bool was_settled = standing->stage == KS_STAGE_SETTLED && !had_failed;
     standing->stage = KS_STAGE_SETTLED; /* so that it is not yet among the model's open ones */
-    standing->failure = "";
     standing->planned = plan->count;
     ranking->finals_hold = was_settled;
+    if (had_failed) {
+        scheduler->resumed -= ranking->done;
+        if (ks_ranking_forgive(scheduler, ranking, err) < 0)
+            return -1;
+        scheduler->resumed += ranking->done;
+    }
     for (uint32_t position = 0; position < plan->count; position++)
         if (!ks_cell_is_done(ranking->cells[position]) &&
             rule_out(scheduler, ranking, position, err) < 0)
@@ -170,10 +179,9 @@ int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct
          earlier++)
         place += (int64_t)earlier->shape_count;
     FOR_EACH(struct ranking, ranking, series->rankings) {
-        /* Reading a large store back takes a while. */
-        if (open_ranking(scheduler, ranking, place++, err) < 0 ||
-            ks_store_keep(STORE(scheduler), err) < 0)
+        if (open_ranking(scheduler, ranking, place++, err) < 0 || ks_pause(scheduler, err) < 0)
             return -1;
     }
-    return 0;
+    /* Workers name rankings by id, also to the next coordinator, which must not reuse the ids. */
+    return ks_store_commit(STORE(scheduler), err);
 }

@@ -4,11 +4,16 @@
  *   builds.c     build leases
  *   series.c     a plan on one device model: opening a ranking for each shape
  *   ranking.c    a ranking's results
+ *   backlog.c    the instances that a ranking has still to lease
  *   agreement.c  the choice of an anchor, for a family with no reference
  *   finals.c     who meets in a ranking's finals, and when it is settled
- *   leases.c     measure leases: granting, sharing out and ending them
+ *   dispatch.c   which device gets which work, and sharing out the tail
+ *   leases.c     granting, revoking and ending measure leases
+ *   pace.c       how long they take
  *   results.c    what comes back from them
+ *   losses.c     what is made of those that never do
  *   fleet.c      workers, devices and device models
+ *   retirement.c bad and slow devices
  *   progress.c   counts and estimates
  *
  * An instance's *position* is its place in its plan's order. */
@@ -19,10 +24,17 @@
 
 #define KS_MAX_INSTANCES 10000000
 #define LEASES_PER_DEVICE 2 /* one to run and one in hand, so that a device never waits for us */
-#define STRIKES 3           /* crashes and hangs after which an instance is skipped */
-/* Workers lost with the same work in hand before it is set aside. After the first loss it is
- * leased apart from other suspects, so that they are not set aside with it. */
+#define MAX_LEASE_SIZE 512
+#define MAX_HOLDERS 3 /* of one piece of work, so that a hang cannot tie up every idle device */
+#define STRIKES 3     /* crashes and hangs after which an instance is skipped */
+
+/* Work is set aside when this many workers are lost with it in hand. After one loss an instance is
+ * leased by itself. After ISOLATING_LOSSES an instance or a unit shares its worker with no other
+ * suspect, so that bystanders are not set aside with the culprit. */
 #define MAX_LOSSES 4
+#define ISOLATING_LOSSES 2
+#define SET_ASIDE UINT8_MAX /* in place of an instance's strikes */
+#define CAUSE_SET_ASIDE "set aside: the workers that run it are lost"
 
 enum unit_state { UNIT_IDLE, UNIT_QUEUED, UNIT_LEASED, UNIT_BUILT, UNIT_FAILED };
 
@@ -69,14 +81,17 @@ struct series {
     struct plan *plan;
     struct model *model;
     GPtrArray *rankings; /* in the store, and open to leases, once the plan is pinned */
-    uint8_t *strikes;    /* by position, like the next */
+    /* By position. */
+    uint8_t *strikes;
+    uint8_t *losses; /* since its last result */
     uint16_t *in_flight;
 };
 
-enum cell_state { CELL_TODO, CELL_LEASED, CELL_OK, CELL_DISAGREES, CELL_FAILED };
+enum cell_state { CELL_TODO, CELL_OK, CELL_DISAGREES, CELL_FAILED };
 
 struct cell {
-    uint8_t state : 3, losses : 3;
+    uint8_t state : 2;
+    uint8_t holders : 2;    /* leases that are not revoked, finals aside */
     uint8_t has_agreed : 1; /* with some anchor */
 };
 
@@ -98,16 +113,17 @@ struct ranking {
 
     uint32_t cursor;  /* into the plan's `ready` */
     GArray *returned; /* positions to lease again */
-    GArray *deferred; /* positions that wait for a lease on another shape to end */
+    GArray *deferred; /* positions that wait for another lease to end */
     int leases, devices;
     double item_s, setup_s; /* how long an instance takes, and a device's first; 0 if unknown */
+    bool is_paced;          /* `item_s` is free of the time for setting up */
 
     double best_us;
-    GHashTable *device_best; /* a double, by the device's id in the store */
-    int64_t finals_lease;    /* the first lease of the finals that are under way, or 0 */
-    int finals_repeats, finals_losses;
+    /* For each device that has had a say, by its id in the store: a double, 0 if it has no time. */
+    GHashTable *device_best;
+    int64_t finals_lease; /* the first lease of the finals that are under way, or 0 */
+    int finals_holders, finals_repeats, finals_losses;
     bool finals_hold;     /* no instance has passed since the finals that the store has */
-    int64_t failed_on;    /* the device on which the reference failed */
     int64_t barren_round; /* the last round of dispatching in which it had nothing to give */
     struct election election;
 };
@@ -116,18 +132,22 @@ struct model {
     struct ks_model facts;
     int64_t id;
     GPtrArray *series, *devices;
-    GPtrArray *open; /* its rankings that are not settled */
+    GPtrArray *open;   /* its rankings that are not settled */
+    int64_t available; /* their backlogs, as this round of dispatching began */
+    bool has_new_health;
 };
 
 struct lease {
     int64_t id;
     struct device *device;
     struct ranking *ranking;
-    int64_t finals, anchor;
+    int64_t finals;
     int64_t finals_lease; /* its ranking's when it was granted, for finals */
     double begun_s;       /* when it came to the front of its device's queue */
-    int generation;       /* 0, or one more than that of the lease it shares work with */
-    bool is_shared, is_revoked;
+    double copied_s;
+    double timed_s; /* the sum of the samples that it has reported */
+    int losses;     /* when it was granted: of its finals, or of its instance if it has only one */
+    bool is_revoked;
     bool is_first; /* its device has to set the shape up */
     uint32_t count, reported;
     uint32_t positions[];
@@ -139,11 +159,13 @@ struct device {
     int64_t index, id; /* in its worker and in the store */
     const char *address;
     const char *retired; /* why, or NULL */
+    /* An earlier coordinator retired it. Only what it is leased from now on counts. */
+    bool is_on_probation;
     double health_us;
     struct lease *leases[LEASES_PER_DEVICE];
     int lease_count;
     struct ranking *ranking; /* whose inputs it holds */
-    double item_s;           /* its own pace there */
+    double item_s;           /* its own pace there, or 0 */
     double stays_until_s;
     int64_t results;
 };
@@ -173,6 +195,8 @@ struct ks_scheduler {
     int64_t next_lease, rounds;
     double now_s, started_s;
     bool is_winding_down; /* only finals are leased, as the time limit is near */
+    double heats_end_s;   /* after which those finals wait for no other lease */
+    int64_t unsaved;      /* measurements since the scheduler's own last commit */
 
     int64_t resumed, built, compiled, leased_units;
     double compile_s, building_s;
@@ -192,12 +216,17 @@ void ks_say(struct ks_scheduler *scheduler, const char *format, ...)
 void ks_tell(struct ks_scheduler *scheduler, struct ks_member *member, enum ks_kind kind,
              const void *body);
 
+/* Call between the steps of long work, where the store is consistent. It keeps the store, and
+ * bounds the transaction, which is held in memory. */
+int ks_pause(struct ks_scheduler *scheduler, struct ks_error *err);
+
+double ks_time_left_s(const struct ks_scheduler *scheduler); /* INFINITY with no limit */
 /* How long the finals that are still to come will take. */
 double ks_finals_ahead_s(const struct ks_scheduler *scheduler);
 const struct ks_sweep *ks_sweep_without_device(const struct ks_scheduler *scheduler);
 
 /* plan.c */
-struct plan *ks_plan_for(struct ks_scheduler *scheduler, size_t sweep,
+struct plan *ks_plan_for(struct ks_scheduler *scheduler, size_t place,
                          const struct ks_target *target, struct ks_error *err);
 void ks_plan_destroy(struct plan *plan);
 void ks_plan_announce(struct ks_scheduler *scheduler, struct plan *plan, struct ks_member *member);
@@ -231,7 +260,7 @@ void ks_series_destroy(struct series *series);
 /* ranking.c */
 static inline bool ks_cell_is_done(struct cell cell)
 {
-    return cell.state >= CELL_OK;
+    return cell.state != CELL_TODO;
 }
 int ks_ranking_save(struct ks_scheduler *scheduler, struct ranking *ranking, enum ks_stage stage,
                     struct ks_error *err);
@@ -246,21 +275,42 @@ int ks_ranking_record_failure(struct ks_scheduler *scheduler, struct ranking *ra
                               uint32_t position, enum ks_status status, const char *cause,
                               const char *detail, struct ks_error *err);
 /* Withdraw the results that `doubts` picks, so that those instances are measured again. */
-int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
-                        bool (*doubts)(const struct ks_measurement *result, int64_t context),
+typedef bool ks_doubt(const struct ranking *ranking, const struct ks_measurement *result,
+                      int64_t context);
+int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking, ks_doubt *doubts,
                         int64_t context, const char *reason, struct ks_error *err);
 /* End the shape with no winner; what has no result yet is skipped. */
 int ks_ranking_fail(struct ks_scheduler *scheduler, struct ranking *ranking, const char *cause,
                     const char *detail, struct ks_error *err);
-void ks_ranking_give_back(struct ranking *ranking, uint32_t position);
-/* An upper bound on the instances that could be leased now. */
-uint32_t ks_ranking_available(const struct ranking *ranking);
-/* Take up to `most` of them, recording on the way those that need no device. Returns how many. */
-int ks_ranking_take(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
-                    uint32_t most, struct ks_error *err);
+/* Undo that. */
+int ks_ranking_forgive(struct ks_scheduler *scheduler, struct ranking *ranking,
+                       struct ks_error *err);
+/* `us` is 0 for a verdict without a time. */
+void ks_ranking_note_device(struct ranking *ranking, int64_t device, double us);
 double ks_ranking_device_best(const struct ranking *ranking, int64_t device);
 
+/* backlog.c */
+/* Does nothing for an instance that has a result or a holder. */
+void ks_backlog_give_back(struct ranking *ranking, uint32_t position);
+/* What was deferred gets another look. */
+void ks_backlog_resume(struct ranking *ranking);
+/* An upper bound on the instances that could be leased now. */
+uint32_t ks_backlog_size(const struct ranking *ranking);
+/* Take up to `most` of them, with no more than `tolerated` losses, recording on the way those that
+ * need no device. Returns how many; the caller leases them or gives them back. */
+int ks_backlog_take(struct ks_scheduler *scheduler, struct ranking *ranking, int tolerated,
+                    uint32_t *positions, uint32_t most, struct ks_error *err);
+
 /* agreement.c */
+/* -1 with a reference, and while there is no anchor. */
+int64_t ks_anchor_position(const struct ranking *ranking);
+/* The instance becomes the anchor if one is needed. */
+int ks_anchor_propose(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                      struct ks_error *err);
+/* Replace or drop an anchor that has failed. */
+int ks_anchor_review(struct ks_scheduler *scheduler, struct ranking *ranking, struct ks_error *err);
+/* Forget the rounds so far. */
+void ks_agreement_reset(struct ranking *ranking);
 /* With all measured: returns 1 if the anchor stands, 0 if the ranking is measured again or failed.
  */
 int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
@@ -276,26 +326,48 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
                    const struct ks_results *results, struct ks_error *err);
 double ks_finals_estimate_s(const struct ranking *ranking);
 
+/* dispatch.c */
+int ks_dispatch(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err);
+
 /* leases.c */
-int ks_leases_dispatch(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err);
-/* What has no result goes back to its ranking. The lease is freed. */
-void ks_lease_end(struct ks_scheduler *scheduler, struct lease *lease);
+void ks_lease_grant(struct ks_scheduler *scheduler, struct device *device, struct ranking *ranking,
+                    const uint32_t *positions, int count, bool is_finals);
+/* Its work goes back at once. It stays with its device until the worker says that it has ended. */
 void ks_lease_revoke(struct ks_scheduler *scheduler, struct lease *lease);
-/* Revoke the ranking's leases, whose work is no longer wanted. */
 void ks_leases_revoke_all(struct ks_scheduler *scheduler, struct ranking *ranking);
+/* The lease is freed. */
+void ks_lease_end(struct ks_scheduler *scheduler, struct lease *lease);
+
+/* pace.c */
+/* From a lease that is about to end. */
+void ks_pace_learn(struct ks_scheduler *scheduler, const struct lease *lease);
+uint32_t ks_pace_lease_size(const struct device *device, const struct ranking *ranking);
+bool ks_pace_is_late(const struct ks_scheduler *scheduler, const struct lease *lease,
+                     double since_s);
+/* Whether another device could set its shape up sooner than its own would come to it. */
+bool ks_pace_is_cheap_to_move(const struct lease *lease);
 
 /* results.c */
 int ks_results_take(struct ks_scheduler *scheduler, struct ks_member *member,
                     const struct ks_results *results, struct ks_error *err);
-/* End the device's leases. If it `vanished`, the first may hold what brought it down. */
-int ks_results_abandon(struct ks_scheduler *scheduler, struct device *device, bool vanished,
-                       struct ks_error *err);
+
+/* losses.c */
+/* Its worker vanished while it ran. */
+int ks_losses_blame(struct ks_scheduler *scheduler, const struct lease *lease,
+                    struct ks_error *err);
+/* The most losses that work may have to its name, to be leased beside what the worker has. */
+int ks_losses_tolerated(const struct ks_member *member);
+
+/* retirement.c */
+int ks_take_health(struct ks_scheduler *scheduler, struct ks_member *member,
+                   const struct ks_health *health, struct ks_error *err);
+int ks_retire_the_slow(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err);
 
 /* fleet.c */
 struct model *ks_fleet_model(struct ks_scheduler *scheduler, const struct ks_model *facts,
                              struct ks_error *err);
-int ks_fleet_take_health(struct ks_scheduler *scheduler, struct ks_member *member,
-                         const struct ks_health *health, struct ks_error *err);
+/* End the device's leases, and give it no more. */
+void ks_fleet_release(struct ks_scheduler *scheduler, struct device *device);
 void ks_model_destroy(struct model *model);
 void ks_member_destroy(struct ks_member *member);
 #endif

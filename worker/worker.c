@@ -220,6 +220,17 @@ static gboolean on_signal(void *data)
     return G_SOURCE_CONTINUE;
 }
 
+/* A scheduler may repeat its signal, and without our handlers that would cut the exit short. */
+static void block_signals(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
 static int add_lane(struct worker *worker)
 {
     static const struct ks_lane_events events = {on_found, on_results, on_health};
@@ -319,6 +330,7 @@ int ks_worker_run(const struct ks_worker_options *options, struct ks_error *err)
     ks_message_destroy(worker.found);
     g_hash_table_unref(worker.buildable);
     g_hash_table_unref(worker.plans);
+    block_signals();
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
     return worker.has_failed ? -1 : 0;

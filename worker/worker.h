@@ -19,6 +19,6 @@ struct ks_worker_options {
 };
 
 /* Runs GLib's default main context. SIGINT and SIGTERM end it with EINTR, after it has handed
- * over what it has measured. */
+ * over what it has measured. It returns with both blocked, for the process to exit. */
 int ks_worker_run(const struct ks_worker_options *options, struct ks_error *err);
 #endif

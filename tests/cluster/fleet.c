@@ -24,7 +24,7 @@ void fleet_prepare(struct fleet *fleet)
                     "shapes: [{n: [64%s%s]}]\n",
                     fleet->steps - 1, fleet->parameters ? fleet->parameters : "",
                     fleet->shapes > 1 ? ", 65" : "", fleet->shapes > 2 ? ", 66" : ""));
-    assert_exits(test_start(KSWEEP, "keygen", fleet->key), 0);
+    assert_exits(ksweep_start("keygen", fleet->key), 0);
 }
 
 /* Run ksweep as if on a host of its own, whose files are in `home`. */

@@ -7,6 +7,8 @@
 #define SHORT_LEASE "3"
 #define ANY_PORT "tcp://127.0.0.1:0"
 
+#define ksweep_start(...) test_start((KSWEEP), __VA_ARGS__)
+
 struct fleet {
     int steps, shapes;
     int more_models;        /* of device, beside the first */

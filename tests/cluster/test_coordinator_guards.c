@@ -68,7 +68,7 @@ static void a_wrong_key_is_named_at_both_ends(void **state)
     fleet_prepare(&other);
     struct node node = {"lost", .builds = true, .key = other.key};
     fleet_start(&fleet, &node);
-    struct test_program *status = test_start(KSWEEP, "status", fleet.out, "--key", other.key);
+    struct test_program *status = ksweep_start("status", fleet.out, "--key", other.key);
 
     assert_contains(test_err(assert_exits(node.program, 1)), "the key file differs");
     assert_contains(test_err(assert_exits(status, 1)), "the key file differs");
@@ -150,11 +150,11 @@ static void no_command_takes_a_key_that_others_can_read(void **state)
     assert_int_equal(stat(fleet.key, &info), 0);
     assert_int_equal(info.st_mode & 0777, 0600);
     assert_int_equal(chmod(fleet.key, 0644), 0);
-    struct test_program *programs[] = {test_start(KSWEEP, "worker", fleet.out, "--key", fleet.key),
-                                       test_start(KSWEEP, "status", fleet.out, "--key", fleet.key),
-                                       test_start(KSWEEP, "coordinator", fleet.campaign, "--listen",
-                                                  ANY_PORT, "--key", fleet.key, "--out",
-                                                  fleet.out)};
+    struct test_program *programs[] = {ksweep_start("worker", fleet.out, "--key", fleet.key),
+                                       ksweep_start("status", fleet.out, "--key", fleet.key),
+                                       ksweep_start("coordinator", fleet.campaign, "--listen",
+                                                    ANY_PORT, "--key", fleet.key, "--out",
+                                                    fleet.out)};
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
         assert_contains(test_err(assert_exits(programs[i], 2)), "chmod 600");
 }

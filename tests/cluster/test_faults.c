@@ -34,9 +34,11 @@ static void preempt(const struct fleet *fleet, struct node *node)
 {
     fleet_start(fleet, node);
     node_await_gate(node);
-    for (int round = 0; round < 2; round++) {
-        test_signal_family(node->program, NULL, SIGCONT);
-        test_signal_family(node->program, NULL, SIGTERM);
+    test_signal_family(node->program, NULL, SIGCONT);
+    test_signal_family(node->program, NULL, SIGTERM);
+    for (int round = 0; round < 10000 && !test_has_ended(node->program); round++) {
+        kill(node->program->pid, SIGTERM);
+        g_usleep(100);
     }
     assert_contains(test_err(assert_exits(node->program, 1)), "stopped by a signal");
     fleet_hear(fleet, node, "left");

@@ -23,7 +23,7 @@ static void workers_join_before_and_after_the_coordinator_and_end_with_it(void *
     fleet_assert_complete(&fleet, -1);
     assert_contains(test_err(assert_exits(early.program, 0)), "the campaign is over");
     assert_contains(test_err(assert_exits(late.program, 0)), "the campaign is over");
-    assert_contains(test_out(assert_exits(test_start(KSWEEP, "status", fleet.out), 0)),
+    assert_contains(test_out(assert_exits(ksweep_start("status", fleet.out), 0)),
                     "12/12 results (2 not ok), 2/2 finals");
 }
 
@@ -78,15 +78,15 @@ static void a_coordinator_and_status_say_what_is_awaited(void **state)
     fleet_lead(&fleet, ANY_PORT);
     test_wait_for(fleet.coordinator, "waiting for a worker with a device that can run ladder");
     assert_contains(
-        test_out(assert_exits(test_start(KSWEEP, "status", fleet.address, "--key", fleet.key), 0)),
+        test_out(assert_exits(ksweep_start("status", fleet.address, "--key", fleet.key), 0)),
         "0 workers, 0/0 devices busy; waiting for a worker with a device that can run ladder");
-    assert_contains(test_out(assert_exits(test_start(KSWEEP, "status", fleet.out), 0)),
+    assert_contains(test_out(assert_exits(ksweep_start("status", fleet.out), 0)),
                     "waiting for a worker with a device");
 
     fleet_start(&fleet, &timer);
     test_wait_for(fleet.coordinator, "waiting for a worker that can compile ladder");
     const char *status =
-        test_out(assert_exits(test_start(KSWEEP, "status", fleet.out, "--key", fleet.key), 0));
+        test_out(assert_exits(ksweep_start("status", fleet.out, "--key", fleet.key), 0));
     assert_contains(status, "timer: 0 jobs");
     assert_contains(status, "0 results, idle");
 }
@@ -131,8 +131,8 @@ static void bad_addresses_and_flags_are_usage_errors(void **state)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *const *words = cases[i].words;
-        struct test_program *program = test_start(KSWEEP, words[0], "--key", fleet.key, words[1],
-                                                  words[2], words[3], words[4], words[5]);
+        struct test_program *program = ksweep_start(words[0], "--key", fleet.key, words[1],
+                                                    words[2], words[3], words[4], words[5]);
 
         assert_contains(test_err(assert_exits(program, 2)), cases[i].message);
     }

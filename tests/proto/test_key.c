@@ -69,7 +69,7 @@ static void what_is_no_key_is_refused(void **state)
                                  HEX,
                                  "ksweep-key-1:",
                                  "ksweep-key-1:0001",
-                                 "ksweep-key-2:" HEX,
+                                 ("ksweep-key-2:" HEX),
                                  ("ksweep-key-1:" HEX "20"),
                                  ("ksweep-key-1:" HEX " x")};
     struct ks_error err;

@@ -27,8 +27,8 @@ enum ks_binding_kind {
 
 struct ks_binding {
     enum ks_binding_kind kind;
-    bool is_default; /* another definition of the name replaces this one */
-    struct ks_value constant;
+    bool is_default;          /* another definition of the name replaces this one */
+    struct ks_value constant; /* for a parameter, the list that values() gives */
     bool is_of_target;
     int slot;
     const struct ks_node *formula;

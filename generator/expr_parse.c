@@ -238,13 +238,25 @@ static const struct ks_term *parse_call(struct parser *parser, const char *name)
     return finish(parser, term);
 }
 
+/* values(NAME) is a constant, though NAME is not. */
+static const struct ks_term *parse_values(struct parser *parser)
+{
+    g_autofree char *name = g_strndup(parser->token.start, parser->token.length);
+    const struct ks_name *entry = g_hash_table_lookup(parser->scope->names, name);
+
+    if (!entry || entry->binding.kind != KS_BIND_PARAMETER)
+        return refuse_token(parser, "a parameter's name");
+    advance(parser);
+    return expect(parser, ")") ? ks_term_constant(parser->scope, entry->binding.constant) : NULL;
+}
+
 static const struct ks_term *parse_name(struct parser *parser)
 {
     g_autofree char *name = g_strndup(parser->token.start, parser->token.length);
 
     advance(parser);
     if (take(parser, "("))
-        return parse_call(parser, name);
+        return strcmp(name, "values") == 0 ? parse_values(parser) : parse_call(parser, name);
     if (g_strcmp0(name, parser->local) == 0)
         return ks_term_variable(parser->scope, KS_OP_INPUT, parser->local_slot);
     return ks_scope_resolve(parser->scope, name, parser->node, parser->err);

@@ -66,6 +66,16 @@ int ks_origin_read(struct ks_doc *doc, const char *path, const struct ks_node *a
     return content->data ? 0 : ks_node_fail(at, err, "%s", cause.text);
 }
 
+const struct ks_node *ks_origin_document(struct ks_doc *doc, const char *path,
+                                         const struct ks_node *at, struct ks_error *err)
+{
+    struct ks_bytes text;
+
+    if (ks_origin_read(doc, path, at, &text, err) < 0)
+        return NULL;
+    return ks_doc_parse(doc, path, text.data, text.size, err);
+}
+
 const struct ks_node *ks_origin_built_in(struct ks_doc *doc, const char *path, struct ks_error *err)
 {
     const char *text = ks_embedded_find(path);
@@ -98,7 +108,6 @@ const struct ks_node *ks_origin_family(struct ks_doc *doc, const struct ks_node 
     char *path = ks_doc_keep(
         doc, position < 0 ? ks_origin_path(name)
                           : g_strconcat(BUILT_IN, families->items[position]->text, NULL));
-    struct ks_bytes text;
 
     if (ks_origin_is_folder(path)) {
         path = ks_doc_keep(doc, g_build_filename(path, FAMILY_FILE, NULL));
@@ -106,7 +115,5 @@ const struct ks_node *ks_origin_family(struct ks_doc *doc, const struct ks_node 
         ks_node_error_unknown(name, "built-in family", name->text, families, err);
         return NULL;
     }
-    if (ks_origin_read(doc, path, name, &text, err) < 0)
-        return NULL;
-    return ks_doc_parse(doc, path, text.data, text.size, err);
+    return ks_origin_document(doc, path, name, err);
 }

@@ -19,6 +19,10 @@ bool ks_origin_is_folder(const char *path);
 int ks_origin_read(struct ks_doc *doc, const char *path, const struct ks_node *at,
                    struct ks_bytes *content, struct ks_error *err);
 
+/* Likewise, parsed. `path` must outlive `doc`'s nodes. */
+const struct ks_node *ks_origin_document(struct ks_doc *doc, const char *path,
+                                         const struct ks_node *at, struct ks_error *err);
+
 /* The document of a built-in file, by its path below kernels/, which must exist. */
 const struct ks_node *ks_origin_built_in(struct ks_doc *doc, const char *path,
                                          struct ks_error *err);

@@ -92,35 +92,39 @@ static int read_range(const struct ks_node *range, GArray *values, struct ks_err
     return 0;
 }
 
-static int read_parameter(struct ks_doc *doc, const struct ks_node *definition,
-                          struct ks_parameter *parameter, struct ks_error *err)
+static const struct ks_value_list *read_values(struct ks_doc *doc, const struct ks_node *definition,
+                                               bool is_macro, struct ks_error *err)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(struct ks_value));
 
-    if ((definition->kind == KS_NODE_MAP
-             ? read_range(definition, values, err)
-             : read_list(definition, !parameter->is_runtime, values, err)) < 0)
-        return -1;
-    parameter->values = ks_doc_keep(doc, g_array_steal(values, &parameter->count));
-    return 0;
+    if ((definition->kind == KS_NODE_MAP ? read_range(definition, values, err)
+                                         : read_list(definition, is_macro, values, err)) < 0)
+        return NULL;
+
+    size_t size = values->len * sizeof(struct ks_value);
+    struct ks_value_list *list = ks_doc_keep(doc, g_malloc0(sizeof *list + size));
+    list->count = values->len;
+    memcpy(list->items, values->data, size);
+    return list;
 }
 
 int ks_parameters_define(struct ks_doc *doc, struct ks_scope *scope, const struct ks_node *map,
                          bool is_runtime, struct ks_parameters *parameters, struct ks_error *err)
 {
     for (size_t i = 0; i < ks_node_count(map); i++) {
-        struct ks_binding binding = {KS_BIND_PARAMETER, .slot = (int)parameters->count};
+        struct ks_binding binding = {KS_BIND_PARAMETER, .constant.kind = KS_VALUE_LIST,
+                                     .slot = (int)parameters->count};
 
         if (parameters->count == KS_MAX_PARAMETERS)
             return ks_node_fail(map->keys[i], err, "a family may have at most %d parameters",
                                 KS_MAX_PARAMETERS);
-
-        struct ks_parameter *parameter = &parameters->items[parameters->count++];
-        *parameter = (struct ks_parameter){.name = map->keys[i]->text, .is_runtime = is_runtime};
-        parameters->runtime_mask |= (uint64_t)is_runtime << binding.slot;
-        if (ks_scope_define(scope, map->keys[i], binding, err) < 0 ||
-            read_parameter(doc, map->items[i], parameter, err) < 0)
+        if (!(binding.constant.list = read_values(doc, map->items[i], !is_runtime, err)) ||
+            ks_scope_define(scope, map->keys[i], binding, err) < 0)
             return -1;
+        parameters->items[parameters->count++] =
+            (struct ks_parameter){map->keys[i]->text, binding.constant.list->items,
+                                  binding.constant.list->count, is_runtime};
+        parameters->runtime_mask |= (uint64_t)is_runtime << binding.slot;
     }
     return 0;
 }

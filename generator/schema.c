@@ -327,12 +327,19 @@ static const struct field section_fields[] = {
 
 static const struct field shape = {"a shape", anything};
 
+static const struct field config_key_fields[] = {
+    {"key", text},       {"words", list, &item}, {"min", text},
+    {"optional", truth}, {"single", truth},      {NULL},
+};
+static const struct field config_key = {.normalise = short_record, .inner = config_key_fields};
+
 static const struct field family_fields[] = {
     {"name", text},
     {"description", anything},
     {"options", named, &option},
     {"dims", list, &item},
     {"shape_defaults", named, &item},
+    {"config_keys", named, &config_key},
     {"shapes", list, &shape},
     {"cpu", record, section_fields},
     {"gpu", record, section_fields},
@@ -343,6 +350,7 @@ static const struct field family_fields[] = {
 
 static const struct field sweep_fields[] = {
     {"family", text},
+    {"config", text},
     {"shapes", list, &shape},
     {"cpu", record, choice_fields},
     {"gpu", record, choice_fields},

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "generator/bundle.h"
+#include "generator/config.h"
 #include "generator/family_private.h"
+#include "generator/origin.h"
 #include "generator/schema.h"
 #include "generator/section.h"
 
@@ -228,8 +230,35 @@ static int apply_layer(struct draft *draft, const struct ks_layer *layer)
     return 0;
 }
 
+/* A campaign's `config` lies under its own `parameters`. */
+static int apply_config(struct draft *draft, const struct ks_node *name)
+{
+    const struct ks_node *root, *parameters;
+    struct ks_layer layer = ks_schema_layer(draft->choices, 0);
+
+    if (!ks_node_get(draft->family, "config_keys"))
+        return ks_node_fail(name, draft->err,
+                            "this family has no 'config_keys', so it takes no config");
+    if (!(root = ks_origin_document(draft->doc, ks_doc_keep(draft->doc, ks_origin_path(name)), name,
+                                    draft->err)) ||
+        !(parameters = ks_config_read(draft->doc, draft->family, root, draft->err)))
+        return -1;
+    for (size_t i = 0; i < parameters->count; i++) {
+        if (parameters->items[i]->count == 0)
+            return ks_node_fail(parameters->items[i], draft->err, "no value is left for '%s'",
+                                parameters->keys[i]->text);
+        if (override_parameter(draft, &layer, parameters->keys[i], parameters->items[i]) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static int apply_choices(struct draft *draft)
 {
+    const struct ks_node *config = ks_node_get(draft->choices, "config");
+
+    if (config && apply_config(draft, config) < 0)
+        return -1;
     for (int i = 0; i < KS_LAYER_COUNT; i++) {
         struct ks_layer layer = ks_schema_layer(draft->choices, i);
 

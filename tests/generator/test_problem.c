@@ -32,7 +32,7 @@ static void facts_follow_from_the_shape(void **state)
     const struct ks_problem_facts *facts = ks_problem_facts(problem);
 
     assert_string_equal(facts->label, "m=6 n=10");
-    assert_true(facts->flops == 840 && facts->bytes == 0 && facts->sum_length == 420.0 / 66);
+    assert_true(facts->flops == 840 && facts->bytes == 0 && facts->sum_length == 10);
     assert_true(facts->has_tolerance && facts->rtol == 1e-3 && facts->atol == 0);
     assert_int_equal(facts->operand_bits, 16);
     assert_int_equal(facts->input_bytes, 120 + 24 + 24);

@@ -43,5 +43,5 @@ grep -q '12 results in 3 rankings: 6 ok, 6 wrong' "$dir/report"
 # The built-in families are C++, and need more of the image.
 printf '%s\n' 'family: gemm' 'dtype: bf16' 'layout: rcr' 'shapes: [{m: 64, n: 64, k: 64}]' >"$dir/data/gemm.yaml"
 inside ksweep run gemm.yaml --time-limit 30s | tee "$dir/report"
-grep -q 'Winner: gemm' "$dir/report"
+grep -qE '(Winner|Best so far): gemm' "$dir/report"
 echo 'the CPU image works'

@@ -8,7 +8,7 @@
 #include "util/file.h"
 
 #define HERE KS_TEST_ROOT "/tests/deploy"
-#define SCRIPT KS_TEST_ROOT "/deploy/slurm/ksweep.sbatch"
+#define SCRIPT (KS_TEST_ROOT "/deploy/slurm/ksweep.sbatch")
 
 static struct test_program *cluster;
 static const char *obstacle; /* why there is no cluster */
@@ -149,7 +149,7 @@ static void test_campaign_moves_to_another_host(void **state)
     g_usleep(2 * G_USEC_PER_SEC);
     assert_true(has_state(job, "RUNNING"));
     struct test_program *outsider =
-        on_head(KSWEEP, "worker", out, "--key", test_format("%s/key", out), "--device", "cpu",
+        on_head((KSWEEP), "worker", out, "--key", test_format("%s/key", out), "--device", "cpu",
                 "--name", "outsider");
     test_wait_for(outsider, "connected to tcp://node1:");
 

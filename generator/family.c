@@ -144,8 +144,15 @@ void ks_family_instance_name(const struct ks_family *family, int64_t instance, G
     const struct ks_parameter *parameters = ks_space_parameters(family->space, &count);
 
     ks_space_values(family->space, instance, values);
-    g_string_append(text, family->facts.name);
+
+    const struct ks_expr *own = family->instance_name;
+    struct ks_value name;
+    if (own && ks_expr_eval(own, (struct ks_variables){values}, &name, NULL) < 0)
+        own = NULL;
+    ks_value_append(text, own ? name : ks_value_string(family->facts.name));
     for (size_t i = 0; i < count; i++) {
+        if (own && (parameters[i].count == 1 || ks_expr_uses(own).parameters >> i & 1))
+            continue;
         g_string_append_printf(text, "_%s", parameters[i].name);
         ks_value_append(text, values[i]);
     }

@@ -57,6 +57,7 @@ int ks_family_macros(const struct ks_family *family, int64_t instance, GString *
                      struct ks_error *err);
 
 /* Append the instance's name: the family's, then each parameter's value, joined by "_" as in
- * scale_unroll4_chunk128. */
+ * scale_unroll4_chunk128. After an `instance_name` come only the parameters that it leaves out and
+ * that vary. */
 void ks_family_instance_name(const struct ks_family *family, int64_t instance, GString *text);
 #endif

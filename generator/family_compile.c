@@ -205,6 +205,19 @@ static int compile_formulas(struct build *build)
     return 0;
 }
 
+static int compile_instance_name(struct build *build)
+{
+    const struct ks_node *node = ks_node_get(build->section, "instance_name");
+    struct ks_family *family = build->family;
+
+    if (!node)
+        return 0;
+    if (!(family->instance_name = ks_expr_compile(family->scope, node, build->err)))
+        return -1;
+    return ks_expr_forbid(family->instance_name, (struct ks_uses){.inputs = UINT64_MAX},
+                          "an instance's name", build->err);
+}
+
 static int compile_space(struct build *build)
 {
     struct ks_family *family = build->family;
@@ -243,7 +256,8 @@ static int compile_section(struct build *build, const struct ks_node *definition
     /* With no shape to ask, a name that nothing above uses is likelier a slip than a dimension. */
     if (!family->shapes)
         ks_scope_set_hook(family->scope, NULL, NULL);
-    return compile_formulas(build) < 0 ? -1 : compile_space(build);
+    return compile_formulas(build) < 0 || compile_instance_name(build) < 0 ? -1
+                                                                           : compile_space(build);
 }
 
 struct ks_family *ks_family_compile(const struct ks_node *definition,

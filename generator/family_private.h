@@ -25,6 +25,7 @@ struct ks_family {
     struct ks_signature signatures[KS_MAX_ARGUMENTS];
     struct ks_launch_rule launch, reference_launch;
     const struct ks_expr *flops, *bytes, *sum_length, *rtol, *atol; /* or NULL */
+    const struct ks_expr *instance_name;                            /* or NULL */
     bool uses_hardware; /* whether opening a problem does */
 };
 

@@ -59,6 +59,17 @@ int64_t ks_space_unit(const struct ks_space *space, int64_t index)
     return index - index % space->unit_size;
 }
 
+const struct ks_expr *ks_space_broken_constraint(const struct ks_space *space, int64_t index)
+{
+    struct ks_value values[KS_MAX_PARAMETERS];
+
+    ks_space_values(space, index, values);
+    for (size_t i = 0; i < space->constraint_count; i++)
+        if (ks_expr_test(space->constraints[i], (struct ks_variables){values}, NULL) <= 0)
+            return space->constraints[i];
+    return NULL;
+}
+
 static bool keep_first(void *context, int64_t index)
 {
     *(int64_t *)context = index;

@@ -44,6 +44,10 @@ int64_t ks_space_walk_any(const struct ks_space *space, bool (*visit)(void *cont
 
 struct ks_expr;
 
+/* The first constraint that is false for this index, or cannot be evaluated. NULL if there is none.
+ */
+const struct ks_expr *ks_space_broken_constraint(const struct ks_space *space, int64_t index);
+
 /* Parameter n is the one in slot n of the constraints, which use no input. There are at most
  * KS_MAX_PARAMETERS, each with a value or more. The two arrays are copied, but not what they point
  * to. Fails, with no place in the error, if the product does not fit 63 bits. */

@@ -1,5 +1,7 @@
 /* ck.hpp - what an instance needs of CK. */
 #include <cstdint>
+#include <iostream>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 

@@ -95,6 +95,17 @@ let:
     tile_n % b_vector == 0 and
     (64 % (tile_n // b_vector) == 0 if b_size >= threads else tile_k % warps == 0)
 
+  bool_text: ('False', 'True')
+  tile_text: >-
+    (str(tile_m) + 'x' + str(tile_n) + 'x' + str(tile_k)) +
+    ('_' + str(warp_m) + 'x' + str(warp_n) + 'x' + str(warp_k)) +
+    ('_' + str(warp_tile_m) + 'x' + str(warp_tile_n) + 'x' + str(warp_tile_k))
+  trait_text: >-
+    pipeline + '_' + epilogue + '_' + scheduler + '_' + bool_text[pad_m] + '_' +
+    bool_text[pad_n] + '_' + bool_text[pad_k] + '_' + bool_text[persistent]
+  kernel_name: ('gemm_' + dtype + '_' + layout + '_' + trait_text + '_' + tile_text)
+instance_name: kernel_name
+
 constraints:
   - arch in known_targets
   - min(tile_m, tile_n, tile_k) > 0

@@ -22,6 +22,7 @@ static const struct command {
     {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes"},
     {"worker", ks_worker_command, "build and measure for a coordinator"},
     {"status", ks_status_command, "show how far a campaign is"},
+    {"ck-gemm", ks_ck_gemm_command, "list or write Composable Kernel's GEMM instances"},
 };
 
 /* The parts that ksweep starts by itself, as children. */

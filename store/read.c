@@ -31,7 +31,7 @@ int ks_store_each_campaign(struct ks_store *store,
         ks_db_query(store->db,
                     "SELECT id, hash, path, begun, seed,"
                     " (SELECT count(*) FROM campaign_rankings WHERE campaign = campaigns.id)"
-                    " FROM campaigns ORDER BY turn DESC",
+                    " FROM campaigns ORDER BY turn DESC, id DESC",
                     NULL);
 
     while (ks_query_next(&query)) {

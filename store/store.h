@@ -87,8 +87,9 @@ struct ks_stored_ranking {
 };
 
 /* Add a ranking to the current campaign, at `position` in its reports, where it replaces any that
- * differs only by its pin. `id` is ignored, and so is `standing`: a new ranking is open, with no
- * finals and no anchor, and one that is already there keeps what it has. */
+ * differs only by its pin; that one moves to an earlier campaign of its own until its pin returns.
+ * `id` is ignored, and so is `standing`: a new ranking is open, with no finals and no anchor, and
+ * one that is already there keeps what it has. */
 int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_ranking *ranking,
                              int64_t position, struct ks_error *err);
 int ks_store_set_standing(struct ks_store *store, int64_t ranking,

@@ -115,6 +115,44 @@ static int64_t add_pin(struct ks_store *store, const struct ks_pin *pin, struct 
                err);
 }
 
+/* With the values of ks_store_add_ranking: the campaign's ranking under another pin, and the hash
+ * of the campaign that keeps those of a pin. */
+#define REPLACED                                                                       \
+    " FROM rankings JOIN campaign_rankings ON campaign = ?5 AND ranking = rankings.id" \
+    " JOIN campaigns ON campaigns.id = ?5"                                             \
+    " WHERE sweep = ?1 AND model = ?2 AND shape = ?3 AND pin != ?4"
+#define KEEPER(pin) "(SELECT hash FROM campaigns WHERE id = ?5) || '-' || " pin
+
+/* Reports show campaigns, so a ranking that is in none could no longer be read. */
+static int change_pin(struct ks_store *store, const struct ks_sql_value *key, struct ks_error *err)
+{
+    /* clang-format off */
+    static const char *const steps[] = {
+        "INSERT OR IGNORE INTO campaigns (hash, path, seed, begun, turn)"
+        " SELECT " KEEPER("pin") ", path, seed, coalesce((SELECT"
+        " strftime('%Y-%m-%dT%H:%M:%SZ', min(recorded_ms) / 1000, 'unixepoch') FROM measurements"
+        " WHERE ranking = rankings.id), begun), turn - 1" REPLACED,
+
+        "INSERT OR REPLACE INTO campaign_rankings SELECT (SELECT id FROM campaigns AS keepers"
+        " WHERE keepers.hash = " KEEPER("pin") "), ranking, position" REPLACED,
+
+        "DELETE FROM campaign_rankings WHERE campaign = ?5"
+        " AND ranking IN (SELECT ranking" REPLACED ")",
+
+        "DELETE FROM campaign_rankings WHERE campaign = (SELECT id FROM campaigns"
+        " WHERE hash = " KEEPER("?4") ") AND ranking = (SELECT id FROM rankings"
+        " WHERE sweep = ?1 AND model = ?2 AND shape = ?3 AND pin = ?4)",
+
+        "DELETE FROM campaigns WHERE hash = " KEEPER("?4")
+        " AND NOT EXISTS (SELECT 1 FROM campaign_rankings WHERE campaign = campaigns.id)"};
+    /* clang-format on */
+
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (change(store, steps[i], key, err) < 0)
+            return -1;
+    return 0;
+}
+
 int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_ranking *ranking,
                              int64_t position, struct ks_error *err)
 {
@@ -130,12 +168,17 @@ int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_rank
         store, "INSERT OR IGNORE INTO rankings (sweep, model, shape, pin) VALUES (?1, ?2, ?3, ?4)",
         "SELECT id FROM rankings WHERE sweep = ?1 AND model = ?2 AND shape = ?3 AND pin = ?4", key,
         err);
+    int64_t pins = 0;
+    struct ks_error cause;
 
-    if (id < 0 ||
-        change(store,
-               "DELETE FROM campaign_rankings WHERE campaign = ?5 AND ranking IN (SELECT id"
-               " FROM rankings WHERE sweep = ?1 AND model = ?2 AND shape = ?3 AND pin != ?4)",
-               key, err) < 0 ||
+    if (id < 0)
+        return -1;
+    if (ks_db_read_int(
+            store->db,
+            "SELECT count(*) FROM rankings WHERE sweep = ?1 AND model = ?2 AND shape = ?3", key,
+            &pins, &cause) < 0)
+        return ks_db_abandon(store->db, &cause, err);
+    if ((pins > 1 && change_pin(store, key, err) < 0) ||
         change(store, "INSERT OR REPLACE INTO campaign_rankings VALUES (?1, ?2, ?3)",
                SQL_VALUES(SQL_INT(store->campaign), SQL_INT(id), SQL_INT(position)), err) < 0)
         return -1;

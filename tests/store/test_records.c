@@ -200,6 +200,23 @@ static void a_retired_device_stays_retired(void **state)
     assert_int_not_equal(ks_store_add_device(store, &device, &err), id);
 }
 
+static int describe_campaign(void *text, const struct ks_stored_campaign *campaign)
+{
+    assert_true(g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\dT[0-9:]{8}Z$", campaign->begun, 0, 0));
+    g_string_append_printf(text, "%" PRId64 " %s %s %" PRId64 " %" PRId64 ";", campaign->id,
+                           campaign->hash, campaign->path, campaign->seed, campaign->ranking_count);
+    return 0;
+}
+
+static const char *campaigns_of(struct ks_store *store)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct ks_error err;
+
+    assert_succeeds(ks_store_each_campaign(store, describe_campaign, text, &err), err);
+    return g_intern_string(text->str);
+}
+
 static void a_new_pin_replaces_a_ranking_and_destroys_nothing(void **state)
 {
     g_autoptr(ks_store) store = open_with_results(test_folder(), 3);
@@ -213,6 +230,9 @@ static void a_new_pin_replaces_a_ranking_and_destroys_nothing(void **state)
     assert_int_equal(ks_store_add_ranking(store, &repinned, 0, &err), 3);
     assert_string_equal(rankings_of(store, 1), "3 {\"n\":0} -O3 0;2 {\"n\":1} -O2 0;");
     assert_int_equal(count_results(store, 3), 0);
+    assert_string_equal(rankings_of(store, 2), "1 {\"n\":0} -O2 30;");
+    assert_true(g_regex_match_simple("^1 usual (\\S+ \\d+) 2;2 usual-1 \\1 1;$",
+                                     campaigns_of(store), 0, 0));
     assert_succeeds(ks_store_standing(store, 3, &standing, &err), err);
     assert_true(standing.stage == KS_STAGE_OPEN && standing.finals == 0 && standing.anchor == -1);
     assert_string_equal(standing.failure, "");
@@ -220,23 +240,17 @@ static void a_new_pin_replaces_a_ranking_and_destroys_nothing(void **state)
     assert_int_equal(add_ranking(store, 0), 1);
     assert_string_equal(rankings_of(store, 1), "1 {\"n\":0} -O2 30;2 {\"n\":1} -O2 0;");
     assert_int_equal(count_results(store, 1), 3);
+    assert_string_equal(rankings_of(store, 3), "3 {\"n\":0} -O3 0;");
+    assert_true(g_regex_match_simple("^1 usual (\\S+ \\d+) 2;3 usual-2 \\1 1;$",
+                                     campaigns_of(store), 0, 0));
     assert_succeeds(ks_store_standing(store, 1, &standing, &err), err);
     assert_true(standing.stage == KS_STAGE_SETTLED && standing.finals == 2 && standing.anchor == 7);
     assert_string_equal(standing.failure, "no room");
 }
 
-static int describe_campaign(void *text, const struct ks_stored_campaign *campaign)
-{
-    assert_true(g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\dT[0-9:]{8}Z$", campaign->begun, 0, 0));
-    g_string_append_printf(text, "%" PRId64 " %s %s %" PRId64 " %" PRId64 ";", campaign->id,
-                           campaign->hash, campaign->path, campaign->seed, campaign->ranking_count);
-    return 0;
-}
-
 static void campaigns_share_rankings_and_the_last_begun_comes_first(void **state)
 {
     g_autoptr(ks_store) store = open_with_results(test_folder(), 0);
-    g_autoptr(GString) text = g_string_new(NULL);
     struct ks_stored_ranking shared = {0, 1, 1, "{\"n\":1}", test_pin};
     struct ks_error err;
 
@@ -246,8 +260,8 @@ static void campaigns_share_rankings_and_the_last_begun_comes_first(void **state
     assert_string_equal(rankings_of(store, 2), "2 {\"n\":1} -O2 0;");
     assert_int_equal(ks_store_begin_campaign(store, "c", "c.yaml", 0, &err), 3);
     assert_int_equal(ks_store_begin_campaign(store, "usual", "moved.yaml", 4, &err), 1);
-    assert_succeeds(ks_store_each_campaign(store, describe_campaign, text, &err), err);
-    assert_string_equal(text->str, "1 usual moved.yaml 4 2;3 c c.yaml 0 0;2 b b.yaml -5 1;");
+    assert_string_equal(campaigns_of(store),
+                        "1 usual moved.yaml 4 2;3 c c.yaml 0 0;2 b b.yaml -5 1;");
 }
 
 static int describe_build(void *text, const struct ks_stored_build *build)

@@ -46,14 +46,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)
 KERNEL_FILES := $(sort $(shell find kernels -type f))
 
-.PHONY: all demo clean deps-build deps-test deps-fuzz deps-lint
+.PHONY: all demo clean deps-build deps-test deps-lint
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: $(BUILD)/ksweep
 
 deps-build:
 	@scripts/deps build
-deps-test deps-fuzz deps-lint: deps-%: deps-build
+deps-test deps-lint: deps-%: deps-build
 	@scripts/deps $*
 
 $(BUILD)/ksweep: $(call objects,cli) $(call archives,$(LAYERS))

@@ -69,10 +69,12 @@ int ks_anchor_review(struct ks_scheduler *scheduler, struct ranking *ranking, st
     if (anchor < 0 || !has_failed(ranking, anchor))
         return 0;
     ks_backlog_give_back(ranking, (uint32_t)anchor);
-    ks_agreement_reset(ranking);
+    if (!ranking->election.is_closed)
+        ks_agreement_reset(ranking);
     for (uint32_t heir = 0; heir < plan->count; heir++)
         if (ranking->cells[heir].state == CELL_OK && !has_failed(ranking, heir))
             return set_anchor(scheduler, ranking, plan->instances[heir].index, err);
+    ks_agreement_reset(ranking);
     return start_round(scheduler, ranking, -1, err);
 }
 
@@ -110,7 +112,9 @@ int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
     /* The anchor may have failed since the last review. */
     if (ks_anchor_position(ranking) >= 0 && has_failed(ranking, ks_anchor_position(ranking)))
         return ks_anchor_review(scheduler, ranking, err);
-    if (election->is_closed || size > dissenters || !dissenters)
+    /* Closed, so that finalists that crash do not cost their answer its majority. */
+    election->is_closed |= size > dissenters || !dissenters;
+    if (election->is_closed)
         return 1;
     count_round(ranking, size);
 

@@ -134,6 +134,9 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
         const struct ks_outcome *outcome = &results->outcomes[i];
         int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
 
+        /* On the new inputs it may be the anchor that is wrong. */
+        if (g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
+            ks_agreement_reset(ranking);
         if (position >= 0 && (all_passed || outcome->status != KS_OK) &&
             ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, lease->device,
                               all_passed ? lease->finals : 0, err) < 0)

@@ -214,6 +214,26 @@ int sim_true_best(const struct sim *sim, const struct sim_ranking *ranking, int 
     return best;
 }
 
+void sim_assert_won(struct sim *sim, int model, int shape, int ok_count)
+{
+    const struct sim_ranking *ranking = sim_ranking(sim, model, shape);
+
+    assert_true(ranking->exists);
+    assert_string_equal(ranking->standing.failure, "");
+    assert_int_equal(ranking->standing.stage, KS_STAGE_SETTLED);
+    assert_int_equal(ranking->counts[KS_OK], ok_count);
+    assert_int_equal(ranking->winner, sim_true_best(sim, ranking, shape));
+}
+
+struct ks_progress sim_progress(const struct sim *sim)
+{
+    struct ks_progress progress = {0};
+
+    if (sim->scheduler)
+        ks_scheduler_progress(sim->scheduler, &progress);
+    return progress;
+}
+
 int sim_count_doubles(struct sim *sim)
 {
     /* Outside the finals, a device's `ok` may only follow nothing, a withdrawal or a retry. */

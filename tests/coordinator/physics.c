@@ -134,7 +134,7 @@ static double run(void *data, const struct ks_measure_lease *lease, struct ks_ou
                sim->answers[instance] != (anchor < 0 ? 0 : sim->answers[anchor])) {
         return fail_as(outcome, KS_WRONG, anchor < 0 ? "wrong values" : KS_CAUSE_DISAGREES, span_s);
     }
-    outcome->timing = (struct ks_timing){us, us, us, 6};
+    outcome->timing = (struct ks_timing){us, us, us, MIN(6, (int)(1e6 * span_s / us))};
     return span_s;
 }
 

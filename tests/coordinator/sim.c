@@ -5,7 +5,6 @@
 #include "util/file.h"
 
 #define STEP_S 0.02
-#define PATIENCE_S 5000
 
 struct sim_session {
     struct sim_node *node;
@@ -361,12 +360,11 @@ double sim_finish(struct sim *sim)
     double start_s = sim->now_s;
 
     while (sim_step(sim)) {
-        if (sim->now_s - start_s < PATIENCE_S || !sim->scheduler)
+        if (sim->now_s - start_s < SIM_PATIENCE_S || !sim->scheduler)
             continue;
         GString *text = sim->said;
-        struct ks_progress progress;
+        struct ks_progress progress = sim_progress(sim);
 
-        ks_scheduler_progress(sim->scheduler, &progress);
         ks_scheduler_describe_fleet(sim->scheduler, text);
         ks_progress_describe(&progress, true, text);
         fail_msg("the campaign does not end:\n%s", text->str + MAX(text->len, 800) - 800);

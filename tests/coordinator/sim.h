@@ -12,11 +12,11 @@
 #include "tests/support/testing.h"
 
 #define SIM_INSTANCES 4096
-#define SIM_SHAPES 32 /* n runs from 1 to one less */
 #define SIM_MODELS 3
 #define SIM_NODES 48
 #define SIM_DEVICES 4
 #define SIM_SILENCE_S 5.0 /* after which a session ends */
+#define SIM_PATIENCE_S 5000
 #define SIM_COMPILER "cc 1"
 
 enum sim_flaw {
@@ -111,10 +111,17 @@ void sim_destroy(struct sim *sim);
 typedef struct sim sim_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sim_t, sim_destroy)
 
+/* One sweep on the shapes from n = 1 on, as in sim_of(10, 3) or sim_of(10, 3, .extra = "..."). */
+#define sim_of(instances, ...) \
+    sim_create(1, &(struct puppet_family){"f", instances, 1, 1, __VA_ARGS__}, NULL)
+
 struct sim_node *sim_add_node(struct sim *sim, int jobs, int devices);
 
 /* One step of time. Returns whether the campaign goes on: false once done, or with `failure`. */
 bool sim_step(struct sim *sim);
+#define sim_run_until(sim, condition) \
+    while (!(condition))              \
+    assert_true(sim_step(sim) && (sim)->now_s < SIM_PATIENCE_S)
 void sim_run_for(struct sim *sim, double span_s);
 /* Fails the test if the campaign does not end. Returns how long it took. */
 double sim_finish(struct sim *sim);
@@ -153,6 +160,9 @@ void audit_kill(struct sim *sim);
 const struct sim_ranking *sim_ranking(struct sim *sim, int model, int shape);
 /* The fastest instance that is `ok` there, or -1. */
 int sim_true_best(const struct sim *sim, const struct sim_ranking *ranking, int shape);
+/* Fail unless the shape is settled, with this many `ok` results, and the best of them has won. */
+void sim_assert_won(struct sim *sim, int model, int shape, int ok_count);
+struct ks_progress sim_progress(const struct sim *sim);
 /* Stops the coordinator, and counts the results that replaced another outside the finals. */
 int sim_count_doubles(struct sim *sim);
 #endif

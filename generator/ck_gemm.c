@@ -1,6 +1,7 @@
 #include "generator/ck_gemm.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "generator/config.h"
 #include "generator/origin.h"
@@ -187,6 +188,8 @@ static char *write_file(const struct builder *builder, const char *name, const G
 {
     g_autofree char *path = g_build_filename(builder->flags->working_path, name, NULL);
 
+    /* Renaming over a file makes ext4 write it out at once, which is slow for thousands. */
+    unlink(path);
     return ks_file_write(path, text->str, text->len, builder->err) < 0 ? NULL
                                                                        : g_steal_pointer(&path);
 }

@@ -1,6 +1,5 @@
 /* expr_functions.c - the functions that expressions may call. */
 #include <math.h>
-#include <string.h>
 
 #include "generator/expr_tree.h"
 #include "generator/fnmatch.h"
@@ -142,12 +141,31 @@ static struct ks_value call_sizeof(const struct ks_value *values, size_t count,
                 : ks_fault(frame, "sizeof() needs a type's name");
 }
 
+static struct ks_value join(const struct ks_value *items, size_t count, const char *separator,
+                            struct ks_frame *frame)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < count; i++) {
+        g_string_append(text, i ? separator : "");
+        ks_value_append(text, items[i]);
+        if (text->len > KS_EXPR_MAX_STRING)
+            return ks_fault(frame, KS_FAULT_LONG);
+    }
+    return ks_value_string(text->str);
+}
+
 static struct ks_value call_str(const struct ks_value *values, size_t count, struct ks_frame *frame)
 {
-    g_autofree char *text = ks_value_text(values[0]);
+    return join(values, 1, "", frame);
+}
 
-    return strlen(text) > KS_EXPR_MAX_STRING ? ks_fault(frame, KS_FAULT_LONG)
-                                             : ks_value_string(text);
+static struct ks_value call_join(const struct ks_value *values, size_t count,
+                                 struct ks_frame *frame)
+{
+    if (values[0].kind != KS_VALUE_LIST || values[1].kind != KS_VALUE_STRING)
+        return ks_fault(frame, "join() needs a list and a string");
+    return join(values[0].list->items, values[0].list->count, values[1].string, frame);
 }
 
 static struct ks_value call_lookup(const struct ks_value *values, size_t count,
@@ -177,13 +195,23 @@ static struct ks_value call_fnmatch(const struct ks_value *values, size_t count,
 }
 
 const struct ks_function ks_functions[] = {
-    {"min", 1, SIZE_MAX, false, call_min},  {"max", 1, SIZE_MAX, false, call_max},
-    {"abs", 1, 1, true, call_abs},          {"int", 1, 1, true, call_int},
-    {"float", 1, 1, true, call_float},      {"round", 1, 1, true, call_round},
-    {"len", 1, 1, false, call_len},         {"ceil", 1, 1, true, call_ceil},
-    {"floor", 1, 1, true, call_floor},      {"sqrt", 1, 1, true, call_sqrt},
-    {"log2", 1, 1, true, call_log2},        {"gcd", 2, SIZE_MAX, true, call_gcd},
-    {"cdiv", 2, 2, true, call_cdiv},        {"sizeof", 1, 1, false, call_sizeof},
-    {"str", 1, 1, false, call_str},         {"lookup", 2, 3, false, call_lookup},
-    {"fnmatch", 2, 2, false, call_fnmatch}, {NULL},
+    {"min", 1, SIZE_MAX, false, call_min},
+    {"max", 1, SIZE_MAX, false, call_max},
+    {"abs", 1, 1, true, call_abs},
+    {"int", 1, 1, true, call_int},
+    {"float", 1, 1, true, call_float},
+    {"round", 1, 1, true, call_round},
+    {"len", 1, 1, false, call_len},
+    {"ceil", 1, 1, true, call_ceil},
+    {"floor", 1, 1, true, call_floor},
+    {"sqrt", 1, 1, true, call_sqrt},
+    {"log2", 1, 1, true, call_log2},
+    {"gcd", 2, SIZE_MAX, true, call_gcd},
+    {"cdiv", 2, 2, true, call_cdiv},
+    {"sizeof", 1, 1, false, call_sizeof},
+    {"str", 1, 1, false, call_str},
+    {"join", 2, 2, false, call_join},
+    {"lookup", 2, 3, false, call_lookup},
+    {"fnmatch", 2, 2, false, call_fnmatch},
+    {NULL},
 };

@@ -5,6 +5,8 @@
  * cache of verdicts turns those tests into one lookup for all 64. */
 #include "generator/space_private.h"
 
+#include <stdlib.h>
+
 #define CHUNK 64
 #define MAX_CACHED_VERDICTS 4096 /* per constraint */
 #define MAX_BLAMED 3
@@ -142,19 +144,20 @@ static void add_test(struct walk *walk, struct test *test, const struct ks_expr 
     walk->last_level = MAX(walk->last_level, level);
 }
 
-static int most_rejected_first(const void *a, const void *b, void *unused)
+static int most_rejected_first(const void *a, const void *b)
 {
-    int64_t left = ((const struct test *)a)->rejected, right = ((const struct test *)b)->rejected;
+    const struct test *left = a, *right = b;
 
-    return (left < right) - (left > right);
+    if (left->rejected != right->rejected)
+        return left->rejected < right->rejected ? 1 : -1;
+    return ks_expr_node(left->constraint)->line - ks_expr_node(right->constraint)->line;
 }
 
 static int fail_empty(const struct ks_space *space, struct test *tests, struct ks_error *err)
 {
     g_autoptr(GString) blame = g_string_new(NULL);
 
-    g_qsort_with_data(tests, (int)space->constraint_count, sizeof *tests, most_rejected_first,
-                      NULL);
+    qsort(tests, space->constraint_count, sizeof *tests, most_rejected_first);
     for (size_t i = 0; i < MIN(space->constraint_count, MAX_BLAMED) && tests[i].rejected; i++) {
         const struct ks_node *node = ks_expr_node(tests[i].constraint);
 

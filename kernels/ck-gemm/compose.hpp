@@ -1,4 +1,6 @@
 /* compose.hpp - a CK kernel from a class `C` with an instance's choices, in any form of CK. */
+#ifndef KS_CK_GEMM_COMPOSE_HPP
+#define KS_CK_GEMM_COMPOSE_HPP
 namespace ksweep
 {
 
@@ -68,3 +70,4 @@ void choose_kernel(const ck_tile::GemmHostArgs &args, const Launch &launch)
 }
 
 } // namespace ksweep
+#endif

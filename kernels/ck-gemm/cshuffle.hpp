@@ -1,4 +1,6 @@
 /* cshuffle.hpp - the epilogue that passes C through LDS. */
+#ifndef KS_CK_GEMM_CSHUFFLE_HPP
+#define KS_CK_GEMM_CSHUFFLE_HPP
 namespace ksweep
 {
 
@@ -39,3 +41,4 @@ template <class C, Operation operation>
 using CShuffle = ck_tile::CShuffleEpilogue<CShuffleProblem<CShuffleForms<C, operation>>>;
 
 } // namespace ksweep
+#endif

@@ -1,5 +1,7 @@
 /* default.hpp - the epilogue that stores C straight from registers. It stores single elements,
  * which CK cannot add atomically in a 16-bit type, so CK refuses to split K with it. */
+#ifndef KS_CK_GEMM_DEFAULT_HPP
+#define KS_CK_GEMM_DEFAULT_HPP
 namespace ksweep
 {
 
@@ -29,3 +31,4 @@ template <class C, Operation>
 using Default = ck_tile::DefaultGemm2DEpilogue<DefaultProblem<DefaultForms<C>>>;
 
 } // namespace ksweep
+#endif

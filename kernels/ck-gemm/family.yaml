@@ -97,13 +97,11 @@ let:
 
   bool_text: ('False', 'True')
   tile_text: >-
-    (str(tile_m) + 'x' + str(tile_n) + 'x' + str(tile_k)) +
-    ('_' + str(warp_m) + 'x' + str(warp_n) + 'x' + str(warp_k)) +
-    ('_' + str(warp_tile_m) + 'x' + str(warp_tile_n) + 'x' + str(warp_tile_k))
+    join((join((tile_m, tile_n, tile_k), 'x'), join(warp_grid, 'x'), join(warp_tile, 'x')), '_')
   trait_text: >-
-    pipeline + '_' + epilogue + '_' + scheduler + '_' + bool_text[pad_m] + '_' +
-    bool_text[pad_n] + '_' + bool_text[pad_k] + '_' + bool_text[persistent]
-  kernel_name: ('gemm_' + dtype + '_' + layout + '_' + trait_text + '_' + tile_text)
+    join((pipeline, epilogue, scheduler, bool_text[pad_m], bool_text[pad_n], bool_text[pad_k],
+    bool_text[persistent]), '_')
+  kernel_name: join(('gemm', dtype, layout, trait_text, tile_text), '_')
 instance_name: kernel_name
 
 constraints:

@@ -73,6 +73,7 @@ static void expressions_have_their_values(void **state)
         {"cdiv(a, 2) * 100 + cdiv(-a, 2)", "397"},
         {"cdiv(9223372036854775807, 2)", "4611686018427387904"},
         {"sizeof('bf16') + sizeof(fp64)", "10"},
+        {"join((a, s, x), ', ') + join([], s)", "7, rcr, 2.5"},
         {"s + str(a) + str(a > 1)", "rcr7true"},
         {"lookup([(1, 2), (s, b)], 'rcr') + lookup([], a, 10)", "7"},
         {"fnmatch(s, '[!c]?r*') and not fnmatch(s, 'c*')", "true"},

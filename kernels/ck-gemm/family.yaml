@@ -139,7 +139,7 @@ hip:
   source: instance.hip
   entry: gemm
   reference: {entry: gemm_reference, source: reference.hip}
-  flags: [-std=c++20]
+  flags: [-std=c++20, -Wno-invalid-constexpr]
   runtime_parameters:
     split_k: [1]
   let:

@@ -23,6 +23,7 @@ static const struct command {
     {"worker", ks_worker_command, "build and measure for a coordinator"},
     {"status", ks_status_command, "show how far a campaign is"},
     {"ck-gemm", ks_ck_gemm_command, "list or write Composable Kernel's GEMM instances"},
+    {"ck-fmha", ks_ck_fmha_command, "list or write Composable Kernel's attention instances"},
 };
 
 /* The parts that ksweep starts by itself, as children. */

@@ -32,7 +32,7 @@ using KnownForms =
  * tell whose it is. */
 template <class C, class Gemm, class Arguments>
 __global__ void __launch_bounds__(Gemm::GemmPipeline::BlockSize, C::BlocksPerCu)
-    entry(Arguments arguments)
+    entry([[maybe_unused]] Arguments arguments)
 {
 #ifdef __HIP_DEVICE_COMPILE__
     Gemm{}(arguments);

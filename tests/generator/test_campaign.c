@@ -183,11 +183,38 @@ static void a_missing_file_is_bad_input(void **state)
     assert_contains(err.text, "gone.yaml: No such file");
 }
 
+static void free_options_and_dimensions_have_defaults(void **state)
+{
+    const char *folder = test_folder();
+
+    test_write(folder, "f/k.c", "");
+    test_write(
+        folder, "f/family.yaml",
+        CPU_HEAD ARGUMENTS
+        "options: {filter: {default: '*'}}\ndims: [n, mask]\nshape_defaults: {mask: none}\n");
+
+    g_autoptr(ks_campaign) campaign = fixture_load(test_write(
+        folder, "c.yaml",
+        "family: f\nsweeps:\n- {}\n- {filter: a*, shapes: [{n: 1}, {n: 1, MASK: top}]}\n"));
+    g_autoptr(ks_family) family = fixture_family(campaign, "cpu");
+    assert_string_equal(ks_family_facts(family)->options[0].value.string, "*");
+    assert_contains(campaign->sweeps[1].spec.document, "\"filter\":[\"a*\"]");
+    assert_string_equal(shapes_of(&campaign->sweeps[1]),
+                        "{\"n\":1,\"mask\":\"none\"}{\"n\":1,\"mask\":\"top\"}");
+    fixture_assert_refusals(
+        (struct refusal[]){
+            {CPU_HEAD "options: {x: {default: ''}}", 4, "'x' has no value"},
+            {CPU_HEAD ARGUMENTS "instance_name: str(n)", 5, "cannot depend on 'n'"},
+            {CPU_HEAD ARGUMENTS "flops: values(n)", 5, "expected a parameter's name"}},
+        3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_built_in_family_opens_on_every_back_end),
         cmocka_unit_test(choices_apply_where_they_can),
+        cmocka_unit_test(free_options_and_dimensions_have_defaults),
         cmocka_unit_test(a_shape_has_one_text),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),
         cmocka_unit_test(the_hash_follows_meaning_not_layout),

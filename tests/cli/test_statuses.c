@@ -108,6 +108,26 @@ static void nothing_is_compiled_twice(void **state)
     assert_contains(test_err(assert_exits(sweep_start(sweep), 0)), "; 0 compiled");
 }
 
+static void instances_with_the_same_code_and_call_are_measured_once(void **state)
+{
+    struct sweep sweep = sweep_write(
+        "void kernel(volatile float *y, const float *x, int n, int passes)\n"
+        "{ while (passes--) for (int i = 0; i < n; i++) y[i] = 2 * x[i]; }\n"
+        "void reference(float *y, const float *x, int n, int passes)\n"
+        "{ for (int i = 0; i < n; i++) y[i] = x[i] + x[i]; }\n",
+        "reference: reference\nparameters: {unused: [1, 2], repeats: [1, 30]}\n" SCALE_ARGUMENTS
+        "  - {name: passes, type: i32, value: repeats}\nshapes: [{n: 5000}]\n");
+    const cJSON *ranking = sweep_run(sweep, 0);
+
+    assert_true(test_number(ranking, "results/0/time_us") ==
+                test_number(ranking, "results/1/time_us"));
+    assert_true(test_number(ranking, "results/2/time_us") ==
+                test_number(ranking, "results/3/time_us"));
+    assert_int_equal(test_number(ranking, "results/1/parameters/repeats"), 1);
+    assert_true(test_number(ranking, "results/1/time_us") <
+                test_number(ranking, "results/2/time_us"));
+}
+
 static void a_time_that_the_device_rules_out_is_flagged(void **state)
 {
     struct sweep sweep = sweep_write("#define reference kernel\n" SCALE_REFERENCE,
@@ -145,6 +165,7 @@ int main(void)
         cmocka_unit_test(a_longer_timeout_tries_the_timeouts_again),
         cmocka_unit_test(the_reference_runs_once_for_the_heats_and_once_for_each_finals),
         cmocka_unit_test(nothing_is_compiled_twice),
+        cmocka_unit_test(instances_with_the_same_code_and_call_are_measured_once),
         cmocka_unit_test(a_time_that_the_device_rules_out_is_flagged),
         cmocka_unit_test(the_time_limit_ends_with_finals),
     };

@@ -47,11 +47,11 @@ int ks_contest_heat(struct ks_entrant *entrant, double limit_s, double best_us,
 /* A new order for each round, so that no finalist always follows the same other. */
 static void shuffle(size_t *order, size_t count, GRand *random)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t other = (size_t)g_rand_int_range(random, 0, (gint32)i + 1);
+    for (size_t i = 1; i < count; i++) {
+        size_t other = (size_t)g_rand_int_range(random, 0, (gint32)i + 1), moved = order[i];
 
         order[i] = order[other];
-        order[other] = i;
+        order[other] = moved;
     }
 }
 
@@ -84,13 +84,15 @@ size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, doub
 
     int calls = ks_entrant_calls_per_sample(finalists[0], fastest_us);
     double start_s = ks_now_s();
-    do {
-        shuffle(order, count, random);
-        for (size_t i = 0; i < count; i++)
+    size_t racing;
+    for (int rounds = 0;
+         (racing = ks_finals_next_round(samples, count, rounds, ks_now_s() - start_s, order));
+         rounds++) {
+        shuffle(order, racing, random);
+        for (size_t i = 0; i < racing; i++)
             if (sample_and_rest(finalists[order[i]], calls, &verdicts[order[i]]) < 0)
                 return order[i];
-    } while (ks_finals_go_on(samples, count, ks_now_s() - start_s));
-
+    }
     for (size_t i = 0; i < count; i++)
         if (verify_again(finalists[i], &verdicts[i]) < 0)
             return i;

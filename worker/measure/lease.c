@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "worker/measure/contest.h"
+#include "worker/measure/twin.h"
 #include "worker/measure/verify.h"
 
 /* A plain reference is often far slower than any instance. */
@@ -101,55 +102,104 @@ static bool has_answer(struct job *job)
     return verdict.status == KS_OK;
 }
 
+static void hold_heat(struct job *job, const struct ks_entry *entry)
+{
+    struct ks_hash run = ks_twin_key(job->rig->problem, entry);
+    const struct ks_outcome *twin = g_hash_table_lookup(job->rig->timed, run.hex);
+    struct ks_verdict verdict = {0};
+
+    if (twin) {
+        struct ks_outcome outcome = *twin;
+
+        outcome.instance = entry->instance;
+        job->report(&(struct ks_results){.outcomes = &outcome, .outcome_count = 1});
+        return;
+    }
+    struct ks_entrant *entrant = enter(job, entry, &verdict);
+    if (entrant &&
+        ks_contest_heat(entrant, call_limit_s(job), job->device_best_us, &verdict) == 0) {
+        struct ks_outcome outcome = outcome_of(entry, entrant, &verdict);
+
+        outcome.cause = outcome.detail = "";
+        g_hash_table_insert(job->rig->timed, g_strdup(run.hex),
+                            g_memdup2(&outcome, sizeof outcome));
+        job->best_us = ks_least_known(job->best_us, outcome.timing.median_us);
+        job->device_best_us = ks_least_known(job->device_best_us, outcome.timing.median_us);
+    }
+    report_one(job, entry, entrant, &verdict);
+    ks_entrant_destroy(entrant);
+}
+
 static void hold_heats(struct job *job)
 {
     for (size_t i = 0; i < job->lease->entry_count && !*job->lost_blob && has_answer(job); i++) {
-        const struct ks_entry *entry = &job->lease->entries[i];
-        struct ks_verdict verdict = {0};
-        struct ks_entrant *entrant = enter(job, entry, &verdict);
-
-        if (entrant &&
-            ks_contest_heat(entrant, call_limit_s(job), job->device_best_us, &verdict) == 0) {
-            double us = ks_samples_timing(&entrant->samples).median_us;
-
-            job->best_us = ks_least_known(job->best_us, us);
-            job->device_best_us = ks_least_known(job->device_best_us, us);
-        }
-        report_one(job, entry, entrant, &verdict);
-        ks_entrant_destroy(entrant);
+        hold_heat(job, &job->lease->entries[i]);
         if (job->device->watch->cut_short)
             break;
     }
 }
 
+/* Twins share one finalist. */
+struct field {
+    size_t count;
+    struct ks_entrant **finalists;
+    const struct ks_entry **entries;
+    struct ks_verdict *verdicts;
+    size_t entered; /* of the lease's entries */
+    size_t *places; /* for each of those, its finalist's */
+};
+
+/* Returns false if the last finalist could not be entered. */
+static bool enter_field(struct job *job, struct field *field)
+{
+    const struct ks_measure_lease *lease = job->lease;
+    g_autofree struct ks_hash *runs = g_new(struct ks_hash, lease->entry_count);
+
+    for (; field->entered < lease->entry_count; field->entered++) {
+        const struct ks_entry *entry = &lease->entries[field->entered];
+        size_t place = 0;
+
+        runs[field->count] = ks_twin_key(job->rig->problem, entry);
+        while (!g_str_equal(runs[place].hex, runs[field->count].hex))
+            place++;
+        field->places[field->entered] = place;
+        if (place < field->count)
+            continue;
+        field->entries[place] = entry;
+        field->finalists[place] = enter(job, entry, &field->verdicts[place]);
+        /* They come best first. Where their scratch does not fit at once, the last stay out. */
+        if (!field->finalists[place])
+            return place > 0 && job->out_of_memory;
+        field->count++;
+    }
+    return true;
+}
+
 static void hold_finals(struct job *job)
 {
-    const struct ks_entry *entries = job->lease->entries;
-    size_t count = job->lease->entry_count, entered = 0;
-    g_autofree struct ks_entrant **finalists = g_new0(struct ks_entrant *, count);
-    g_autofree struct ks_verdict *verdicts = g_new0(struct ks_verdict, count);
-    g_autofree struct ks_outcome *outcomes = g_new(struct ks_outcome, count);
+    size_t most = job->lease->entry_count;
+    g_autofree struct ks_entrant **finalists = g_new0(struct ks_entrant *, most);
+    g_autofree const struct ks_entry **entries = g_new(const struct ks_entry *, most);
+    g_autofree struct ks_verdict *verdicts = g_new0(struct ks_verdict, most);
+    g_autofree size_t *places = g_new(size_t, most);
+    g_autofree struct ks_outcome *outcomes = g_new(struct ks_outcome, most);
+    struct field field = {0, finalists, entries, verdicts, 0, places};
 
-    if (!count || !has_answer(job))
+    if (!most || !has_answer(job))
         return;
-    while (entered < count &&
-           (finalists[entered] = enter(job, &entries[entered], &verdicts[entered])))
-        entered++;
-    /* The finalists come best first. Where their scratch does not fit at once, the last stay out.
-     */
-    if (entered > 0 && job->out_of_memory)
-        count = entered;
-    size_t failed = entered < count
-                        ? entered
-                        : ks_contest_finals(finalists, count, call_limit_s(job), verdicts);
-    if (failed < count) {
-        report_one(job, &entries[failed], finalists[failed], &verdicts[failed]);
+    bool is_whole = enter_field(job, &field);
+    size_t failed = is_whole
+                        ? ks_contest_finals(finalists, field.count, call_limit_s(job), verdicts)
+                        : field.count;
+    if (!is_whole || failed < field.count) {
+        report_one(job, entries[failed], finalists[failed], &verdicts[failed]);
     } else {
-        for (size_t i = 0; i < count; i++)
-            outcomes[i] = outcome_of(&entries[i], finalists[i], &verdicts[i]);
-        job->report(&(struct ks_results){.outcomes = outcomes, .outcome_count = count});
+        for (size_t i = 0; i < field.entered; i++)
+            outcomes[i] =
+                outcome_of(&job->lease->entries[i], finalists[places[i]], &verdicts[places[i]]);
+        job->report(&(struct ks_results){.outcomes = outcomes, .outcome_count = field.entered});
     }
-    for (size_t i = 0; i < entered; i++)
+    for (size_t i = 0; i < field.count; i++)
         ks_entrant_destroy(finalists[i]);
 }
 

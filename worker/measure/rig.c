@@ -58,6 +58,7 @@ struct ks_rig *ks_rig_create(struct ks_device *device, const struct ks_family *f
     struct ks_rig *rig = g_new0(struct ks_rig, 1);
 
     rig->device = device;
+    rig->timed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     rig->warm_cache = ks_family_facts(family)->warm_cache;
     rig->by_agreement = !ks_family_facts(family)->recipe.reference_entry;
     rig->problem = ks_problem_open(family, shape, device->info->model.units, err);
@@ -91,6 +92,7 @@ void ks_rig_destroy(struct ks_rig *rig)
         if (rig->operands[i].spare.start)
             rig->device->ops->release(rig->device, rig->operands[i].spare);
     }
+    g_hash_table_unref(rig->timed);
     ks_problem_destroy(rig->problem);
     g_free(rig);
 }

@@ -26,6 +26,7 @@ struct ks_rig {
     uint64_t seed;
     bool has_answer; /* whether `expected` is right for the inputs as they are */
     bool by_agreement;
+    GHashTable *timed; /* outcomes that were `ok` against this answer, by what ran (twin.h) */
 };
 
 /* Allocate, but fill nothing yet. ENOMEM if the device has no room. */

@@ -24,8 +24,10 @@ struct ks_heat {
 /* How many more samples an instance needs before the finals; 0 when it has enough. */
 int ks_heat_wants(const struct ks_heat *heat, const struct ks_samples *samples);
 
-/* Whether finalists that have had equally many samples, over `elapsed_s`, need another round. */
-bool ks_finals_go_on(const struct ks_samples *const *finalists, size_t count, double elapsed_s);
+/* After `rounds` rounds that took `elapsed_s`: put the positions of the finalists for the next
+ * round in `next`, and return how many there are. With none, the finals are over. */
+size_t ks_finals_next_round(const struct ks_samples *const *finalists, size_t count, int rounds,
+                            double elapsed_s, size_t *next);
 
 /* How long one call may take: `timeout_s`, or less once the shape has a best time. */
 double ks_call_limit_s(double timeout_s, double best_us);

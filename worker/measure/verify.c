@@ -90,6 +90,7 @@ int ks_verify_set_answer(struct ks_entrant *reference, uint64_t seed, struct ks_
     struct ks_error err;
 
     rig->has_answer = false;
+    g_hash_table_remove_all(rig->timed);
     for (int draw = draws - 1; draw >= 0; draw--) {
         if (ks_rig_fill(rig, draw ? ks_random(seed, -draw - 1) : seed, &err) < 0)
             return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);

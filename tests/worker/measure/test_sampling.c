@@ -82,14 +82,29 @@ static void finals_end_when_all_are_precise_or_time_is_up(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct ks_samples steady, other;
         const struct ks_samples *finalists[] = {&steady, &other};
+        size_t next[2];
         int rounds = 0;
 
         do {
-            steady = ramp(++rounds, 100, 0);
+            steady = ramp(++rounds, 1000, 0);
             other = ramp(rounds, 100, cases[i].step_us);
-        } while (ks_finals_go_on(finalists, 2, rounds * cases[i].round_s));
+        } while (ks_finals_next_round(finalists, 2, rounds, rounds * cases[i].round_s, next));
         assert_int_equal(rounds, cases[i].rounds);
     }
+}
+
+static void a_finalist_that_is_clearly_behind_sits_out_until_the_leader_slows(void **state)
+{
+    struct ks_samples behind = ramp(6, 103, 1), leader = ramp(6, 100, 0), near = ramp(6, 100.9, 1);
+    const struct ks_samples *finalists[] = {&behind, &leader, &near};
+    size_t next[3];
+
+    assert_int_equal(ks_finals_next_round(finalists, 3, 5, 0, next), 3);
+    assert_int_equal(ks_finals_next_round(finalists, 3, 6, 0, next), 2);
+    assert_int_equal(next[0], 1);
+    assert_int_equal(next[1], 2);
+    leader = ramp(9, 100, 1);
+    assert_int_equal(ks_finals_next_round(finalists, 3, 9, 0, next), 3);
 }
 
 static void a_calls_limit_follows_the_best_time(void **state)
@@ -110,6 +125,7 @@ int main(void)
         cmocka_unit_test(the_interval_is_that_of_the_sign_test),
         cmocka_unit_test(a_heat_spends_its_samples_on_contenders),
         cmocka_unit_test(finals_end_when_all_are_precise_or_time_is_up),
+        cmocka_unit_test(a_finalist_that_is_clearly_behind_sits_out_until_the_leader_slows),
         cmocka_unit_test(a_calls_limit_follows_the_best_time),
     };
 

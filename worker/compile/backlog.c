@@ -97,7 +97,7 @@ static int batch_size(const struct ks_job *first, int unstarted, const struct ks
     return size;
 }
 
-bool ks_backlog_pop(struct ks_backlog *backlog, const struct ks_load *load, GQueue *jobs)
+void ks_backlog_pop(struct ks_backlog *backlog, const struct ks_load *load, GQueue *jobs)
 {
     GQueue *queue = next_queue(backlog, load->limit);
     int unstarted = ks_backlog_units(backlog) + load->keying_units;
@@ -114,7 +114,6 @@ bool ks_backlog_pop(struct ks_backlog *backlog, const struct ks_load *load, GQue
             g_queue_push_tail(jobs, job);
         }
     }
-    return unstarted > size * (load->limit - load->compiling);
 }
 
 void ks_backlog_note_memory(struct ks_plan *plan, int size, int64_t peak_bytes, int64_t share_bytes)

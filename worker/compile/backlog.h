@@ -36,9 +36,8 @@ struct ks_load {
     int64_t share_bytes; /* the memory for each */
 };
 
-/* Move that job to `jobs`, with those that are to be compiled together with it. Returns whether
- * units will still be waiting once every process has work. */
-bool ks_backlog_pop(struct ks_backlog *backlog, const struct ks_load *load, GQueue *jobs);
+/* Move that job to `jobs`, with those that are to be compiled together with it. */
+void ks_backlog_pop(struct ks_backlog *backlog, const struct ks_load *load, GQueue *jobs);
 
 /* Learn from a batch of `size` units that was built in `peak_bytes`. */
 void ks_backlog_note_memory(struct ks_plan *plan, int size, int64_t peak_bytes,

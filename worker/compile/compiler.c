@@ -241,7 +241,7 @@ static void probe_plan(struct compiler *compiler)
     }
     g_autoptr(ks_message) probed = ks_probe(project, &run);
     if (!probed ||
-        (project->recipe.prelude && !ks_prelude_hash(probed->body, project, &prelude, &run))) {
+        (project->recipe.prelude && !ks_prelude_prepare(probed->body, project, &prelude, &run))) {
         answer_failure(compiler, run.verdict, run.log);
         return;
     }
@@ -271,9 +271,7 @@ static void run_compiler(struct compiler *compiler, const struct ks_compile_orde
 {
     const struct unit *unit = &compiler->unit;
     struct ks_toolchain toolchain = *unit->toolchain;
-    g_autofree char *flags =
-        order->is_plain ? NULL
-                        : ks_prelude_flags(&toolchain, &unit->project, order->may_precompile);
+    g_autofree char *flags = order->is_plain ? NULL : ks_prelude_flags(&toolchain, &unit->project);
 
     batch->is_precompiled = flags != NULL;
     if (flags)

@@ -20,8 +20,7 @@ static KS_LAYOUT(keyed_layout, KS_FIELD(INT, unit), KS_FIELD(HASH, key));
 #undef KS_THIS
 
 #define KS_THIS struct ks_compile_order
-static KS_LAYOUT(order_layout, KS_LIST(units, count, keyed_layout), KS_FIELD(BOOL, is_plain),
-                 KS_FIELD(BOOL, may_precompile));
+static KS_LAYOUT(order_layout, KS_LIST(units, count, keyed_layout), KS_FIELD(BOOL, is_plain));
 #undef KS_THIS
 
 #define KS_THIS struct ks_compile_result

@@ -40,8 +40,7 @@ struct ks_compile_plan {
 struct ks_compile_order {
     const struct ks_keyed_unit *units;
     size_t count;
-    bool is_plain;       /* use no precompiled header */
-    bool may_precompile; /* enough work follows to pay for making one */
+    bool is_plain; /* use no precompiled header */
 };
 
 struct ks_compile_result {

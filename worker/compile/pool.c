@@ -180,7 +180,7 @@ static void on_keyed(void *owner, struct ks_process *process, const char *key)
     if (twin)
         g_queue_push_tail(&twin->twins, ks_process_take(process));
     else if (!ks_job_batches(job))
-        ks_process_start(process, false);
+        ks_process_start(process);
     else if (ks_backlog_wants(&pool->backlog, job))
         g_queue_push_tail(&pool->backlog.keyed, ks_process_take(process));
     else
@@ -254,7 +254,8 @@ static void start_jobs(struct ks_pool *pool)
             break;
         struct ks_load load = load_of(pool);
         job->cuts = pool->cuts;
-        ks_process_start(process, ks_backlog_pop(&pool->backlog, &load, &process->jobs));
+        ks_backlog_pop(&pool->backlog, &load, &process->jobs);
+        ks_process_start(process);
         if (job->is_probe)
             warm_up(pool, job->plan);
     }

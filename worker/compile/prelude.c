@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "util/blobs.h"
@@ -53,8 +54,8 @@ static char *including_text(const struct ks_project *project)
     return g_strdup_printf("#include \"%s\"\n", project->recipe.prelude);
 }
 
-bool ks_prelude_hash(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                     struct ks_hash *hash, struct ks_run *run)
+static bool hash_prelude(const struct ks_toolchain *toolchain, const struct ks_project *project,
+                         struct ks_hash *hash, struct ks_run *run)
 {
     const struct ks_style *style = &ks_styles[toolchain->style];
     g_autofree char *text = including_text(project);
@@ -92,6 +93,25 @@ static void add_side(struct header *header)
     g_string_append_printf(header->flags, " %s%s%s", load[0], stem, load[1]);
 }
 
+/* Returns false for a compiler that has no precompiled headers. Clear `header` either way. */
+static bool open_header(struct header *header, const struct ks_toolchain *toolchain,
+                        const struct ks_project *project)
+{
+    *header = (struct header){toolchain, project, method_of(toolchain, project->target.backend),
+                              .flags = g_string_new(toolchain->flags)};
+    while (header->method && header->count < MOST_SIDES &&
+           header->method->sides[header->count].make)
+        add_side(header);
+    return header->method != NULL;
+}
+
+static void clear_header(struct header *header)
+{
+    for (size_t i = 0; i < header->count; i++)
+        g_free(header->sides[i].path);
+    g_string_free(header->flags, TRUE);
+}
+
 /* A compiler refuses a file from another build of itself, even one with the same version. */
 static bool is_accepted(const struct header *header)
 {
@@ -121,15 +141,6 @@ static bool link_to_cache(const struct header *header)
     return true;
 }
 
-/* True once for each plan, so that a failure is not repeated either. */
-static bool claim(const struct ks_project *project)
-{
-    g_autofree char *path = g_build_filename(project->folder, "../tmp/prelude-claimed", NULL);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-    return fd >= 0 && close(fd) == 0;
-}
-
 static bool make(const struct header *header)
 {
     const struct ks_toolchain *toolchain = header->toolchain;
@@ -149,7 +160,7 @@ static bool make(const struct header *header)
             return false;
     }
     /* Its key must not outlast a header that has changed since the plan began. */
-    return ks_prelude_hash(toolchain, header->project, &now, &run) &&
+    return hash_prelude(toolchain, header->project, &now, &run) &&
            g_str_equal(now.hex, toolchain->prelude);
 }
 
@@ -167,20 +178,50 @@ static bool put_in_cache(const struct header *header)
     return true;
 }
 
-char *ks_prelude_flags(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                       bool may_make)
+/* Sweeps of one family are probed side by side. With a lock in the pool's folder, one precompiles
+ * and the others find it cached. */
+static bool precompile(const struct header *header)
 {
-    struct header header = {toolchain, project, method_of(toolchain, project->target.backend)};
+    g_autofree char *path =
+        g_strdup_printf("%s/../../%s.lock", header->project->folder, header->sides[0].key.hex);
+    int lock = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-    if (!header.method)
-        return NULL;
-    header.flags = g_string_new(toolchain->flags);
-    while (header.count < MOST_SIDES && header.method->sides[header.count].make)
-        add_side(&header);
-    bool is_ready = (link_to_cache(&header) && is_accepted(&header)) ||
-                    (may_make && claim(project) && make(&header) && is_accepted(&header) &&
-                     put_in_cache(&header) && link_to_cache(&header));
-    for (size_t i = 0; i < header.count; i++)
-        g_free(header.sides[i].path);
-    return g_string_free(header.flags, !is_ready);
+    flock(lock, LOCK_EX);
+    bool is_ready = (link_to_cache(header) && is_accepted(header)) ||
+                    (make(header) && is_accepted(header) && put_in_cache(header));
+    close(lock);
+    for (size_t i = 0; i < header->count; i++)
+        unlink(header->sides[i].path);
+    return is_ready;
+}
+
+bool ks_prelude_prepare(const struct ks_toolchain *toolchain, const struct ks_project *project,
+                        struct ks_hash *hash, struct ks_run *run)
+{
+    struct ks_toolchain hashed = *toolchain;
+    struct header header;
+
+    if (!hash_prelude(toolchain, project, hash, run))
+        return false;
+    hashed.prelude = hash->hex;
+    /* Only a plain compile tells whether the fault is the prelude's. */
+    if (open_header(&header, &hashed, project) && !precompile(&header)) {
+        g_autofree char *text = including_text(project);
+
+        ks_toolchain_compile(toolchain, project, text, false, run);
+    }
+    clear_header(&header);
+    return run->verdict == KS_BUILT;
+}
+
+char *ks_prelude_flags(const struct ks_toolchain *toolchain, const struct ks_project *project)
+{
+    struct header header;
+    char *flags =
+        open_header(&header, toolchain, project) && link_to_cache(&header) && is_accepted(&header)
+            ? g_strdup(header.flags->str)
+            : NULL;
+
+    clear_header(&header);
+    return flags;
 }

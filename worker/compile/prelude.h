@@ -4,14 +4,12 @@
 #include "util/hash.h"
 #include "worker/compile/toolchain.h"
 
-/* Hash all that the compiler reads in the prelude, macros too. Returns false with the reason in
- * `run`. */
-bool ks_prelude_hash(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                     struct ks_hash *hash, struct ks_run *run);
+/* Hash all that the compiler reads in the prelude, macros too, and precompile it unless the cache
+ * has that. Returns false, with the reason in `run`, if the prelude does not compile. */
+bool ks_prelude_prepare(const struct ks_toolchain *toolchain, const struct ks_project *project,
+                        struct ks_hash *hash, struct ks_run *run);
 
-/* The toolchain's flags with those that load the precompiled prelude, for g_free. It comes from the
- * cache. If it is not there and `may_make`, the first process of the plan to ask makes it, and the
- * others do not wait. NULL if there is none that the compiler accepts. */
-char *ks_prelude_flags(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                       bool may_make);
+/* The toolchain's flags with those that load the precompiled prelude, for g_free. NULL if the cache
+ * has none that the compiler accepts. */
+char *ks_prelude_flags(const struct ks_toolchain *toolchain, const struct ks_project *project);
 #endif

@@ -88,12 +88,11 @@ void ks_process_warm(struct ks_process *process, const struct ks_plan *plan)
     send_message(process, KS_COMPILE_WARM, &(struct ks_compile_warm){plan->body->arch});
 }
 
-static void send_order(struct ks_process *process, bool may_precompile)
+static void send_order(struct ks_process *process)
 {
     const struct ks_job *first = process->jobs.head->data;
     struct ks_keyed_unit units[KS_MOST_BATCHED];
-    struct ks_compile_order order = {units, 0, !ks_job_batches(first) || first->most_batched == 1,
-                                     may_precompile};
+    struct ks_compile_order order = {units, 0, !ks_job_batches(first) || first->most_batched == 1};
 
     for (GList *link = process->jobs.head; link; link = link->next) {
         const struct ks_job *job = link->data;
@@ -103,7 +102,7 @@ static void send_order(struct ks_process *process, bool may_precompile)
     send_message(process, KS_COMPILE_COMPILE, &order);
 }
 
-void ks_process_start(struct ks_process *process, bool may_precompile)
+void ks_process_start(struct ks_process *process)
 {
     const struct ks_job *first = process->jobs.head->data;
 
@@ -116,7 +115,7 @@ void ks_process_start(struct ks_process *process, bool may_precompile)
     }
     process->batch_size = *first->key.hex ? (int)process->jobs.length : 0;
     if (process->batch_size)
-        send_order(process, may_precompile);
+        send_order(process);
     else
         send_message(process, first->is_probe ? KS_COMPILE_PROBE : KS_COMPILE_UNIT, &first->unit);
 }

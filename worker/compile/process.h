@@ -34,7 +34,7 @@ void ks_process_destroy(void *process);
 void ks_process_warm(struct ks_process *process, const struct ks_plan *plan);
 
 /* Begin on its jobs: a probe, a unit that has no key yet, or the compile of those that have. */
-void ks_process_start(struct ks_process *process, bool may_precompile);
+void ks_process_start(struct ks_process *process);
 
 /* Remove its first job, which the caller then owns. */
 struct ks_job *ks_process_take(struct ks_process *process);

@@ -48,9 +48,7 @@ static void test_batches_leave_no_process_idle(void **state)
 static void test_batches_fit_a_share_of_the_memory(void **state)
 {
     static const struct {
-        int size;
-        int64_t peak_bytes;
-        int next_size;
+        int64_t size, peak_bytes, next_size;
     } steps[] = {
         {4, 3 * GIB / 2, 5}, {1, GIB, 5}, {5, 3 * GIB, 3}, {3, 9 * GIB, 1}, {1, GIB / 100, 8},
     };
@@ -59,7 +57,7 @@ static void test_batches_fit_a_share_of_the_memory(void **state)
 
     assert_int_equal(first_batch(plan, 100, load), 4);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        ks_backlog_note_memory(plan, steps[i].size, steps[i].peak_bytes, load.share_bytes);
+        ks_backlog_note_memory(plan, (int)steps[i].size, steps[i].peak_bytes, load.share_bytes);
         assert_int_equal(first_batch(plan, 100, load), steps[i].next_size);
     }
     ks_plan_release(plan);

@@ -101,13 +101,13 @@ static void test_units_share_a_run_and_keep_their_own_records(void **state)
     plan(rig, SOURCE, "");
     rig_submit(rig, 0, 2);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E 3");
+    assert_string_equal(runs(rig), "E M E 3p");
     assert_int_equal(rig_compiled(rig), 3);
     assert_string_equal(rig_find(rig, 0)->artifact.blob, rig_find(rig, 2)->artifact.blob);
 
     rig_submit(rig, 1, 4);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E 3 2");
+    assert_string_equal(runs(rig), "E M E 3p 2p");
     assert_int_equal(rig_compiled(rig), 2);
 }
 
@@ -119,7 +119,7 @@ static void test_every_process_gets_a_share(void **state)
     plan(rig, SOURCE, "");
     rig_submit(rig, 0, 3);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E 2 2");
+    assert_string_equal(runs(rig), "E M E 2p 2p");
 }
 
 static void test_a_unit_that_is_submitted_twice_is_compiled_once(void **state)
@@ -131,7 +131,7 @@ static void test_a_unit_that_is_submitted_twice_is_compiled_once(void **state)
     rig_submit(rig, 0, 1);
     rig_wait(rig->build_count == 3);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E 2");
+    assert_string_equal(runs(rig), "E M E 2p");
 }
 
 static void test_macros_and_statics_stay_within_their_instance(void **state)
@@ -153,7 +153,7 @@ static void test_macros_and_statics_stay_within_their_instance(void **state)
     set_base(rig, 10);
     plan(rig, source, "");
     rig_submit(rig, 0, 2);
-    assert_string_equal(runs(rig), "E 3");
+    assert_string_equal(runs(rig), "E M E 3p");
     assert_int_equal(call(rig, 0), -101);
     assert_int_equal(call(rig, 1), 13);
     assert_int_equal(call(rig, 2), 13);
@@ -225,7 +225,7 @@ static void test_the_log_finds_the_culprit_among_warnings(void **state)
     plan(rig, "#warning each has this\nstatic_assert(value != 2, \"not two\");\n" SOURCE, "");
     rig_submit(rig, 0, 5);
     assert_right(rig, 0, 2);
-    assert_string_equal(runs(rig), "E 6 5 1");
+    assert_string_equal(runs(rig), "E M E 6p 5p 1");
     assert_int_equal(rig_find(rig, 2)->status, KS_COMPILE_ERROR);
     assert_contains(rig_find(rig, 2)->cause, "not two");
     assert_contains(rig_find(rig, 2)->log, "answer.cc:2:");
@@ -248,7 +248,7 @@ static void test_a_failure_with_the_precompiled_header_is_not_believed(void **st
     struct rig *rig = *state;
 
     plan(rig, SOURCE, "[ -z \"$mark\" ] || { echo 'error: bad header' >&2; exit 1; }");
-    rig_submit(rig, 0, 8);
+    rig_submit(rig, 0, 2);
     assert_right(rig, 0, -1);
 }
 
@@ -301,12 +301,14 @@ static void test_a_source_that_could_leak_is_refused(void **state)
     }
 }
 
-static void test_a_missing_header_fails_the_plan_once(void **state)
+static void test_a_bad_prelude_fails_the_plan_once(void **state)
 {
     struct rig *rig = *state;
 
     test_write(rig->folder, "prelude.h", "#include <absent.h>\n");
     assert_contains(try_plan(rig, "c++", SOURCE, ""), "absent.h");
+    test_write(rig->folder, "prelude.h", "static_assert(false, \"unknown form\");\n");
+    assert_contains(try_plan(rig, "c++", SOURCE, ""), "unknown form");
 }
 
 static void test_only_a_reference_in_the_source_gets_the_prelude(void **state)
@@ -348,7 +350,7 @@ int main(int argc, char **argv)
         BATCH_TEST(test_batches_shrink_when_one_is_killed),
         BATCH_TEST(test_a_hang_costs_only_its_own_unit),
         BATCH_TEST(test_a_source_that_could_leak_is_refused),
-        BATCH_TEST(test_a_missing_header_fails_the_plan_once),
+        BATCH_TEST(test_a_bad_prelude_fails_the_plan_once),
         BATCH_TEST(test_only_a_reference_in_the_source_gets_the_prelude),
     };
 

@@ -6,6 +6,10 @@
 #define LEASE_S 1.0 /* long against a message's round trip, short against a node's loss */
 #define SHORTEST_LEASE_S 0.05
 #define FIRST_LEASE_SIZE 4
+/* Leases wait in our memory until they are sent, at about 130 bytes an instance. So in a large
+ * fleet they get smaller, down to a size that still keeps the messages few. */
+#define MOST_LEASED (1 << 17)
+#define CROWDED_LEASE_SIZE 32
 #define LATE_S 2.0 /* a lease is late by this much, and twice its expected time */
 
 static double blend(double average, double value)
@@ -49,6 +53,8 @@ uint32_t ks_pace_lease_size(const struct device *device, const struct ranking *r
     /* Leases shrink towards the end of a model's work, so that its devices finish together. */
     if (model->devices->len > 1)
         size = fmin(size, fmax(fair_share, size * SHORTEST_LEASE_S / LEASE_S));
+    size =
+        fmin(size, MAX(MOST_LEASED / LEASES_PER_DEVICE / model->devices->len, CROWDED_LEASE_SIZE));
     return (uint32_t)fmax(1, fmin(size, MAX_LEASE_SIZE));
 }
 

@@ -1,6 +1,8 @@
 /* fleet.h - simulated workers, each with its own CURVE connection, working in real time. */
 #ifndef KS_BENCH_FLEET_H
 #define KS_BENCH_FLEET_H
+#include <stdbool.h>
+
 #include "proto/key.h"
 
 struct scenario {
@@ -10,6 +12,7 @@ struct scenario {
     /* Typical lengths. Shapes scale the last three by 0.2 to 5, and instances their own time by
      * 1/3 to 3; one result in a thousand takes 50 times as long again. */
     double compile_s, setup_s, item_s, finals_s;
+    bool is_realistic; /* in its proportions, so that utilisation means something */
 };
 
 struct tally {

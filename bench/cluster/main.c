@@ -15,13 +15,14 @@
 #include "store/store.h"
 #include "tests/coordinator/puppet.h"
 #include "util/file.h"
+#include "util/host.h"
 
 #define START_POLLS 600
 
 static const struct scenario scenarios[] = {
     /* Real times divided by 50: 10 s to compile, 2.5 s to set a shape up, 60 ms for a result and
      * 2.5 s for finals. The coordinator's own times are not scaled, so it has 50 times the load. */
-    {"campaign", 8, 8, 16, 3424, 700, 0.2, 0.05, 0.0012, 0.05},
+    {"campaign", 8, 8, 16, 3424, 700, 0.2, 0.05, 0.0012, 0.05, true},
     /* Workers that take almost no time, so that the coordinator sets the pace. */
     {"flood", 1000, 1, 4, 10000, 1000, 0.01, 0.01, 0.0001, 0.01},
 };
@@ -116,10 +117,12 @@ static void print(const struct run *run)
     printf("  results on disk      %" PRId64
            " in %.1f s from the first connection: %.0f a second\n",
            run->results, whole_s, (double)run->results / whole_s);
-    printf("  GPU utilisation      %.1f%% of the %.1f s after the last build\n",
-           100 * tally->useful_s / offered_s, measuring_s);
-    printf("                       %.1f%% with repeated work (%.2f set-ups for each shape)\n",
-           100 * tally->busy_s / offered_s, (double)tally->set_ups / scenario->shapes);
+    if (scenario->is_realistic) {
+        printf("  GPU utilisation      %.1f%% of the %.1f s after the last build\n",
+               100 * tally->useful_s / offered_s, measuring_s);
+        printf("                       %.1f%% with repeated work (%.2f set-ups for each shape)\n",
+               100 * tally->busy_s / offered_s, (double)tally->set_ups / scenario->shapes);
+    }
     printf("  coordinator's peak   %.0f MB, and %.1f s of CPU, with its closing report\n",
            1024e-6 * (double)run->usage.ru_maxrss,
            seconds(run->usage.ru_utime) + seconds(run->usage.ru_stime));
@@ -128,7 +131,6 @@ static void print(const struct run *run)
 int main(int argc, char **argv)
 {
     struct run run = {0};
-    struct rlimit files;
 
     for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++)
         if ((argc == 3 || argc == 4) && g_str_equal(argv[2], scenarios[i].name))
@@ -146,10 +148,7 @@ int main(int argc, char **argv)
         return 1;
     }
     g_setenv("XDG_CACHE_HOME", folder, TRUE);
-    /* A client takes four descriptors. */
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    ks_host_raise_file_limit();
 
     if (drive(&run, ksweep) < 0 || count_stored(&run) < 0) {
         g_printerr("%s; see %s/log\n", run.err.text, folder);

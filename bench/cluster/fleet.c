@@ -21,9 +21,9 @@ struct fleet {
     const struct scenario *scenario;
     struct tally *tally;
     struct worker *workers;
-    struct ks_hash *blobs; /* by unit, from KS_UNIT_SUPPORT on */
     bool *is_measured, *is_set_up;
     int unbuilt;
+    struct ks_hash blob; /* of every artifact */
     double heard_s;
     struct ks_error failure;
 };
@@ -62,7 +62,7 @@ static void send_up(void *data, enum ks_kind kind, const void *body)
 static double compile(void *data, const struct ks_plan_notice *plan, struct ks_built *built)
 {
     struct fleet *fleet = ((struct worker *)data)->fleet;
-    const char *blob = fleet->blobs[built->unit - KS_UNIT_SUPPORT].hex;
+    const char *blob = fleet->blob.hex;
 
     built->artifact = (struct ks_artifact){blob, blob, "kernel", {128, 32768, 0}};
     return fleet->scenario->compile_s * factor(~(uint64_t)built->unit, 3);
@@ -185,17 +185,15 @@ static int add_worker(struct fleet *fleet, int number, void *context, const char
 int fleet_run(const struct scenario *scenario, const char *endpoint, const struct ks_key *key,
               struct tally *tally, struct ks_error *err)
 {
-    int units = scenario->instances - KS_UNIT_SUPPORT;
+    int units = scenario->instances + 2; /* with the reference and the checking kernels */
     g_autofree struct worker *workers = g_new0(struct worker, scenario->workers);
-    g_autofree struct ks_hash *blobs = g_new(struct ks_hash, units);
     g_autofree bool *is_set_up = g_new0(bool, scenario->shapes + 1);
     g_autofree bool *is_measured =
         g_new0(bool, (size_t)(scenario->shapes + 1) * scenario->instances);
-    struct fleet fleet = {scenario, tally, workers, blobs, is_measured, is_set_up, units};
+    struct fleet fleet = {scenario, tally, workers, is_measured, is_set_up, units};
     void *context = ks_client_context_create();
 
-    for (int i = 0; i < units && !fleet.failure.code; i++)
-        ks_blob_put(&i, sizeof i, &blobs[i], &fleet.failure);
+    ks_blob_put("kernel", strlen("kernel"), &fleet.blob, &fleet.failure);
     tally->started_s = fleet.heard_s = ks_now_s();
     for (int i = 0; i < scenario->workers && !fleet.failure.code; i++)
         add_worker(&fleet, i, context, endpoint, key);

@@ -24,8 +24,8 @@ struct tally {
     int set_ups;
 };
 
-/* Work until dismissed. Artifacts go into this process's cache, which the coordinator must share.
- * Fails if any worker loses its session. */
+/* Work until dismissed. The one artifact goes into this process's cache, which the coordinator must
+ * share. Fails if any worker loses its session. */
 int fleet_run(const struct scenario *scenario, const char *endpoint, const struct ks_key *key,
               struct tally *tally, struct ks_error *err);
 #endif

@@ -119,7 +119,9 @@ def print_shape(shape: int, sweeps: list[Sweep], peer: Sweep, together: Sweep) -
     peer_us = peer.winner(shape)["time_us"]
     print(f"\n{peer.report['rankings'][shape]['shape']}: cuBLAS {peer_us:.2f} us")
     for winner in winners:
-        print(f"  {winner['time_us']:8.2f} us  {peer_us / winner['time_us']:.3f}x  {winner['name']}")
+        print(
+            f"  {winner['time_us']:8.2f} us  {peer_us / winner['time_us']:.3f}x  {winner['name']}"
+        )
     print(f"  median {peer_us / statistics.median(reported):.3f}x cuBLAS; winners within", end=" ")
     print(spread(reported), "as reported,", spread([timed[w["name"]] for w in winners]), "together")
 

@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+"""Whether stopping early loses the true winner, on an NVIDIA GPU.
+
+Each campaign is swept as usual, and then with every instance as a sweep of its own, so that each
+gets full finals and none is dropped as a loser.
+"""
+
+import tempfile
+from pathlib import Path
+
+from harness import HERE, Json, Ksweep, parser
+
+CAMPAIGNS: list[Json] = [
+    {"family": str(HERE / "stencil.yaml"), "shapes": [{"size": 4096}]},
+    {
+        "family": "gemm",
+        "parameters": {"block_m": [128, 256], "block_n": [128, 256], "split_k": 1},
+        "shapes": [{"m": 4096, "n": 4096, "k": 4096}],
+    },
+    {
+        "family": "gemm",
+        "parameters": {"block_m": [16, 32], "block_k": [64, 128]},
+        "shapes": [{"m": 16, "n": 4096, "k": 4096}],
+    },
+]
+
+
+def main() -> None:
+    arguments = parser(__doc__).parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        ksweep = Ksweep(arguments.ksweep, Path(folder))
+        for campaign in CAMPAIGNS:
+            winner = ksweep.run(campaign).winner()
+            alone = [campaign | {"parameters": instance} for instance in ksweep.instances(campaign)]
+            rows = [
+                ranking["results"][0]
+                for ranking in ksweep.run({"sweeps": alone}).report["rankings"]
+            ]
+            own_us = next(
+                row["time_us"] for row in rows if row["parameters"] == winner["parameters"]
+            )
+            best_us = min(row["time_us"] for row in rows)
+            print(
+                f"{Path(campaign['family']).stem} {campaign['shapes'][0]}: of {len(rows)} instances "
+                f"with {min(row['samples'] for row in rows)} samples or more, the winner takes "
+                f"{own_us:.2f} us and the best {best_us:.2f} us ({own_us / best_us - 1:+.2%})"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -107,41 +107,44 @@ static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_
     return 0;
 }
 
-static const struct ks_node *with_defaults(struct ks_doc *doc, const struct ks_node *shape,
-                                           const struct ks_node *defaults)
+/* The same list, each shape with the defaults that it lacks. */
+static const struct ks_node *complete_shapes(struct loader *loader, const struct ks_node *written,
+                                             const struct ks_node *defaults)
 {
-    struct ks_node *whole = ks_doc_copy(doc, shape);
+    struct ks_node *shapes = ks_doc_copy(loader->doc, written);
 
-    for (size_t i = 0; i < ks_node_count(defaults); i++)
-        if (ks_node_find(shape, defaults->keys[i]->text) < 0)
-            ks_node_add(whole, defaults->keys[i], defaults->items[i]);
-    return whole;
+    for (size_t i = 0; i < shapes->count; i++) {
+        if (shapes->items[i]->kind != KS_NODE_MAP) {
+            ks_node_error(shapes->items[i], loader->err,
+                          "a shape must be a map from dimensions to values, such as {n: 1024}");
+            return NULL;
+        }
+
+        struct ks_node *shape = ks_doc_copy(loader->doc, shapes->items[i]);
+        for (size_t j = 0; j < ks_node_count(defaults); j++)
+            if (ks_node_find(shape, defaults->keys[j]->text) < 0)
+                ks_node_add(shape, defaults->keys[j], defaults->items[j]);
+        shapes->items[i] = shape;
+    }
+    return shapes;
 }
 
 /* `choices` is NULL for a family file that is its own campaign. */
 static int add_sweep(struct loader *loader, const struct ks_node *family,
                      const struct ks_node *choices)
 {
-    const struct ks_node *written = ks_node_get(choices, "shapes");
+    const struct ks_node *shapes = ks_node_get(choices, "shapes");
     struct ks_sweep sweep = {.place = place_of(loader, choices ? choices : family)};
 
-    if (!written)
-        written = ks_node_get(family, "shapes");
-
-    struct ks_node *shapes = written ? ks_doc_copy(loader->doc, written) : NULL;
-    for (size_t i = 0; i < ks_node_count(shapes); i++) {
-        if (shapes->items[i]->kind != KS_NODE_MAP)
-            return ks_node_fail(
-                shapes->items[i], loader->err,
-                "a shape must be a map from dimensions to values, such as {n: 1024}");
-        shapes->items[i] =
-            with_defaults(loader->doc, shapes->items[i], ks_node_get(family, "shape_defaults"));
-    }
-    if (ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
+    if (!shapes)
+        shapes = ks_node_get(family, "shapes");
+    if ((shapes &&
+         !(shapes = complete_shapes(loader, shapes, ks_node_get(family, "shape_defaults")))) ||
+        ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
         return -1;
 
     struct pool *pool = find_pool(loader, &sweep);
-    for (size_t i = 0; pool && i < ks_node_count(shapes); i++)
+    for (size_t i = 0; pool && shapes && i < shapes->count; i++)
         if (add_shapes(loader, pool, shapes->items[i]) < 0)
             return -1;
     return pool ? 0 : -1;

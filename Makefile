@@ -11,7 +11,7 @@ MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Expanded on first use, which comes after scripts/deps has run.
 once = $(eval $1 := $$(shell $2))$($1)
-PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd \
+PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd zlib \
 	$$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags $$(PACKAGES) | sed 's/-I/-isystem /g')
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $$(PACKAGES))
@@ -39,8 +39,10 @@ uses_report := store generator record util
 uses_worker/compile := generator proto record util
 uses_worker/measure := generator proto record util
 uses_worker := worker/compile worker/measure generator proto record util
-uses_coordinator := generator proto store record util
-LAYERS := coordinator worker worker/compile worker/measure report store proto generator record util
+uses_coordinator/search := generator record util
+uses_coordinator := coordinator/search generator proto store record util
+LAYERS := coordinator coordinator/search worker worker/compile worker/measure report store proto \
+	generator record util
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)
@@ -71,7 +73,8 @@ $(BUILD)/obj/embedded.o: scripts/embed $(KERNEL_FILES) $(sort $(dir $(KERNEL_FIL
 	@$(COMPILE) -c -o $@ $(@:.o=.c)
 
 define layer_rules
-$(call archives,$1): $(call objects,$1) $1/ $(if $(filter util,$1),$(BUILD)/obj/embedded.o)
+$(call archives,$1): $(call objects,$1) $(wildcard $1/) \
+		$(if $(filter util,$1),$(BUILD)/obj/embedded.o)
 	@mkdir -p $$(@D) && rm -f $$@ && $$(AR) rcs $$@ $$(filter %.o,$$^)
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(uses_$1))
 endef

@@ -90,9 +90,8 @@ def main() -> None:
         tuned = [autotune(*shape) for shape in SHAPES]
 
     print(f"{one.report['rankings'][0]['device']}, Triton {triton.__version__}")
-    print(
-        f"cold:          ksweep {one.wall_s:.2f} s, Triton {tuned[0][0]:.2f} s: {tuned[0][0] / one.wall_s:.1f}x"
-    )
+    ours_s, theirs_s = one.wall_s, tuned[0][0]
+    print(f"cold: ksweep {ours_s:.2f} s, Triton {theirs_s:.2f} s: {theirs_s / ours_s:.1f}x")
     ours_s = (every.wall_s - one.wall_s) / further
     theirs_s = sum(wall_s for wall_s, _ in tuned[1:]) / further
     print(

@@ -99,9 +99,8 @@ def main() -> None:
         warm = ksweep.run(HERE / "stencil.yaml")
         ranking = cold.report["rankings"][0]
         print(f"{ranking['device']}, {CORES} cores, {len(instances)} instances")
-        print(
-            f"ksweep cold   {cold.wall_s:6.1f} s  best {cold.winner()['time_us']:.0f} us; {cold.summary}"
-        )
+        best_us = cold.winner()["time_us"]
+        print(f"ksweep cold   {cold.wall_s:6.1f} s  best {best_us:.0f} us; {cold.summary}")
         print(f"ksweep warm   {warm.wall_s:6.1f} s  {warm.summary}")
         floor_s = nvrtc_floor(instances, ranking["arch"])
         print(f"NVRTC / cores {floor_s:6.1f} s  ksweep takes {cold.wall_s / floor_s:.2f}x this")
@@ -114,9 +113,8 @@ def main() -> None:
             begun = time.monotonic()
             best_us = sweep()
             wall_s = time.monotonic() - begun
-            print(
-                f"{peer:13} {wall_s:6.1f} s  best {best_us:.0f} us; {wall_s / cold.wall_s:.1f}x ksweep"
-            )
+            ratio = wall_s / cold.wall_s
+            print(f"{peer:13} {wall_s:6.1f} s  best {best_us:.0f} us; {ratio:.1f}x ksweep")
 
 
 if __name__ == "__main__":

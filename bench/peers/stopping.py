@@ -42,7 +42,7 @@ def main() -> None:
             )
             best_us = min(row["time_us"] for row in rows)
             print(
-                f"{Path(campaign['family']).stem} {campaign['shapes'][0]}: of {len(rows)} instances "
+                f"{Path(campaign['family']).stem} {campaign['shapes'][0]}: of {len(rows)} "
                 f"with {min(row['samples'] for row in rows)} samples or more, the winner takes "
                 f"{own_us:.2f} us and the best {best_us:.2f} us ({own_us / best_us - 1:+.2%})"
             )

@@ -65,6 +65,7 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"state", ks_text_field(state_of(ranked))},
         {"provisional", ks_text_field(ranked->provisional)},
         {"failure", ks_text_field(stored->standing.failure)},
+        {"noisy", bool_field(ks_ranked_noise(ranked) > 0)},
         {"planned", ks_int_field(stored->standing.planned)},
     }};
 }

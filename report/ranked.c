@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#define NOISY_WIDTH 0.02 /* five times that at which the finals stop */
 #define TIE_SHARE 0.005
 #define SHORT_DETAIL_CHARS 160
 
@@ -178,6 +179,16 @@ struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_
 
     return ks_rates_of(subject->model, subject->problem_facts, subject->family_facts->warm_cache,
                        outcome->status == KS_OK ? outcome->timing.median_us : 0);
+}
+
+double ks_ranked_noise(const struct ks_ranked *ranked)
+{
+    if (!ranked->winner || ranked->provisional)
+        return 0;
+
+    const struct ks_timing *timing = &ranked->winner->result.outcome.timing;
+    double width = (timing->high_us - timing->low_us) / timing->median_us;
+    return width > NOISY_WIDTH ? width : 0;
 }
 
 char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row)

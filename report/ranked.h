@@ -30,6 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_ranked, ks_ranked_destroy)
 /* All unknown for a failure. */
 struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 
+/* The width of a final ranking's winner's interval as a share of its median, if that is so wide
+ * that the device must have been noisy or throttled. Otherwise 0. */
+double ks_ranked_noise(const struct ks_ranked *ranked);
+
 /* The instance's name, for g_free. */
 char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 

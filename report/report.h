@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 struct ks_report_options {
-    const char *format; /* "text", "json" or "csv", in any letter case */
+    const char *format; /* "text", "json", "csv" or "t4", in any letter case */
     int64_t campaign;   /* its id, or 0 for the latest that has rankings */
     int64_t top;        /* rows of a text table, beyond the winner's ties; 0 for all */
 };

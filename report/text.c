@@ -52,6 +52,11 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }
+    if (ks_ranked_noise(ranked) > 0)
+        ks_terminal_line(out,
+                         "  The device was noisy or throttled: the winner's interval spans %.1f%% "
+                         "of its time, so the order of close times may not hold.",
+                         100 * ks_ranked_noise(ranked));
     if (ranked->provisional)
         ks_terminal_line(out, "  This ranking is provisional: %s.", ranked->provisional);
     if (ranked->winner && !ks_subject_has_reference(ranked->subject))

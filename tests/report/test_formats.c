@@ -35,6 +35,8 @@ static void text_has_a_table_then_failures_by_cause(void **state)
         "scale dtype=fp32: n=1000000\n"
         "  Test GPU (sm_90a), cc 1.0, cold cache\n"
         "  Winner: scale_unroll4_chunk128\n"
+        "  The device was noisy or throttled: the winner's interval spans 7.5% of its time, so the "
+        "order of close times may not hold.\n"
         "\n"
         "  rank  unroll  time us       interval  TFLOP/s   GB/s  % peak  regs  LDS KiB  spill B\n"
         "    =1       4    10.00     9.75-10.50   0.2000  800.0    80.0    32      4.0        0\n"
@@ -69,6 +71,7 @@ static void text_for_a_cpu_keeps_its_digits_and_drops_empty_columns(void **state
                           "     1     64    2.500  2.490-2.510  0.000800\n"
                           "     2    128    5.000  4.990-5.010  0.000400\n");
     assert_contains(text, "warm cache");
+    assert_null(strstr(text, "noisy"));
     assert_contains(text, "checked by agreement among instances: 2 of 3 agreed.\n");
     report_json(f);
     assert_string_equal(json_at(f, "rankings.0.verification"), "\"agreement\"");
@@ -114,6 +117,7 @@ static void json_has_every_field(void **state)
         {"rankings.0.compiler", "\"cc 1.0\""},
         {"rankings.0.flags", "\"-O2\""},
         {"rankings.0.verification", "\"reference\""},
+        {"rankings.0.noisy", "true"},
         {"rankings.0.cache", "\"cold\""},
         {"rankings.0.results.0",
          "{\"rank\":1,\"name\":\"scale_unroll4_chunk128\",\"status\":\"ok\",\"time_us\":10,"
@@ -167,13 +171,15 @@ static void csv_has_one_header_for_all_families(void **state)
     assert_string_equal(
         report_as(f, "csv"),
         "family,device,backend,arch,units,compiler,flags,verification,cache,state,provisional,"
-        "failure,planned,rank,name,status,time_us,low_us,high_us,samples,finalist,tied,tie_rank,"
+        "failure,noisy,planned,rank,name,status,time_us,low_us,high_us,samples,finalist,tied,tie_"
+        "rank,"
         "tflops,gbps,peak_share,flagged,registers,shared_bytes,spill_bytes,error,instance,order,"
         "worker,address,cause,reason,dtype,n,unroll,chunk,parameter.order\r\n"
-        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,0,1,"
+        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,true,0,1,"
         "scale_unroll4_chunk128,ok,10,9.75,10.5,20,true,false,1,0.2,800,0.8,false,32,4096,0,0.25,7,"
         "1,node7,GPU-1,,,fp32,1000000,4,128,\r\n"
-        "other,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,0,,other_order3_chunk5,"
+        "other,Test GPU,cuda,sm_90a,132,cc "
+        "1.0,'-O2,reference,cold,final,,,false,0,,other_order3_chunk5,"
         "crash,,,,,false,false,,,,,false,,,,,0,1,node7,GPU-1,signal 11,signal 11: at 0x0,,8,,5,"
         "3\r\n");
 }
@@ -225,7 +231,7 @@ static void an_unknown_format_is_refused(void **state)
     assert_int_equal(ks_report_check_format("Csv", &err), 0);
     assert_int_equal(ks_report_check_format("xml", &err), -1);
     assert_int_equal(err.code, EINVAL);
-    assert_contains(err.text, "'xml'; the formats are text, json, csv");
+    assert_contains(err.text, "'xml'; the formats are text, json, csv, t4");
 }
 
 static void a_failed_write_is_an_error(void **state)

@@ -1,0 +1,103 @@
+#include "report/json_parts.h"
+
+#include <inttypes.h>
+
+/* cJSON passes bytes that are not UTF-8 through, and no strict parser would take them. */
+static cJSON *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+    return cJSON_CreateString(valid);
+}
+
+/* As raw digits, since cJSON's own numbers are doubles. */
+static cJSON *json_integer(int64_t integer)
+{
+    char digits[24];
+
+    g_snprintf(digits, sizeof digits, "%" PRId64, integer);
+    return cJSON_CreateRaw(digits);
+}
+
+cJSON *ks_json_value(struct ks_value value)
+{
+    switch (value.kind) {
+    case KS_VALUE_INT:
+        return json_integer(value.integer);
+    case KS_VALUE_FLOAT:
+        return isfinite(value.real) ? cJSON_CreateNumber(value.real) : cJSON_CreateNull();
+    case KS_VALUE_BOOL:
+        return cJSON_CreateBool(value.integer != 0);
+    case KS_VALUE_STRING:
+        return json_text(value.string);
+    default: {
+        g_autofree char *text = ks_value_text(value);
+
+        return json_text(text);
+    }
+    }
+}
+
+void ks_json_add(cJSON *object, const char *name, cJSON *item)
+{
+    if (!cJSON_AddItemToObjectCS(object, name, item))
+        g_error("out of memory");
+}
+
+cJSON *ks_json_add_settings(cJSON *object, const struct ks_setting *settings, size_t count)
+{
+    for (size_t i = 0; i < count && settings[i].name; i++)
+        ks_json_add(object, settings[i].name, ks_json_value(settings[i].value));
+    return object;
+}
+
+cJSON *ks_json_fields(struct ks_fields fields)
+{
+    return ks_json_add_settings(cJSON_CreateObject(), fields.at, G_N_ELEMENTS(fields.at));
+}
+
+cJSON *ks_json_counts(const int64_t *counts)
+{
+    cJSON *object = cJSON_CreateObject();
+
+    for (int status = 0; status < KS_STATUS_COUNT; status++)
+        ks_json_add(object, ks_status_name(status), json_integer(counts[status]));
+    return object;
+}
+
+void ks_json_write_members(FILE *out, const char *before, cJSON *object, const char *after)
+{
+    char *text = cJSON_PrintUnformatted(object);
+
+    if (!text)
+        g_error("out of memory");
+    text[strlen(text) - 1] = '\0';
+    (void)fprintf(out, "%s%s%s", before, text + 1, after);
+    cJSON_free(text);
+    cJSON_Delete(object);
+}
+
+cJSON *ks_json_ranking(const struct ks_ranked *ranked)
+{
+    const struct ks_family_facts *family = ranked->subject->family_facts;
+    const struct ks_problem_facts *problem = ranked->subject->problem_facts;
+    g_autofree char *winner = ranked->winner ? ks_ranked_name(ranked, ranked->winner) : NULL;
+    cJSON *object = ks_json_fields(ks_ranking_fields(ranked));
+
+    ks_json_add(object, "options",
+                ks_json_add_settings(cJSON_CreateObject(), family->options, family->option_count));
+    ks_json_add(object, "shape",
+                ks_json_add_settings(cJSON_CreateObject(), problem->dims, problem->dim_count));
+    ks_json_add(object, "winner", ks_json_value(ks_text_field(winner)));
+    ks_json_add(object, "counts", ks_json_counts(ranked->counts));
+    return object;
+}
+
+cJSON *ks_json_parameters(const ks_subject *subject, const ks_result_facts *facts)
+{
+    cJSON *object = cJSON_CreateObject();
+
+    for (size_t i = 0; i < subject->parameter_count; i++)
+        ks_json_add(object, subject->parameters[i].name, ks_json_value(facts->parameters[i]));
+    return object;
+}

@@ -7,6 +7,7 @@ namespace ksweep_stand_ins
 {
 template <unsigned, bool> struct ComposedAttention;
 template <class...> struct TileFmhaBwdTraits;
+template <class> struct FmhaFwdTilePartitioner;
 enum class BlockFmhaBwdPipelineEnum { KRKTRVR_IGLP, KRKTRVR };
 } // namespace ksweep_stand_ins
 
@@ -14,6 +15,10 @@ namespace ck_tile
 {
 using namespace ksweep_stand_ins;
 }
+
+static_assert(std::is_same_v<ck_tile::FmhaFwdTilePartitioner<void>,
+                             ksweep_stand_ins::FmhaFwdTilePartitioner<void>>,
+              "this CK is too old for ksweep's attention kernels; use one of 2025 or later");
 
 namespace ksweep
 {

@@ -128,11 +128,12 @@ static const char *gpu_family(const char *rows, const char *more)
     const char *folder = test_folder();
 
     test_write(folder, "prelude.h",
+               "inline __device__ int least(int n) { return min(n, 255); }\n"
                "template <class Tile> __global__ void turn(float *y, int n) {\n"
                "    __shared__ float tile[Tile::size];\n"
                "    tile[threadIdx.x] = y[threadIdx.x];\n"
                "    __syncthreads();\n"
-               "    y[threadIdx.x] = tile[n];\n"
+               "    y[threadIdx.x] = tile[least(n)];\n"
                "}\n");
     test_write(folder, "scale.cu",
                "struct Tile { static constexpr int size = 256 * rows; };\n"
@@ -161,7 +162,7 @@ static void test_hip_libraries_of_a_batch_have_their_own_resources(void **state)
     if (!rocm)
         skip();
     g_setenv("ROCM_PATH", rocm, TRUE);
-    const char *family = gpu_family("[1, 2, 3, 4, 5, 6, 7, 8, 9, 65]", "");
+    const char *family = gpu_family("[1, 2, 3, 4, 5, 6, 7, 8, 9, 65]", "flags: -std=c++20\n");
     cJSON *root = build_json(family, "gfx942");
     assert_own_resources(root, 9);
     assert_contains(test_text(root, "sweeps/0/failures/0/cause"),

@@ -16,7 +16,15 @@
 /* With its sources inside it, clang's file outlives the scratch folder that they were in. */
 #define CLANG_MAKE \
     "-fpch-instantiate-templates -Xclang -fmodules-embed-all-files -Xclang -fno-pch-timestamp"
-#define HIP_MAKE(side) "--cuda-" side "-only -S -Xclang -emit-pch " CLANG_MAKE
+/* With C++20's modules on, clang takes a function's __host__ and __device__ overloads for one. */
+#define NO_MODULES "-Xclang -fno-cxx-modules "
+#define HIP_SIDE(side)                                                      \
+    {                                                                       \
+        NO_MODULES "--cuda-" side "-only -S -Xclang -emit-pch " CLANG_MAKE, \
+        {                                                                   \
+            NO_MODULES "-Xarch_" side " -Wp,-include-pch,", ".gch"          \
+        }                                                                   \
+    }
 
 /* How a compiler makes and loads a precompiled header, once for each side that it compiles. */
 struct method {
@@ -31,10 +39,7 @@ struct method {
 
 static const struct method gcc = {".hh", {{"", {"-include ", ""}}}};
 static const struct method clang = {".hh", {{CLANG_MAKE, {"-include-pch ", ".gch"}}}};
-static const struct method hip = {
-    "-prelude.hip",
-    {{HIP_MAKE("device"), {"-Xarch_device -Wp,-include-pch,", ".gch"}},
-     {HIP_MAKE("host"), {"-Xarch_host -Wp,-include-pch,", ".gch"}}}};
+static const struct method hip = {"-prelude.hip", {HIP_SIDE("device"), HIP_SIDE("host")}};
 
 /* This process's precompiled prelude. */
 struct header {

@@ -5,7 +5,7 @@
 
 #include "tests/support/program.h"
 
-#define FMHA(...) test_run(KSWEEP, "ck-fmha", __VA_ARGS__)
+#define FMHA(...) test_run((KSWEEP), "ck-fmha", __VA_ARGS__)
 #define ONE_KERNEL "-a", "fwd_appendkv", "-f", "*d64_fp8*"
 #define KERNEL "fmha_fwd_appendkv_d64_fp8_b64x64x64x64_vc_psskddv.cpp"
 #define API "fmha_fwd_appendkv_api.cpp"

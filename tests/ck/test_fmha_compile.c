@@ -28,7 +28,7 @@ static const char *generate(const char *apis, const char *filter)
 {
     const char *folder = test_folder();
 
-    assert_exits(test_run(KSWEEP, "ck-fmha", "-a", apis, "-f", filter, "-o", folder), 0);
+    assert_exits(test_run((KSWEEP), "ck-fmha", "-a", apis, "-f", filter, "-o", folder), 0);
     return folder;
 }
 
@@ -105,8 +105,8 @@ static void test_the_family_builds_an_instance_and_its_reference(void **state)
                    "family: ck-fmha\nfilter: '*_d64_*_batch_*_psddv_nbias_nmask_nlse_*'\n"
                    "shapes: {batch: 1, heads_q: 2, heads_k: 2, seqlen_q: 64, seqlen_k: 64, hdim_q: "
                    "64, hdim_v: 64}\n");
-    struct test_program *build = test_run(test_format("ROCM_PATH=%s", find_rocm()), KSWEEP, "build",
-                                          campaign, "--target", "gfx942", "--jobs", "1");
+    struct test_program *build = test_run(test_format("ROCM_PATH=%s", find_rocm()), (KSWEEP),
+                                          "build", campaign, "--target", "gfx942", "--jobs", "1");
 
     assert_contains(test_out(assert_exits(build, 0)), "1 of 1 instances compiled");
 }

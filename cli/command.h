@@ -14,6 +14,7 @@ int ks_run_command(int argc, char **argv);
 int ks_list_command(int argc, char **argv);
 int ks_report_command(int argc, char **argv);
 int ks_doctor_command(int argc, char **argv);
+int ks_cache_command(int argc, char **argv);
 int ks_keygen_command(int argc, char **argv);
 int ks_coordinator_command(int argc, char **argv);
 int ks_worker_command(int argc, char **argv);

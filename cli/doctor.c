@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "util/blobs.h"
 #include "util/host.h"
 #include "worker/compile/pool.h"
 #include "worker/survey.h"
@@ -64,8 +65,8 @@ int ks_doctor_command(int argc, char **argv)
     printf("\nCompilers:\n");
     unsigned usable = ks_compilers_describe(stdout) & with_device;
 
-    printf("\nCompile cache: %s/ksweep\nCompile jobs:  %d\n", g_get_user_cache_dir(),
-           ks_host_cores());
+    g_autofree char *cache = ks_cache_root();
+    printf("\nCompile cache: %s\nCompile jobs:  %d\n", cache, ks_host_cores());
     for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
         if (with_device & 1U << backends[i].backend) {
             printf("`ksweep run` uses the %s back end%s.\n", ks_backend_name(backends[i].backend),

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "util/cache_size.h"
 #include "util/host.h"
 #include "worker/compile/pool.h"
 #include "worker/measure/runner.h"
@@ -12,15 +13,17 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
+    bool fills_cache;
 } commands[] = {
-    {"run", ks_run_command, "sweep a campaign on this machine and print the ranking"},
-    {"build", ks_build_command, "compile a campaign into the cache, with no GPU"},
+    {"run", ks_run_command, "sweep a campaign on this machine and print the ranking", true},
+    {"build", ks_build_command, "compile a campaign into the cache, with no GPU", true},
     {"list", ks_list_command, "list or count a campaign's instances"},
     {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
+    {"cache", ks_cache_command, "show or clear the compile cache"},
     {"keygen", ks_keygen_command, "make the key that a cluster's nodes share"},
-    {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes"},
-    {"worker", ks_worker_command, "build and measure for a coordinator"},
+    {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes", true},
+    {"worker", ks_worker_command, "build and measure for a coordinator", true},
     {"status", ks_status_command, "show how far a campaign is"},
     {"ck-gemm", ks_ck_gemm_command, "list or write Composable Kernel's GEMM instances"},
     {"ck-fmha", ks_ck_fmha_command, "list or write Composable Kernel's attention instances"},
@@ -62,6 +65,20 @@ static void occupy_standard_descriptors(void)
             open("/dev/null", O_RDWR);
 }
 
+static int run_command(const struct command *command, int argc, char **argv)
+{
+    int64_t limit_bytes = 0;
+    struct ks_error err;
+
+    if (command->fills_cache && ks_cache_limit(&limit_bytes, &err) < 0)
+        return ks_complain(&err);
+    int status = command->run(argc, argv);
+    /* Afterwards, so that a campaign larger than the limit still compiles each unit once. */
+    if (command->fills_cache && status <= KS_EXIT_FAILED)
+        ks_cache_trim_if_due(limit_bytes);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -79,7 +96,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return run_command(&commands[i], argc - 1, argv + 1);
     if (strcmp(name, "--version") == 0) {
         puts("ksweep " KS_VERSION);
         return ks_finish_output(KS_EXIT_DONE);

@@ -5,12 +5,20 @@
 
 #include "util/file.h"
 
+char *ks_cache_root(void)
+{
+    g_autofree char *root = g_build_filename(g_get_user_cache_dir(), "ksweep", NULL);
+
+    /* Absolute, since children work in other folders. */
+    return g_canonicalize_filename(root, NULL);
+}
+
 char *ks_cache_path(const char *kind, const char *hash)
 {
+    g_autofree char *root = ks_cache_root();
+
     g_assert(ks_hash_is_valid(hash));
-    /* Absolute, since children work in other folders. */
-    g_autofree char *root = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
-    return g_strdup_printf("%s/ksweep/%s/%.2s/%s", root, kind, hash, hash + 2);
+    return g_strdup_printf("%s/%s/%.2s/%s", root, kind, hash, hash + 2);
 }
 
 char *ks_blob_path(const char *hash)

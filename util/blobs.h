@@ -9,7 +9,10 @@
 
 #define KS_BLOB_MAX_BYTES ((size_t)1 << 30)
 
-/* A path below $XDG_CACHE_HOME/ksweep: KIND/ab/cdef... for the valid hash abcdef... For g_free. */
+/* $XDG_CACHE_HOME/ksweep, for g_free. */
+char *ks_cache_root(void);
+
+/* A path below that: KIND/ab/cdef... for the valid hash abcdef... For g_free. */
 char *ks_cache_path(const char *kind, const char *hash);
 
 int ks_blob_put(const void *data, size_t size, struct ks_hash *hash, struct ks_error *err);

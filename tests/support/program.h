@@ -6,7 +6,7 @@
 
 #include "tests/support/testing.h"
 
-#define KSWEEP KS_TEST_BUILD "/ksweep"
+#define KSWEEP (KS_TEST_BUILD "/ksweep")
 
 /* Far above any test's need, so that a slow machine fails none. */
 #define TEST_PATIENCE_S 240.0

@@ -12,12 +12,14 @@ struct Choices {
     using TilePartitioner = ck_tile::GemmSpatiallyLocalTilePartitioner<TileShape, 8, 4>;
     template <class Problem> using Pipeline = ck_tile::ck_pipeline<Problem>;
     template <class Problem> using BasePipeline = ck_tile::ck_base_pipeline<Problem>;
-    template <ksweep::Operation operation> using Epilogue = ksweep::ck_epilogue<Choices, operation>;
 
     static constexpr ksweep::Scheduler Schedule = ksweep::Scheduler::ck_scheduler;
     static constexpr bool kPadM = pad_m, kPadN = pad_n, kPadK = pad_k;
     static constexpr bool DoubleSmemBuffer = double_buffered, UsePersistentKernel = persistent;
     static constexpr int BlocksPerCu = k_block_per_cu;
+
+    /* Last, since it may read the other members at once. */
+    template <ksweep::Operation operation> using Epilogue = ksweep::ck_epilogue<Choices, operation>;
 };
 
 int gemm(void *c, const void *a, const void *b, int m, int n, int k, int splits, hipStream_t stream)

@@ -82,8 +82,10 @@ void ks_expr_error(const struct ks_expr *expr, struct ks_variables variables, st
 int ks_expr_eval(const struct ks_expr *expr, struct ks_variables variables, struct ks_value *value,
                  struct ks_error *err)
 {
-    struct ks_frame frame = {.variables = variables};
+    struct ks_frame frame = {.variables = variables, .lists = expr->scope->lists};
 
+    if (G_UNLIKELY(frame.lists->len))
+        g_ptr_array_set_size(frame.lists, 0);
     *value = ks_term_eval(expr->term, &frame);
     return frame.fault ? ks_expr_fail(expr, variables, err, "%s", frame.fault) : 0;
 }

@@ -10,7 +10,8 @@
 #define KS_EXPR_MAX_SLOTS 64  /* of each kind */
 #define KS_EXPR_MAX_DEPTH 400 /* these two with all formulas written out */
 #define KS_EXPR_MAX_TERMS 100000
-#define KS_EXPR_MAX_STRING 4096 /* bytes in a string that an expression makes */
+#define KS_EXPR_MAX_STRING 4096   /* bytes in a string that an expression makes */
+#define KS_EXPR_MAX_ITEMS 1000000 /* in all the lists that one evaluation works out */
 
 /* What an expression's value may depend on. Bit n of a mask stands for slot n. */
 struct ks_uses {

@@ -149,7 +149,7 @@ INLINE struct ks_value eval(const struct ks_term *term, struct ks_frame *frame)
         return eval_branch(term, frame);
     if (term->op == KS_OP_PARAMETER)
         return frame->variables.parameters[term->slot];
-    return term->op == KS_OP_CONSTANT ? term->constant : frame->variables.inputs[term->slot];
+    return term->op == KS_OP_INPUT ? frame->variables.inputs[term->slot] : term->constant;
 }
 
 static struct ks_value eval_list(const struct ks_term *term, struct ks_frame *frame)
@@ -170,8 +170,8 @@ static struct ks_value call(const struct ks_function *function,
 
 static struct ks_value eval_branch(const struct ks_term *term, struct ks_frame *frame)
 {
-    if (G_UNLIKELY(term->op == KS_OP_LIST))
-        return eval_list(term, frame);
+    if (G_UNLIKELY(term->op == KS_OP_LIST || term->op == KS_OP_FOR))
+        return term->op == KS_OP_LIST ? eval_list(term, frame) : ks_list_comprehend(term, frame);
 
     struct ks_value first = eval(term->operands[0], frame);
     if (G_LIKELY(term->op <= KS_OP_INDEX))

@@ -76,6 +76,17 @@ static struct ks_value call_len(const struct ks_value *values, size_t count, str
                                                         : g_utf8_strlen(values[0].string, -1));
 }
 
+static struct ks_value call_sum(const struct ks_value *values, size_t count, struct ks_frame *frame)
+{
+    struct ks_value sum = ks_value_int(0);
+
+    if (values[0].kind != KS_VALUE_LIST)
+        return ks_fault(frame, "sum() needs a list");
+    for (size_t i = 0; i < values[0].list->count; i++)
+        sum = ks_operate(KS_OP_ADD, sum, values[0].list->items[i], frame);
+    return sum;
+}
+
 static struct ks_value call_ceil(const struct ks_value *values, size_t count,
                                  struct ks_frame *frame)
 {
@@ -195,23 +206,15 @@ static struct ks_value call_fnmatch(const struct ks_value *values, size_t count,
 }
 
 const struct ks_function ks_functions[] = {
-    {"min", 1, SIZE_MAX, false, call_min},
-    {"max", 1, SIZE_MAX, false, call_max},
-    {"abs", 1, 1, true, call_abs},
-    {"int", 1, 1, true, call_int},
-    {"float", 1, 1, true, call_float},
-    {"round", 1, 1, true, call_round},
-    {"len", 1, 1, false, call_len},
-    {"ceil", 1, 1, true, call_ceil},
-    {"floor", 1, 1, true, call_floor},
-    {"sqrt", 1, 1, true, call_sqrt},
-    {"log2", 1, 1, true, call_log2},
-    {"gcd", 2, SIZE_MAX, true, call_gcd},
-    {"cdiv", 2, 2, true, call_cdiv},
-    {"sizeof", 1, 1, false, call_sizeof},
-    {"str", 1, 1, false, call_str},
-    {"join", 2, 2, false, call_join},
-    {"lookup", 2, 3, false, call_lookup},
-    {"fnmatch", 2, 2, false, call_fnmatch},
-    {NULL},
+    {"min", 1, SIZE_MAX, false, call_min},  {"max", 1, SIZE_MAX, false, call_max},
+    {"abs", 1, 1, true, call_abs},          {"int", 1, 1, true, call_int},
+    {"float", 1, 1, true, call_float},      {"round", 1, 1, true, call_round},
+    {"len", 1, 1, false, call_len},         {"range", 1, 3, true, ks_list_range},
+    {"list", 1, 1, false, ks_list_copy},    {"sum", 1, 1, false, call_sum},
+    {"ceil", 1, 1, true, call_ceil},        {"floor", 1, 1, true, call_floor},
+    {"sqrt", 1, 1, true, call_sqrt},        {"log2", 1, 1, true, call_log2},
+    {"gcd", 2, SIZE_MAX, true, call_gcd},   {"cdiv", 2, 2, true, call_cdiv},
+    {"sizeof", 1, 1, false, call_sizeof},   {"str", 1, 1, false, call_str},
+    {"join", 2, 2, false, call_join},       {"lookup", 2, 3, false, call_lookup},
+    {"fnmatch", 2, 2, false, call_fnmatch}, {NULL},
 };

@@ -24,7 +24,7 @@ static const struct {
 };
 
 static const char single_symbols[] = "+-*/%&|^~<>()[],";
-static const char *const keywords[] = {"and", "or", "not", "in", "if", "else", NULL};
+static const char *const keywords[] = {"and", "or", "not", "in", "if", "else", "for", NULL};
 
 bool ks_token_is(const struct ks_token *token, const char *spelling)
 {
@@ -140,5 +140,18 @@ struct ks_token ks_token_read(const char *text)
         read_symbol(&token);
     if (token.fault)
         token.kind = KS_TOKEN_BAD;
+    return token;
+}
+
+struct ks_token ks_token_find_for(struct ks_token token)
+{
+    for (int depth = 0; token.kind != KS_TOKEN_END && token.kind != KS_TOKEN_BAD;
+         token = ks_token_read(token.start + token.length)) {
+        if (token.kind != KS_TOKEN_SYMBOL)
+            continue;
+        if (depth == 0 && (ks_token_is(&token, "for") || strchr(",)]", *token.start)))
+            break;
+        depth += (strchr("([", *token.start) != NULL) - (strchr(")]", *token.start) != NULL);
+    }
     return token;
 }

@@ -22,5 +22,8 @@ struct ks_token {
 /* The first token of `text`. The next starts at `start + length`. */
 struct ks_token ks_token_read(const char *text);
 
+/* The `for` that follows the item which starts at `token`, or else a token of another kind. */
+struct ks_token ks_token_find_for(struct ks_token token);
+
 bool ks_token_is(const struct ks_token *token, const char *spelling);
 #endif

@@ -152,5 +152,11 @@ struct ks_value ks_operate_mixed(enum ks_op op, struct ks_value a, struct ks_val
         return calculate(op, ks_value_real(a), ks_value_real(b), frame);
     if (op == KS_OP_ADD && a.kind == KS_VALUE_STRING && b.kind == KS_VALUE_STRING)
         return join(a.string, b.string, frame);
+    if (op == KS_OP_ADD && a.kind == KS_VALUE_LIST && b.kind == KS_VALUE_LIST)
+        return ks_list_join(a, b, frame);
+    if (op == KS_OP_MULTIPLY && a.kind == KS_VALUE_LIST && ks_value_is_integer(b))
+        return ks_list_repeat(a, b.integer, frame);
+    if (op == KS_OP_MULTIPLY && b.kind == KS_VALUE_LIST && ks_value_is_integer(a))
+        return ks_list_repeat(b, a.integer, frame);
     return ks_fault(frame, "arithmetic got a string or a list");
 }

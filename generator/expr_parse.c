@@ -5,6 +5,13 @@
 #include "generator/expr_lex.h"
 #include "generator/expr_tree.h"
 
+/* A comprehension's variable. */
+struct item {
+    struct ks_token name;
+    const struct ks_term *term;
+    const struct item *outer;
+};
+
 struct parser {
     struct ks_scope *scope;
     const struct ks_node *node;
@@ -12,6 +19,7 @@ struct parser {
     int local_slot;
     struct ks_token token;
     struct ks_error *err;
+    const struct item *item; /* the innermost, or NULL */
 };
 
 /* How tightly an operator binds. */
@@ -150,54 +158,116 @@ static const struct ks_term *binary(struct parser *parser, enum ks_op op, const 
     return finish(parser, term);
 }
 
-static const struct ks_term *choice(struct parser *parser, const struct ks_term *condition,
-                                    const struct ks_term *if_true, const struct ks_term *if_false)
+static const struct ks_term *ternary(struct parser *parser, enum ks_op op, const struct ks_term *a,
+                                     const struct ks_term *b, const struct ks_term *c)
 {
-    struct ks_term *term = ks_term_create(parser->scope, KS_OP_CHOICE, 3);
+    struct ks_term *term = ks_term_create(parser->scope, op, 3);
 
-    term->operands[0] = condition;
-    term->operands[1] = if_true;
-    term->operands[2] = if_false;
+    term->operands[0] = a;
+    term->operands[1] = b;
+    term->operands[2] = c;
+    return finish(parser, term);
+}
+
+static const struct ks_term *list(struct parser *parser, const struct ks_term *const *items,
+                                  size_t count, bool is_tuple)
+{
+    struct ks_term *term = ks_term_create(parser->scope, KS_OP_LIST, count);
+
+    term->list = ks_doc_keep(parser->scope->doc,
+                             g_malloc0(sizeof *term->list + count * sizeof(struct ks_value)));
+    term->list->is_tuple = is_tuple;
+    term->list->count = count;
+    for (size_t i = 0; i < count; i++)
+        term->operands[i] = items[i];
     return finish(parser, term);
 }
 
 static const struct ks_term *negation(struct parser *parser, const struct ks_term *term)
 {
-    return choice(parser, term, ks_term_constant(parser->scope, ks_value_bool(false)),
-                  ks_term_constant(parser->scope, ks_value_bool(true)));
+    return ternary(parser, KS_OP_CHOICE, term,
+                   ks_term_constant(parser->scope, ks_value_bool(false)),
+                   ks_term_constant(parser->scope, ks_value_bool(true)));
 }
 
 static const struct ks_term *parse(struct parser *parser, enum level least);
 
-/* The items up to `closer`, as a list. `first`, unless NULL, has been read with its comma. */
-static const struct ks_term *parse_items(struct parser *parser, const struct ks_term *first,
-                                         const char *closer)
+/* The rest of a comprehension's clauses. Its element, at `element`, is read after them, since it
+ * uses their variables. */
+static const struct ks_term *parse_clauses(struct parser *parser, struct ks_token element)
+{
+    const struct ks_term *term, *rest;
+
+    if (parser->scope->nesting > KS_EXPR_MAX_DEPTH)
+        return refuse_depth(parser);
+    if (!ks_token_is(&parser->token, "for") && !ks_token_is(&parser->token, "if")) {
+        struct ks_token end = parser->token;
+
+        parser->token = element;
+        term = parse(parser, CHOICE);
+        if (!term || !expect(parser, "for"))
+            return NULL;
+        parser->token = end;
+        return list(parser, &term, 1, false);
+    }
+
+    bool is_loop = ks_token_is(&parser->token, "for");
+    advance(parser);
+
+    struct item item = {parser->token, ks_term_create(parser->scope, KS_OP_ITEM, 0), parser->item};
+    if (is_loop && item.name.kind != KS_TOKEN_NAME)
+        return refuse_token(parser, "a name");
+    if (is_loop)
+        advance(parser);
+    if ((is_loop && !expect(parser, "in")) || !(term = parse(parser, OR)))
+        return NULL;
+    parser->item = is_loop ? &item : item.outer;
+    parser->scope->nesting++;
+    rest = parse_clauses(parser, element);
+    parser->scope->nesting--;
+    parser->item = item.outer;
+    return is_loop ? ternary(parser, KS_OP_FOR, term, item.term, rest)
+                   : ternary(parser, KS_OP_CHOICE, term, rest, list(parser, NULL, 0, false));
+}
+
+/* What may stand first in brackets: an expression, or a comprehension, which is then all. */
+static const struct ks_term *parse_first(struct parser *parser, bool *is_comprehension)
+{
+    struct ks_token element = parser->token, clause = ks_token_find_for(element);
+
+    *is_comprehension = ks_token_is(&clause, "for");
+    if (!*is_comprehension)
+        return parse(parser, CHOICE);
+    parser->token = clause;
+    return parse_clauses(parser, element);
+}
+
+enum brackets { SQUARE, ROUND, CALL };
+
+/* All up to the closing bracket. A call's arguments are a list. */
+static const struct ks_term *parse_brackets(struct parser *parser, enum brackets brackets)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
+    const char *closer = brackets == SQUARE ? "]" : ")";
+    bool is_comprehension = false;
 
-    if (first)
-        g_ptr_array_add(items, (void *)first);
     while (!take(parser, closer)) {
-        const struct ks_term *item = parse(parser, CHOICE);
+        const struct ks_term *item =
+            items->len ? parse(parser, CHOICE) : parse_first(parser, &is_comprehension);
 
         if (!item)
             return NULL;
         g_ptr_array_add(items, (void *)item);
-        if (take(parser, ","))
+        if (!is_comprehension && take(parser, ","))
             continue;
         if (!expect(parser, closer))
             return NULL;
+        if (brackets == ROUND ? items->len == 1 : brackets == SQUARE && is_comprehension)
+            return item;
         break;
     }
-
-    struct ks_term *term = ks_term_create(parser->scope, KS_OP_LIST, items->len);
-    term->list = ks_doc_keep(parser->scope->doc,
-                             g_malloc0(sizeof *term->list + items->len * sizeof(struct ks_value)));
-    term->list->is_tuple = *closer == ')';
-    term->list->count = items->len;
-    for (size_t i = 0; i < items->len; i++)
-        term->operands[i] = items->pdata[i];
-    return finish(parser, term);
+    return list(parser, (const struct ks_term *const *)items->pdata, items->len,
+                brackets != SQUARE);
 }
 
 static const struct ks_function *find_function(struct parser *parser, const char *name)
@@ -218,16 +288,20 @@ static const struct ks_function *find_function(struct parser *parser, const char
 static const struct ks_term *parse_call(struct parser *parser, const char *name)
 {
     const struct ks_function *function = find_function(parser, name);
-    const struct ks_term *arguments = function ? parse_items(parser, NULL, ")") : NULL;
+    const struct ks_term *arguments = function ? parse_brackets(parser, CALL) : NULL;
 
     if (!arguments)
         return NULL;
     if (arguments->count < function->least_arguments ||
         arguments->count > function->most_arguments) {
-        g_autofree char *cause = g_strdup_printf(
-            "%s() takes %s%zu argument%s, not %zu", name,
-            function->most_arguments == SIZE_MAX ? "at least " : "", function->least_arguments,
-            function->least_arguments == 1 ? "" : "s", arguments->count);
+        bool has_few = arguments->count < function->least_arguments;
+        size_t limit = has_few ? function->least_arguments : function->most_arguments;
+        g_autofree char *cause =
+            g_strdup_printf("%s() takes %s%zu argument%s, not %zu", name,
+                            function->least_arguments == function->most_arguments ? ""
+                            : has_few                                             ? "at least "
+                                                                                  : "at most ",
+                            limit, limit == 1 ? "" : "s", arguments->count);
 
         return refuse(parser, cause);
     }
@@ -257,6 +331,9 @@ static const struct ks_term *parse_name(struct parser *parser)
     advance(parser);
     if (take(parser, "("))
         return strcmp(name, "values") == 0 ? parse_values(parser) : parse_call(parser, name);
+    for (const struct item *item = parser->item; item; item = item->outer)
+        if (ks_token_is(&item->name, name))
+            return item->term;
     if (g_strcmp0(name, parser->local) == 0)
         return ks_term_variable(parser->scope, KS_OP_INPUT, parser->local_slot);
     return ks_scope_resolve(parser->scope, name, parser->node, parser->err);
@@ -274,15 +351,8 @@ static const struct ks_term *parse_atom(struct parser *parser)
         return term;
     }
     if (take(parser, "["))
-        return parse_items(parser, NULL, "]");
-    if (!take(parser, "("))
-        return refuse_token(parser, "a value");
-    if (ks_token_is(&parser->token, ")"))
-        return parse_items(parser, NULL, ")");
-    term = parse(parser, CHOICE);
-    if (term && take(parser, ","))
-        return parse_items(parser, term, ")");
-    return term && expect(parser, ")") ? term : NULL;
+        return parse_brackets(parser, SQUARE);
+    return take(parser, "(") ? parse_brackets(parser, ROUND) : refuse_token(parser, "a value");
 }
 
 static const struct ks_term *parse_signed(struct parser *parser, enum ks_op op, int64_t constant)
@@ -350,7 +420,7 @@ static const struct ks_term *parse_choice(struct parser *parser, const struct ks
 
     if (!condition || !expect(parser, "else"))
         return NULL;
-    return choice(parser, condition, if_true, parse(parser, CHOICE));
+    return ternary(parser, KS_OP_CHOICE, condition, if_true, parse(parser, CHOICE));
 }
 
 /* An expression whose outermost operators bind at least so tightly. */

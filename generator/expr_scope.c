@@ -9,6 +9,7 @@ struct ks_scope *ks_scope_create(void)
 
     scope->doc = ks_doc_create();
     scope->names = g_hash_table_new(g_str_hash, g_str_equal);
+    scope->lists = g_ptr_array_new_with_free_func(g_free);
     return scope;
 }
 
@@ -17,6 +18,7 @@ void ks_scope_destroy(struct ks_scope *scope)
     if (!scope)
         return;
     g_hash_table_unref(scope->names);
+    g_ptr_array_unref(scope->lists);
     ks_doc_destroy(scope->doc);
     g_free(scope);
 }

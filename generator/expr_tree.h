@@ -6,6 +6,7 @@
 /* There are no unary operators: -x is -1 * x, ~x is -1 ^ x, and `not` is a choice. */
 enum ks_op {
     KS_OP_CONSTANT,
+    KS_OP_ITEM, /* a comprehension's variable, whose value is kept as a constant's is */
     KS_OP_PARAMETER,
     KS_OP_INPUT,
     KS_OP_ADD,
@@ -32,6 +33,7 @@ enum ks_op {
     KS_OP_OR,
     KS_OP_CHOICE, /* the condition, then the two values */
     KS_OP_LIST,
+    KS_OP_FOR, /* a list, a KS_OP_ITEM, and what gives a list for each item; those are joined */
     KS_OP_CALL /* on a list of the arguments */
 };
 
@@ -40,6 +42,8 @@ enum ks_op {
 struct ks_frame {
     struct ks_variables variables;
     const char *fault; /* the first */
+    GPtrArray *lists;  /* owns those that are worked out; where it is NULL, they fault */
+    size_t item_count; /* of those lists */
 };
 
 static inline struct ks_value ks_fault(struct ks_frame *frame, const char *fault)
@@ -87,6 +91,13 @@ struct ks_value ks_operate(enum ks_op op, struct ks_value a, struct ks_value b,
 struct ks_value ks_operate_mixed(enum ks_op op, struct ks_value a, struct ks_value b,
                                  struct ks_frame *frame);
 
+/* + and * on lists, and the functions and the term that make them. */
+struct ks_value ks_list_join(struct ks_value a, struct ks_value b, struct ks_frame *frame);
+struct ks_value ks_list_repeat(struct ks_value list, int64_t times, struct ks_frame *frame);
+struct ks_value ks_list_range(const struct ks_value *values, size_t count, struct ks_frame *frame);
+struct ks_value ks_list_copy(const struct ks_value *values, size_t count, struct ks_frame *frame);
+struct ks_value ks_list_comprehend(const struct ks_term *term, struct ks_frame *frame);
+
 bool ks_is_true(struct ks_value value);
 
 struct ks_name {
@@ -105,6 +116,7 @@ struct ks_scope {
     void *hook_context;
     int nesting; /* of the parsers at work */
     const char *lacked_name;
+    GPtrArray *lists; /* of the last evaluation */
 };
 
 struct ks_expr {

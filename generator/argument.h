@@ -10,6 +10,13 @@ enum { KS_SLOT_UNITS, KS_SLOT_OFFSET, KS_SLOT_DIMS };
 /* So that the sum over all arguments fits 63 bits. */
 #define KS_MAX_BUFFER_BYTES (INT64_C(1) << 56)
 
+/* A buffer's values, one by one. Neither the formula nor the file is set where there are none. */
+struct ks_given_rule {
+    const struct ks_expr *formula;
+    const struct ks_node *file;
+    struct ks_bytes content; /* of the file, once the family has taken it from its spec */
+};
+
 struct ks_argument_rule {
     const struct ks_node *node;
     struct ks_argument fixed; /* the signature, the rank, `zeroed`, and a fill with no expression */
@@ -18,7 +25,8 @@ struct ks_argument_rule {
     /* Each is NULL unless the family gives it. */
     const struct ks_expr *value;
     const struct ks_expr *sizes[KS_MAX_RANK], *strides[KS_MAX_RANK];
-    const struct ks_expr *fill_min, *fill_max, *fill_value;
+    const struct ks_expr *fill_min, *fill_max;
+    struct ks_given_rule given[KS_GIVEN_COUNT];
 };
 
 /* `node` is in normal form (schema.h). */

@@ -100,28 +100,43 @@ static int compile_layout(struct ks_scope *scope, struct ks_argument_rule *rule,
     return 0;
 }
 
+/* `map` has either a `value` or a `file`. */
+static int compile_given(struct ks_scope *scope, const struct ks_node *map, enum ks_given which,
+                         struct ks_argument_rule *rule, struct ks_error *err)
+{
+    struct ks_given_rule *given = &rule->given[which];
+
+    if ((given->file = ks_node_get(map, "file")))
+        return 0;
+    given->formula =
+        ks_expr_compile_with(scope, ks_node_get(map, "value"), "i", KS_SLOT_OFFSET, err);
+    return admit(rule, given->formula, which == KS_GIVEN_FILL ? "a fill" : "an expected value",
+                 err);
+}
+
 static int compile_fill_map(struct ks_scope *scope, const struct ks_node *fill,
                             struct ks_argument_rule *rule, struct ks_error *err)
 {
-    const struct ks_node *value = ks_node_get(fill, "value");
     const struct ks_node *min = ks_node_get(fill, "min"), *max = ks_node_get(fill, "max");
 
-    if (value ? min || max : !min || !max)
-        return ks_node_fail(fill, err, "a fill has both 'min' and 'max', or else a 'value'");
-    if (!value) {
+    if (min || max ? !min || !max || fill->count != 2 : fill->count != 1)
+        return ks_node_fail(fill, err,
+                            "a fill has both 'min' and 'max', or else a 'value' or a 'file'");
+    if (min) {
         rule->fill_min = ks_expr_compile(scope, min, err);
         if (admit(rule, rule->fill_min, "a fill", err) < 0)
             return -1;
         rule->fill_max = ks_expr_compile(scope, max, err);
         return admit(rule, rule->fill_max, "a fill", err);
     }
-    rule->fill_value = ks_expr_compile_with(scope, value, "i", KS_SLOT_OFFSET, err);
-    if (admit(rule, rule->fill_value, "a fill", err) < 0)
+    if (compile_given(scope, fill, KS_GIVEN_FILL, rule, err) < 0)
         return -1;
-    if (ks_expr_uses(rule->fill_value).inputs >> KS_SLOT_OFFSET & 1)
+
+    const struct ks_expr *formula = rule->given[KS_GIVEN_FILL].formula;
+    if (!formula || ks_expr_uses(formula).inputs >> KS_SLOT_OFFSET & 1)
         rule->fixed.fill = KS_FILL_FORMULA;
     else
-        rule->fill_min = rule->fill_max = rule->fill_value;
+        rule->fill_min = rule->fill_max = formula;
     return 0;
 }
 
@@ -155,6 +170,36 @@ static int compile_fill(struct ks_scope *scope, struct ks_argument_rule *rule, s
     return 0;
 }
 
+static int compile_expected(struct ks_scope *scope, struct ks_argument_rule *rule,
+                            struct ks_error *err)
+{
+    const struct ks_node *expected = ks_node_get(rule->node, "expected");
+
+    if (!expected)
+        return 0;
+    if (!ks_role_is_output(rule->fixed.signature.role) || ks_node_get(rule->node, "strides"))
+        return ks_node_fail(expected, err,
+                            "only an 'out' or 'inout' buffer with no strides has expected values");
+    if (expected->count != 1)
+        return ks_node_fail(expected, err, "'expected' has either a 'value' or a 'file'");
+    rule->fixed.has_expected = true;
+    return compile_given(scope, expected, KS_GIVEN_EXPECTED, rule, err);
+}
+
+static int read_symbol(struct ks_argument_rule *rule, struct ks_error *err)
+{
+    const struct ks_node *symbol = ks_node_get(rule->node, "symbol");
+    const struct ks_node *passed = ks_node_get(rule->node, "passed");
+
+    rule->fixed.symbol = symbol ? symbol->text : NULL;
+    rule->fixed.is_withheld = passed && strcmp(passed->text, "false") == 0;
+    if (symbol && rule->fixed.signature.role != KS_IN)
+        return ks_node_fail(symbol, err, "only an 'in' buffer can be copied to a symbol");
+    if (!symbol && rule->fixed.is_withheld)
+        return ks_node_fail(passed, err, "a buffer that is not passed needs a 'symbol'");
+    return 0;
+}
+
 static int compile_buffer(struct ks_scope *scope, struct ks_argument_rule *rule,
                           struct ks_error *err)
 {
@@ -171,7 +216,10 @@ static int compile_buffer(struct ks_scope *scope, struct ks_argument_rule *rule,
     fixed->zeroed = zeroed && strcmp(zeroed->text, "true") == 0;
     if (fixed->zeroed && ks_role_is_input(fixed->signature.role))
         return ks_node_fail(zeroed, err, "only an 'out' or 'scratch' buffer can be zeroed");
-    return compile_layout(scope, rule, err) < 0 ? -1 : compile_fill(scope, rule, err);
+    if (compile_layout(scope, rule, err) < 0 || compile_fill(scope, rule, err) < 0 ||
+        compile_expected(scope, rule, err) < 0)
+        return -1;
+    return read_symbol(rule, err);
 }
 
 int ks_argument_compile(struct ks_scope *scope, const struct ks_node *node,

@@ -116,13 +116,27 @@ static int eval_bound(const struct ks_expr *expr, struct ks_variables variables,
     return 0;
 }
 
+static int check_files(const struct ks_argument_rule *rule, const struct ks_argument *buffer,
+                       struct ks_error *err)
+{
+    int64_t bytes = buffer->extent * buffer->signature.type->format.bytes;
+
+    for (const struct ks_given_rule *given = rule->given; given < rule->given + KS_GIVEN_COUNT;
+         given++)
+        if (given->file && (int64_t)given->content.size != bytes)
+            return ks_node_fail(
+                given->file, err, "%s has %zu bytes, but the buffer '%s' has %" G_GINT64_FORMAT,
+                given->file->text, given->content.size, buffer->signature.name, bytes);
+    return 0;
+}
+
 int ks_argument_eval(const struct ks_argument_rule *rule, struct ks_variables variables,
                      struct ks_argument *argument, struct ks_error *err)
 {
     *argument = rule->fixed;
     if (rule->value)
         return eval_scalar(rule->value, variables, argument, err);
-    if (eval_layout(rule, variables, argument, err) < 0)
+    if (eval_layout(rule, variables, argument, err) < 0 || check_files(rule, argument, err) < 0)
         return -1;
     if (!rule->fill_min)
         return 0;

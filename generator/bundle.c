@@ -22,6 +22,7 @@ struct bundle {
     GPtrArray *folders; /* the relative include folders */
     GPtrArray *names;   /* scalars that hold a path until the root is known */
     char *roots[2];     /* by ks_origin_is_built_in; canonical, and ended by "/" */
+    const struct ks_node *texts;
     size_t size;
     struct ks_error *err;
 };
@@ -65,6 +66,19 @@ static const char *path_in_bundle(struct bundle *bundle, const char *path)
     return inside;
 }
 
+/* The content that the family itself gives for a path, or NULL. */
+static const char *find_text(const struct bundle *bundle, const char *path)
+{
+    for (size_t i = 0; i < ks_node_count(bundle->texts); i++) {
+        g_autofree char *own = ks_origin_path(bundle->texts->keys[i]);
+        g_autofree char *a = ks_origin_canonical(own), *b = ks_origin_canonical(path);
+
+        if (strcmp(a, b) == 0)
+            return bundle->texts->items[i]->text;
+    }
+    return NULL;
+}
+
 static int add_member(struct bundle *bundle, const char *path, const struct ks_node *at)
 {
     struct member member = {.at = at};
@@ -72,7 +86,11 @@ static int add_member(struct bundle *bundle, const char *path, const struct ks_n
 
     if (!g_hash_table_add(bundle->seen, ks_origin_canonical(path)))
         return 0;
-    if (ks_origin_read(bundle->doc, path, at, &member.content, bundle->err) < 0)
+
+    const char *text = find_text(bundle, path);
+    if (text)
+        member.content = (struct ks_bytes){text, strlen(text)};
+    else if (ks_origin_read(bundle->doc, path, at, &member.content, bundle->err) < 0)
         return -1;
     bundle->size += member.content.size;
     if (bundle->members->len == KS_BUNDLE_MAX_FILES || bundle->size > KS_BUNDLE_MAX_BYTES)
@@ -91,7 +109,7 @@ static int try_include(struct bundle *bundle, const char *folder, const char *na
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
 
-    if (!ks_origin_is_file(path))
+    if (!ks_origin_is_file(path) && !find_text(bundle, path))
         return 0;
     /* "../own/x.h" comes back, but only if the bundle has the folder that it passes through. */
     for (const char *up = name; (up = strstr(up, "../")); up += 3) {
@@ -158,7 +176,7 @@ static const struct ks_node *take_compiler(struct bundle *bundle, const struct k
     return ks_doc_scalar(bundle->doc, name, absolute);
 }
 
-/* Replace the scalar under `key`, or each of its list's, with what `take` makes of it. */
+/* Replace the value under `key`, or each of its list's, with what `take` makes of it. */
 static int take_key(struct bundle *bundle, struct ks_node *map, const char *key,
                     const struct ks_node *(*take)(struct bundle *, const struct ks_node *))
 {
@@ -180,20 +198,47 @@ static int take_key(struct bundle *bundle, struct ks_node *map, const char *key,
     return 0;
 }
 
+/* A map with the file under `key` taken; anything else as it is. */
+static const struct ks_node *take_within(struct bundle *bundle, const struct ks_node *map,
+                                         const char *key)
+{
+    if (!ks_node_get(map, key))
+        return map;
+
+    struct ks_node *copy = ks_doc_copy(bundle->doc, map);
+    return take_key(bundle, copy, key, take_file) < 0 ? NULL : copy;
+}
+
+static const struct ks_node *take_reference(struct bundle *bundle, const struct ks_node *reference)
+{
+    return take_within(bundle, reference, "source");
+}
+
+static const struct ks_node *take_data(struct bundle *bundle, const struct ks_node *values)
+{
+    return take_within(bundle, values, "file");
+}
+
+static const struct ks_node *take_argument(struct bundle *bundle, const struct ks_node *argument)
+{
+    struct ks_node *copy = ks_doc_copy(bundle->doc, argument);
+
+    if (take_key(bundle, copy, "fill", take_data) < 0 ||
+        take_key(bundle, copy, "expected", take_data) < 0)
+        return NULL;
+    return copy;
+}
+
 static int take_section(struct bundle *bundle, struct ks_node *section)
 {
     if (take_key(bundle, section, "source", take_file) < 0 ||
         take_key(bundle, section, "prelude", take_file) < 0 ||
         take_key(bundle, section, "files", take_file) < 0 ||
         take_key(bundle, section, "include", take_folder) < 0 ||
-        take_key(bundle, section, "compiler", take_compiler) < 0)
+        take_key(bundle, section, "compiler", take_compiler) < 0 ||
+        take_key(bundle, section, "arguments", take_argument) < 0)
         return -1;
-    if (!ks_node_get(section, "reference"))
-        return 0;
-
-    struct ks_node *reference = ks_doc_copy(bundle->doc, ks_node_get(section, "reference"));
-    ks_doc_put(bundle->doc, section, "reference", reference);
-    return take_key(bundle, reference, "source", take_file);
+    return take_key(bundle, section, "reference", take_reference);
 }
 
 static int by_path(const void *a, const void *b)
@@ -202,13 +247,13 @@ static int by_path(const void *a, const void *b)
 }
 
 int ks_bundle_collect(struct ks_doc *doc, struct ks_node *const sections[KS_BACKEND_COUNT],
-                      struct ks_spec *spec, struct ks_error *err)
+                      const struct ks_node *texts, struct ks_spec *spec, struct ks_error *err)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct member));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    struct bundle bundle = {doc, members, seen, folders, names, .err = err};
+    struct bundle bundle = {doc, members, seen, folders, names, .texts = texts, .err = err};
 
     for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
         if (sections[backend] && take_section(&bundle, sections[backend]) < 0)

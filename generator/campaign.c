@@ -6,6 +6,7 @@
 #include "generator/origin.h"
 #include "generator/schema.h"
 #include "generator/sweep.h"
+#include "generator/t1.h"
 
 #define MAX_SWEEPS 1000
 
@@ -27,6 +28,9 @@ struct loader {
     GPtrArray *pools;
     size_t shape_budget;
     struct ks_error *err;
+    bool only_spaces;
+    GPtrArray *notes;
+    struct ks_campaign *campaign;
 };
 
 static void destroy_pool(void *data)
@@ -157,6 +161,15 @@ static const struct ks_node *get_any_case(const struct ks_node *map, const char 
     return position < 0 ? NULL : map->items[position];
 }
 
+/* A family's document or a T1 file's, as a family in normal form. */
+static const struct ks_node *read_family(struct loader *loader, const struct ks_node *root)
+{
+    if (ks_t1_is_problem(root))
+        root = loader->only_spaces ? ks_t1_space(loader->doc, root, loader->err)
+                                   : ks_t1_family(loader->doc, root, loader->notes, loader->err);
+    return root ? ks_schema_family(loader->doc, root, loader->err) : NULL;
+}
+
 static int load_entry(struct loader *loader, const struct ks_node *entry)
 {
     const struct ks_node *name = get_any_case(entry, "family"), *family, *choices;
@@ -165,7 +178,7 @@ static int load_entry(struct loader *loader, const struct ks_node *entry)
         return ks_node_fail(name ? name : entry, loader->err,
                             "a sweep needs the key 'family', with a name or a path");
     if (!(family = ks_origin_family(loader->doc, name, loader->err)) ||
-        !(family = ks_schema_family(loader->doc, family, loader->err)) ||
+        !(family = read_family(loader, family)) ||
         !(choices =
               ks_schema_sweep(loader->doc, entry, ks_node_get(family, "options"), loader->err)))
         return -1;
@@ -212,6 +225,22 @@ static bool looks_like_family(const struct ks_node *root)
     return false;
 }
 
+static int load_t1(struct loader *loader, const struct ks_node *root)
+{
+    const struct ks_node *family = read_family(loader, root);
+
+    if (!family || add_sweep(loader, family, NULL) < 0)
+        return -1;
+
+    struct pool *pool = loader->pools->pdata[0];
+    if (!loader->only_spaces)
+        return ks_t1_budget(root, pool->samples[KS_BACKEND_CUDA]->space, loader->campaign,
+                            loader->err);
+    /* Its space is the same on every target, so nobody need look for a GPU to list it. */
+    pool->sweep.backends = 1U << KS_BACKEND_CPU;
+    return 0;
+}
+
 static int load_root(struct loader *loader, const struct ks_node *root)
 {
     if (root->kind != KS_NODE_MAP)
@@ -220,6 +249,8 @@ static int load_root(struct loader *loader, const struct ks_node *root)
                                                        : "this is not a map of keys");
 
     const struct ks_node *sweeps = get_any_case(root, "sweeps");
+    if (ks_t1_is_problem(root))
+        return load_t1(loader, root);
     if (sweeps)
         return load_sweeps(loader, root, sweeps);
     if (get_any_case(root, "family"))
@@ -228,7 +259,7 @@ static int load_root(struct loader *loader, const struct ks_node *root)
         return ks_node_fail(root, loader->err,
                             "a campaign needs the key 'family' or 'sweeps', and a family 'source'");
 
-    const struct ks_node *family = ks_schema_family(loader->doc, root, loader->err);
+    const struct ks_node *family = read_family(loader, root);
     return family ? add_sweep(loader, family, NULL) : -1;
 }
 
@@ -249,16 +280,20 @@ static void publish(struct loader *loader, struct ks_campaign *campaign)
             ks_hasher_add_text(&hasher, sweeps[i].shapes[j].json);
     }
     campaign->hash = ks_hasher_finish(&hasher);
+    g_ptr_array_add(loader->notes, NULL);
+    campaign->notes = ks_doc_keep(loader->doc, g_ptr_array_steal(loader->notes, NULL));
     campaign->sweeps = sweeps;
     campaign->sweep_count = loader->pools->len;
 }
 
-struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
+static struct ks_campaign *load(const char *path, bool only_spaces, struct ks_error *err)
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
     g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func(destroy_pool);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    struct ks_campaign campaign = {0};
     struct ks_error cause;
-    struct loader loader = {doc, pools, KS_MAX_SHAPES, &cause};
+    struct loader loader = {doc, pools, KS_MAX_SHAPES, &cause, only_spaces, notes, &campaign};
     const struct ks_node *root = ks_doc_read(doc, path, &cause);
 
     if (!root || load_root(&loader, root) < 0) {
@@ -267,10 +302,21 @@ struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
     }
 
     struct loaded *loaded = g_new(struct loaded, 1);
+    loaded->campaign = campaign;
     loaded->campaign.path = root->file;
     publish(&loader, &loaded->campaign);
     loaded->doc = g_steal_pointer(&doc);
     return &loaded->campaign;
+}
+
+struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
+{
+    return load(path, false, err);
+}
+
+struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err)
+{
+    return load(path, true, err);
 }
 
 void ks_campaign_destroy(struct ks_campaign *campaign)

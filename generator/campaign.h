@@ -1,4 +1,4 @@
-/* campaign.h - a campaign file with all that it names, read once. */
+/* campaign.h - a campaign, family or T1 file with all that it names, read once. */
 #ifndef KS_CAMPAIGN_H
 #define KS_CAMPAIGN_H
 #include "generator/family.h"
@@ -29,11 +29,16 @@ struct ks_campaign {
     struct ks_hash hash;           /* of the sweeps' hashes and shapes */
     const struct ks_sweep *sweeps; /* with distinct hashes: equal sweeps pool their shapes */
     size_t sweep_count;
+    int64_t budget; /* these two are what the file itself asks for; 0 for no limit */
+    double time_limit_s;
+    const char *const *notes; /* what a user should know before a run; NULL-terminated */
 };
 
 /* Read and check all that can be checked without a target: keys, expressions, files and shapes,
  * for every back end. Every failure is EINVAL, with file, line and cause. */
 struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err);
+/* Likewise, but only its spaces need be of use, so a T1 file's kernel is not looked at. */
+struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err);
 void ks_campaign_destroy(struct ks_campaign *campaign);
 typedef struct ks_campaign ks_campaign;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_campaign, ks_campaign_destroy)

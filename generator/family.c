@@ -41,6 +41,33 @@ static int check_paths(const struct ks_spec *spec, const struct ks_recipe *recip
     return 0;
 }
 
+static int take_file(struct ks_family *family, const struct ks_spec *spec,
+                     struct ks_given_rule *given, struct ks_error *err)
+{
+    for (const struct ks_file *file = spec->files; file < spec->files + spec->file_count; file++) {
+        if (strcmp(file->path, given->file->text) != 0)
+            continue;
+        given->content.size = file->content.size;
+        given->content.data =
+            ks_doc_keep(family->doc, g_memdup2(file->content.data, file->content.size));
+        return 0;
+    }
+    return ks_node_fail(given->file, err, "the bundle lacks the file '%.300s'", given->file->text);
+}
+
+int ks_family_take_data(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err)
+{
+    for (size_t i = 0; i < family->argument_count; i++) {
+        for (int which = 0; which < KS_GIVEN_COUNT; which++) {
+            struct ks_given_rule *given = &family->arguments[i].given[which];
+
+            if (given->file && take_file(family, spec, given, err) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
 struct ks_family *ks_family_open(const struct ks_spec *spec, const struct ks_target *target,
                                  struct ks_error *err)
 {
@@ -51,7 +78,8 @@ struct ks_family *ks_family_open(const struct ks_spec *spec, const struct ks_tar
     g_autoptr(ks_family) family =
         definition ? ks_family_compile(definition, target, NULL, err) : NULL;
 
-    if (!family || check_paths(spec, &family->facts.recipe, err) < 0)
+    if (!family || check_paths(spec, &family->facts.recipe, err) < 0 ||
+        ks_family_take_data(family, spec, err) < 0)
         return NULL;
     family->spec_doc = g_steal_pointer(&doc);
     return g_steal_pointer(&family);
@@ -81,7 +109,7 @@ const struct ks_space *ks_family_space(const struct ks_family *family)
 
 const struct ks_signature *ks_family_signature(const struct ks_family *family, size_t *count)
 {
-    *count = family->argument_count;
+    *count = family->signature_count;
     return family->signatures;
 }
 

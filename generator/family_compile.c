@@ -68,6 +68,7 @@ static int compile_arguments(struct build *build)
     struct ks_family *family = build->family;
     const struct ks_node *list =
         ks_schema_require(build->section, "arguments", build->what, build->err);
+    const struct ks_recipe *recipe = &family->facts.recipe;
     bool has_output = false;
 
     if (!list)
@@ -81,13 +82,19 @@ static int compile_arguments(struct build *build)
 
         if (ks_argument_compile(family->scope, list->items[i], rule, build->err) < 0)
             return -1;
-        family->signatures[i] = rule->fixed.signature;
+        if (rule->fixed.symbol && recipe->is_library)
+            return ks_node_fail(rule->node, build->err, "only a GPU module has symbols to copy to");
+        if (rule->fixed.has_expected && !recipe->reference_entry)
+            return ks_node_fail(rule->node, build->err,
+                                "expected values need a 'reference', though it may do nothing");
+        if (!rule->fixed.is_withheld)
+            family->signatures[family->signature_count++] = rule->fixed.signature;
         family->uses_hardware |= rule->uses_hardware && !rule->varies;
         has_output |= ks_role_is_output(rule->fixed.signature.role);
         for (size_t j = 0; j < i; j++)
-            if (strcmp(family->signatures[j].name, family->signatures[i].name) == 0)
+            if (strcmp(family->arguments[j].fixed.signature.name, rule->fixed.signature.name) == 0)
                 return ks_node_fail(rule->node, build->err, "two arguments are named '%s'",
-                                    family->signatures[i].name);
+                                    rule->fixed.signature.name);
     }
     if (!has_output)
         return ks_node_fail(list, build->err,

@@ -20,7 +20,7 @@ struct ks_family {
     const struct ks_node *macro_names;
     const struct ks_expr **macros;
     GPtrArray *shape_constraints;
-    size_t argument_count;
+    size_t argument_count, signature_count;
     struct ks_argument_rule arguments[KS_MAX_ARGUMENTS];
     struct ks_signature signatures[KS_MAX_ARGUMENTS];
     struct ks_launch_rule launch, reference_launch;
@@ -34,6 +34,9 @@ struct ks_family {
 struct ks_family *ks_family_compile(const struct ks_node *definition,
                                     const struct ks_target *target, const struct ks_node *shapes,
                                     struct ks_error *err);
+
+/* Copy the files that give its arguments' values. No problem can be opened before this. */
+int ks_family_take_data(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err);
 
 /* Define the target's facts, the options, the dimensions and the formulas of `section`. */
 int ks_family_define_names(struct ks_family *family, const struct ks_node *definition,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "generator/family_private.h"
+#include "kernels/support/element.h"
 
 struct ks_problem {
     const struct ks_family *family;
@@ -47,7 +48,7 @@ static struct totals add_up(const struct ks_problem *problem, bool (*is_wanted)(
     for (size_t i = 0; i < problem->family->argument_count; i++) {
         const struct ks_argument *buffer = &problem->arguments[i];
 
-        if (!is_wanted(problem->family->signatures[i].role))
+        if (!is_wanted(problem->family->arguments[i].fixed.signature.role))
             continue;
 
         int bytes = buffer->signature.type->format.bytes;
@@ -125,6 +126,30 @@ const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem
     return &problem->facts;
 }
 
+/* 0 for a size that is left out or cannot be evaluated, which ks_problem_call will report. */
+static double launch_size(const struct ks_expr *size, struct ks_variables variables)
+{
+    double real;
+
+    return size && ks_expr_real(size, variables, "", 0, &real, NULL) == 0 ? real : 0;
+}
+
+/* NULL if there is none. */
+static const char *broken_limit(const struct ks_family *family, struct ks_variables variables)
+{
+    const struct ks_target *target = &family->facts.target;
+    double threads = 1;
+
+    for (int axis = 0; axis < 3; axis++)
+        threads *= fmax(launch_size(family->launch.block[axis], variables), 1);
+    if (threads > KS_MAX_BLOCK_THREADS)
+        return "that a block has at most " G_STRINGIFY(KS_MAX_BLOCK_THREADS) " threads";
+    if (target->has_exact_limits &&
+        launch_size(family->launch.shared, variables) > (double)target->max_shared_bytes)
+        return "that a block's shared memory fits the device";
+    return NULL;
+}
+
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err)
 {
@@ -132,7 +157,8 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
     struct ks_value values[KS_MAX_PARAMETERS];
     int result = 1;
 
-    if (constraints->len && ks_family_values(problem->family, instance, values, err) < 0)
+    if ((constraints->len || problem->family->launch.block[0]) &&
+        ks_family_values(problem->family, instance, values, err) < 0)
         return -1;
     /* As in a space, a constraint need not be evaluable where another is false. */
     for (size_t i = 0; i < constraints->len; i++) {
@@ -147,7 +173,12 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
         }
         result = MIN(result, verdict);
     }
-    return result;
+
+    const char *limit =
+        broken_limit(problem->family, (struct ks_variables){values, problem->inputs});
+    if (limit && constraint)
+        *constraint = limit;
+    return limit ? 0 : result;
 }
 
 static int eval_axes(const struct ks_expr *const axes[3], struct ks_variables variables,
@@ -201,20 +232,42 @@ int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct k
     return -1;
 }
 
-int ks_problem_fill_value(const struct ks_problem *problem, size_t position, int64_t offset,
-                          struct ks_value *value, struct ks_error *err)
+static int eval_element(const struct ks_expr *formula, struct ks_variables variables,
+                        const struct ks_type *type, ks_bits *bits, struct ks_error *err)
 {
-    const struct ks_expr *formula = problem->family->arguments[position].fill_value;
-    struct ks_value inputs[G_N_ELEMENTS(problem->inputs)];
-    struct ks_variables variables = {.inputs = inputs};
+    double number;
 
-    memcpy(inputs, problem->inputs, (KS_SLOT_DIMS + problem->facts.dim_count) * sizeof *inputs);
-    inputs[KS_SLOT_OFFSET] = ks_value_int(offset);
-    if (ks_expr_eval(formula, variables, value, err) < 0)
+    if (ks_expr_real(formula, variables, "an element", -INFINITY, &number, err) < 0)
         return -1;
-    if (!ks_value_is_number(*value) || !isfinite(ks_value_real(*value)))
-        return ks_expr_fail(formula, variables, err, "a fill must be a finite number");
-    if (value->kind == KS_VALUE_BOOL)
-        value->kind = KS_VALUE_INT;
+    *bits = ks_encode_element(type->format, number);
+    if (ks_type_is_integer(type) && ks_decode_element(type->format, *bits) != number)
+        return ks_expr_fail(formula, variables, err, "%g is no %s", number, type->name);
+    return 0;
+}
+
+int ks_problem_given(const struct ks_problem *problem, size_t position, enum ks_given which,
+                     int64_t first, int64_t count, void *elements, struct ks_error *err)
+{
+    const struct ks_argument_rule *rule = &problem->family->arguments[position];
+    const struct ks_given_rule *given = &rule->given[which];
+    const struct ks_type *type = rule->fixed.signature.type;
+    int bytes = type->format.bytes;
+    struct ks_value inputs[G_N_ELEMENTS(problem->inputs)];
+
+    if (given->file) {
+        memcpy(elements, (const char *)given->content.data + first * bytes,
+               (size_t)(count * bytes));
+        return 0;
+    }
+    memcpy(inputs, problem->inputs, sizeof inputs);
+    for (int64_t i = 0; i < count; i++) {
+        ks_bits bits;
+
+        inputs[KS_SLOT_OFFSET] = ks_value_int(first + i);
+        if (eval_element(given->formula, (struct ks_variables){.inputs = inputs}, type, &bits,
+                         err) < 0)
+            return -1;
+        ks_store(elements, bytes, i, bits);
+    }
     return 0;
 }

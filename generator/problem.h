@@ -32,8 +32,9 @@ struct ks_problem_facts {
 
 const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem);
 
-/* Whether the constraints that use the shape or device allow this instance. Returns 1; or 0 with
- * the failed constraint's text in `constraint`; or -1. Cheap when there are no such constraints. */
+/* Whether the constraints that use the shape or device allow this instance, and a GPU's limits on a
+ * block allow its launch. Returns 1; or 0 with what failed in `constraint`, as text that can follow
+ * "the constraint "; or -1. */
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err);
 
@@ -43,7 +44,7 @@ enum ks_fill_kind {
     KS_FILL_NONE,    /* `out`, and `scratch` without a fill */
     KS_FILL_UNIFORM, /* from min to max; a constant has them equal */
     KS_FILL_NORMAL,
-    KS_FILL_FORMULA /* see ks_problem_fill_value */
+    KS_FILL_FORMULA /* or a file; see ks_problem_given */
 };
 
 /* A name, type and role: the same for every shape and instance. */
@@ -53,6 +54,7 @@ struct ks_signature {
     enum ks_role role;
 };
 
+/* Of the arguments that are passed to the entry. */
 const struct ks_signature *ks_family_signature(const struct ks_family *family, size_t *count);
 
 struct ks_argument {
@@ -67,6 +69,9 @@ struct ks_argument {
     enum ks_fill_kind fill;
     double fill_min, fill_max;
     bool zeroed;
+    bool has_expected;  /* values that replace what the reference leaves in it */
+    const char *symbol; /* a module's variable that gets a copy of it, or NULL */
+    bool is_withheld;   /* from the entry, which has no parameter for it */
 };
 
 /* Only scalars, scratch sizes and the launch differ between the calls of one problem. */
@@ -81,7 +86,10 @@ struct ks_call {
 int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
                     struct ks_error *err);
 
-/* The value at `offset` of the argument at `position`, whose fill is KS_FILL_FORMULA. */
-int ks_problem_fill_value(const struct ks_problem *problem, size_t position, int64_t offset,
-                          struct ks_value *value, struct ks_error *err);
+enum ks_given { KS_GIVEN_FILL, KS_GIVEN_EXPECTED, KS_GIVEN_COUNT };
+
+/* Store `count` elements, from the offset `first` on, of the values that a formula or a file gives
+ * the argument at `position`. Fails for one that its type cannot hold. */
+int ks_problem_given(const struct ks_problem *problem, size_t position, enum ks_given which,
+                     int64_t first, int64_t count, void *elements, struct ks_error *err);
 #endif

@@ -277,7 +277,9 @@ static const struct field reference_fields[] = {
     {NULL},
 };
 
-static const struct field fill_fields[] = {{"value", text}, {"min", text}, {"max", text}, {NULL}};
+static const struct field fill_fields[] = {
+    {"value", text}, {"min", text}, {"max", text}, {"file", text}, {NULL}};
+static const struct field expected_fields[] = {{"value", text}, {"file", text}, {NULL}};
 
 static const struct field argument_fields[] = {
     {"name", text},
@@ -288,6 +290,9 @@ static const struct field argument_fields[] = {
     {"strides", list, &item},
     {"fill", fill, fill_fields, WORDS("uniform", "normal", "zeros", "ones")},
     {"zeroed", truth},
+    {"expected", short_record, expected_fields},
+    {"symbol", text},
+    {"passed", truth},
     {NULL},
 };
 static const struct field argument = {"an argument", record, argument_fields};
@@ -334,6 +339,8 @@ static const struct field config_key_fields[] = {
 };
 static const struct field config_key = {.normalise = short_record, .inner = config_key_fields};
 
+static const struct field file_text = {.normalise = anything};
+
 static const struct field family_fields[] = {
     {"name", text},
     {"description", anything},
@@ -341,6 +348,7 @@ static const struct field family_fields[] = {
     {"dims", list, &item},
     {"shape_defaults", named, &item},
     {"config_keys", named, &config_key},
+    {"texts", named, &file_text},
     {"shapes", list, &shape},
     {"cpu", record, section_fields},
     {"gpu", record, section_fields},

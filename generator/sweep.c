@@ -320,7 +320,8 @@ static int complete(struct draft *draft, struct ks_sweep *sweep)
     if (dims)
         ks_doc_put(draft->doc, draft->definition, "dims", dims);
     if (choose_options(draft) < 0 || open_sections(draft) < 0 || apply_choices(draft) < 0 ||
-        ks_bundle_collect(draft->doc, draft->sections, &sweep->spec, draft->err) < 0)
+        ks_bundle_collect(draft->doc, draft->sections, ks_node_get(draft->family, "texts"),
+                          &sweep->spec, draft->err) < 0)
         return -1;
     if (!dims)
         ks_doc_put(draft->doc, draft->definition, "dims", inferred_dims(draft));
@@ -354,5 +355,8 @@ int ks_sweep_make(struct ks_doc *doc, const struct ks_node *family, const struct
 struct ks_family *ks_sweep_open(const struct ks_sweep *sweep, const struct ks_target *target,
                                 struct ks_error *err)
 {
-    return ks_family_compile(sweep->definition, target, NULL, err);
+    g_autoptr(ks_family) family = ks_family_compile(sweep->definition, target, NULL, err);
+
+    return family && ks_family_take_data(family, &sweep->spec, err) == 0 ? g_steal_pointer(&family)
+                                                                         : NULL;
 }

@@ -105,6 +105,7 @@ int ks_target_parse(const char *arch, struct ks_target *target, struct ks_error 
         .unit_flops_8 = row->unit_flops_8,
         .memory_rate = row->memory_rate,
         .hidden_cache_bytes = row->hidden_cache_bytes,
+        .has_exact_limits = row->unit_flops_32 > 0,
     };
     g_strlcpy(target->arch, name, sizeof target->arch);
     g_strlcpy(target->processor, name, strcspn(name, ":") + 1);

@@ -1,9 +1,12 @@
 /* target.h - what code is compiled for, and the facts that follow from that alone. */
 #ifndef KS_TARGET_H
 #define KS_TARGET_H
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "util/error.h"
+
+#define KS_MAX_BLOCK_THREADS 1024 /* on every GPU */
 
 enum ks_backend { KS_BACKEND_CPU, KS_BACKEND_CUDA, KS_BACKEND_HIP, KS_BACKEND_COUNT };
 
@@ -24,6 +27,7 @@ struct ks_target {
     int64_t memory_rate;
     /* A last-level cache that the runtime's L2 size leaves out. */
     int64_t hidden_cache_bytes;
+    bool has_exact_limits; /* and not just its vendor's least */
 };
 
 /* The back end follows from the name: gfx*, sm_*, or x86-64, x86-64-v3, x86-64-v4, aarch64 and

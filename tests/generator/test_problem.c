@@ -45,7 +45,7 @@ static void calls_differ_in_scalars_scratch_and_launch(void **state)
     g_autoptr(ks_problem) problem = open_problem(family, "{\"m\":6,\"n\":10}");
     struct ks_call call;
     const struct ks_argument *arguments = call.arguments;
-    struct ks_value value;
+    int32_t element;
 
     assert_int_equal(ks_problem_call(problem, 3, &call, NULL), 0);
     assert_memory_equal(call.grid, ((int64_t[]){3, 2, 1}), sizeof call.grid);
@@ -55,8 +55,8 @@ static void calls_differ_in_scalars_scratch_and_launch(void **state)
     assert_true(arguments[1].strides[0] == 10 && arguments[1].strides[1] == 1);
     assert_true(arguments[1].fill_min == -1 && arguments[1].fill_max == 1);
     assert_int_equal(arguments[2].fill, KS_FILL_FORMULA);
-    assert_int_equal(ks_problem_fill_value(problem, 2, 5, &value, NULL), 0);
-    assert_int_equal(value.integer, 50);
+    assert_int_equal(ks_problem_given(problem, 2, KS_GIVEN_FILL, 5, 1, &element, NULL), 0);
+    assert_int_equal(element, 50);
     assert_true(arguments[3].fill == KS_FILL_UNIFORM && arguments[3].fill_max == 9);
     assert_int_equal(arguments[4].extent, 10);
     assert_memory_equal(arguments[5].scalar, &(int16_t){-20}, sizeof(int16_t));

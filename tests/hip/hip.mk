@@ -8,4 +8,4 @@ $(HIP_STAND_IN): $(wildcard tests/hip/runtime/* kernels/support/*.h) | deps-buil
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -Wl,--as-needed \
 		-o $@ $(filter %.c,$^) $(LIBS)
 
-$(filter $(BUILD)/tests/hip/%,$(TEST_PROGRAMS)): | $(HIP_STAND_IN) $(BUILD)/ksweep
+$(filter $(BUILD)/tests/hip/% %/cli/test_t1,$(TEST_PROGRAMS)): | $(HIP_STAND_IN) $(BUILD)/ksweep

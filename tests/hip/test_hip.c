@@ -216,7 +216,7 @@ static void a_refused_launch_is_unsupported(void **state)
         const char *cause;
     } cases[] = {
         {"threads", 256, 512, "HIP error 719"}, /* above the kernel's launch bounds */
-        {"threads", 256, 2048, "HIP error 1 "},
+        {"threads", 256, 2048, "at most 1024 threads"},
         {"lds", 65536 - 1024, 65536, "too much shared memory"}, /* with its static 1,024 */
     };
 

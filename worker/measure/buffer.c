@@ -1,9 +1,7 @@
 #include "worker/measure/buffer.h"
 
-#include <inttypes.h>
-
 #define ALIGNMENT 256
-#define FORMULA_BLOCK (1 << 18)
+#define UPLOAD_BLOCK (1 << 18)
 #define GAP_SEED 0x6761707321ULL
 
 static size_t bytes_of(const struct ks_argument *argument)
@@ -97,31 +95,19 @@ static void fill_guard(struct ks_buffer *buffer, struct ks_device *device, struc
     ks_seal_set(seal, device, start, KS_GUARD_BYTES);
 }
 
-static int fill_by_formula(const struct ks_buffer *buffer, struct ks_device *device,
-                           const struct ks_problem *problem, size_t position, struct ks_error *err)
+int ks_buffer_upload(const struct ks_buffer *buffer, struct ks_device *device,
+                     const struct ks_problem *problem, size_t position, enum ks_given which,
+                     struct ks_error *err)
 {
-    const struct ks_signature *signature = &buffer->argument->signature;
-    struct ks_format format = signature->type->format;
-    g_autofree char *block = g_malloc((size_t)FORMULA_BLOCK * (size_t)format.bytes);
+    int64_t bytes = buffer->argument->signature.type->format.bytes;
+    g_autofree char *block = g_malloc((size_t)(UPLOAD_BLOCK * bytes));
 
-    for (int64_t first = 0; first < buffer->argument->extent; first += FORMULA_BLOCK) {
-        int64_t count = MIN(FORMULA_BLOCK, buffer->argument->extent - first);
+    for (int64_t first = 0; first < buffer->argument->extent; first += UPLOAD_BLOCK) {
+        int64_t count = MIN(UPLOAD_BLOCK, buffer->argument->extent - first);
 
-        for (int64_t i = 0; i < count; i++) {
-            struct ks_value value;
-
-            if (ks_problem_fill_value(problem, position, first + i, &value, err) < 0)
-                return -1;
-            double number = value.kind == KS_VALUE_FLOAT ? value.real : (double)value.integer;
-            ks_bits bits = ks_encode_element(format, number);
-            if (!ks_is_float(format) && ks_decode_element(format, bits) != number)
-                return ks_fail(err, EINVAL,
-                               "the fill of %s gives %g at i = %" PRId64 ", which is no %s",
-                               signature->name, number, first + i, signature->type->name);
-            ks_store(block, format.bytes, i, bits);
-        }
-        device->ops->upload(device, buffer->data + first * format.bytes, block,
-                            (size_t)(count * format.bytes));
+        if (ks_problem_given(problem, position, which, first, count, block, err) < 0)
+            return -1;
+        device->ops->upload(device, buffer->data + first * bytes, block, (size_t)(count * bytes));
     }
     return 0;
 }
@@ -138,7 +124,7 @@ int ks_buffer_fill(struct ks_buffer *buffer, struct ks_device *device,
                ks_random(stream, 1));
     fill_guard(buffer, device, &buffer->after, buffer->data + buffer->bytes, ks_random(stream, 2));
     if (argument->fill == KS_FILL_FORMULA) {
-        if (fill_by_formula(buffer, device, problem, position, err) < 0)
+        if (ks_buffer_upload(buffer, device, problem, position, KS_GIVEN_FILL, err) < 0)
             return -1;
     } else if (argument->fill == KS_FILL_NONE) {
         ks_buffer_poison(buffer, device, NULL);

@@ -36,6 +36,11 @@ int ks_buffer_fill(struct ks_buffer *buffer, struct ks_device *device,
                    const struct ks_problem *problem, size_t position, uint64_t seed,
                    struct ks_error *err);
 
+/* Write the values that a formula or a file gives it. */
+int ks_buffer_upload(const struct ks_buffer *buffer, struct ks_device *device,
+                     const struct ks_problem *problem, size_t position, enum ks_given which,
+                     struct ks_error *err);
+
 /* Queue what makes an output's unwritten elements show. `expected` may be NULL. */
 void ks_buffer_poison(const struct ks_buffer *buffer, struct ks_device *device,
                       const void *expected);

@@ -16,7 +16,7 @@ struct ks_device;
 
 struct ks_kernel {
     int64_t static_shared_bytes;                       /* of a module */
-    void *function;                                    /* of a module */
+    void *module, *function;                           /* of a module */
     int (*call)(void *const *arguments, void *stream); /* of a library */
 };
 
@@ -33,6 +33,9 @@ struct ks_device_ops {
     /* NULL if the device has no modules. */
     int (*load_module)(struct ks_device *device, const void *image, const char *symbol,
                        struct ks_kernel *kernel, struct ks_error *err);
+    /* The memory of a module's variable; empty if it has none of that name. */
+    struct ks_range (*find_symbol)(struct ks_device *device, const struct ks_kernel *kernel,
+                                   const char *name);
     /* Fails if the device refuses the launch, and can go on. */
     int (*launch_module)(struct ks_device *device, const struct ks_kernel *kernel,
                          const struct ks_call *call, void **arguments, struct ks_error *err);

@@ -36,6 +36,7 @@ static const struct function {
     ROW(set_bytes, "cuMemsetD8Async", "hipMemsetD8Async"),
     ROW(module_load, "cuModuleLoadData", "hipModuleLoadData"),
     ROW(module_function, "cuModuleGetFunction", "hipModuleGetFunction"),
+    ROW(module_global, "cuModuleGetGlobal_v2", "hipModuleGetGlobal"),
     ROW(function_set, "cuFuncSetAttribute", NULL),
     ROW(launch, "cuLaunchKernel", "hipModuleLaunchKernel"),
     ROW(stream_create, "cuStreamCreate", "hipStreamCreateWithFlags"),

@@ -43,6 +43,7 @@ struct ks_driver {
     int (*set_bytes)(void *to, unsigned char value, size_t bytes, void *stream);
     int (*module_load)(void **module, const void *image);
     int (*module_function)(void **function, void *module, const char *name);
+    int (*module_global)(void **address, size_t *bytes, void *module, const char *name);
     int (*function_set)(void *function, int attribute, int value); /* CUDA */
     int (*launch)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,

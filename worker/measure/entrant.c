@@ -50,6 +50,48 @@ static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
     return 0;
 }
 
+static int find_symbols(struct ks_entrant *entrant, struct ks_error *err)
+{
+    struct ks_device *device = entrant->rig->device;
+
+    for (size_t i = 0; i < entrant->call.count; i++) {
+        const char *name = entrant->call.arguments[i].symbol;
+        size_t bytes = entrant->rig->operands[i].buffer.bytes;
+
+        if (!name)
+            continue;
+
+        struct ks_range symbol = device->ops->find_symbol(device, &entrant->kernel, name);
+        /* A reference with a source of its own may read the argument instead. */
+        if (!symbol.start && entrant->instance == KS_UNIT_REFERENCE)
+            continue;
+        if (!symbol.start)
+            return ks_fail(err, EINVAL,
+                           "its code has no variable %s; it must be __constant__ or __device__, "
+                           "outside any namespace, and not static",
+                           name);
+        if (symbol.bytes < bytes)
+            return ks_fail(err, EINVAL,
+                           "its variable %s has %zu bytes, too few for the argument's %zu", name,
+                           symbol.bytes, bytes);
+        entrant->symbols[i] = symbol.start;
+    }
+    return 0;
+}
+
+/* Before each use, since a module serves many shapes and seeds. */
+static void fill_symbols(struct ks_entrant *entrant)
+{
+    struct ks_device *device = entrant->rig->device;
+
+    for (size_t i = 0; i < entrant->call.count; i++) {
+        const struct ks_buffer *buffer = &entrant->rig->operands[i].buffer;
+
+        if (entrant->symbols[i])
+            device->ops->copy(device, entrant->symbols[i], buffer->data, buffer->bytes);
+    }
+}
+
 struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum ks_phase phase,
                                      const struct ks_kernel *kernel, double limit_s,
                                      struct ks_error *err)
@@ -62,7 +104,7 @@ struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum 
     entrant->kernel = *kernel;
     entrant->limit_s = limit_s;
     if (ks_problem_call(rig->problem, instance, &entrant->call, err) == 0 &&
-        prepare_scratch(entrant, err) == 0)
+        find_symbols(entrant, err) == 0 && prepare_scratch(entrant, err) == 0)
         return entrant;
     ks_entrant_destroy(entrant);
     return NULL;
@@ -99,15 +141,18 @@ static int launch(struct ks_entrant *entrant, int copy, struct ks_verdict *verdi
     char *addresses[KS_MAX_ARGUMENTS];
     struct ks_error err;
 
-    for (size_t i = 0; i < call->count; i++) {
+    for (size_t i = 0, passed = 0; i < call->count; i++) {
         const struct ks_operand *operand = &entrant->rig->operands[i];
         bool own = is_scratch(&call->arguments[i]);
 
-        arguments[i] = call->arguments[i].scalar;
-        if (call->arguments[i].signature.role == KS_SCALAR)
+        if (call->arguments[i].is_withheld)
             continue;
+        if (call->arguments[i].signature.role == KS_SCALAR) {
+            arguments[passed++] = call->arguments[i].scalar;
+            continue;
+        }
         addresses[i] = own ? entrant->scratch[i].data : ks_operand_copy(operand, copy);
-        arguments[i] = &addresses[i];
+        arguments[passed++] = &addresses[i];
         size_t bytes = own ? entrant->scratch[i].bytes : operand->buffer.bytes;
         if (call->arguments[i].zeroed && bytes)
             device->ops->zero(device, addresses[i], bytes);
@@ -135,14 +180,29 @@ static void finish_calls(struct ks_device *device)
     fesetenv(FE_DFL_ENV);
 }
 
+static int write_expected(struct ks_rig *rig, struct ks_verdict *verdict)
+{
+    struct ks_error err;
+
+    for (size_t i = 0; i < rig->call.count; i++)
+        if (rig->call.arguments[i].has_expected &&
+            ks_buffer_upload(&rig->operands[i].buffer, rig->device, rig->problem, i,
+                             KS_GIVEN_EXPECTED, &err) < 0)
+            return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);
+    return 0;
+}
+
 int ks_entrant_call(struct ks_entrant *entrant, struct ks_verdict *verdict)
 {
     struct ks_device *device = entrant->rig->device;
 
+    fill_symbols(entrant);
     ks_blame(device->watch, entrant->phase, entrant->instance);
     ks_watch_allow(device->watch, entrant->limit_s);
     int result = launch(entrant, 0, verdict);
     finish_calls(device);
+    if (result == 0 && entrant->instance == KS_UNIT_REFERENCE)
+        return write_expected(entrant->rig, verdict);
     return result;
 }
 
@@ -182,6 +242,7 @@ int ks_entrant_sample(struct ks_entrant *entrant, int count, int calls, struct k
         entrant->samples.count ? 2e-6 * entrant->samples.us[0] * calls * (count - 1) : 0;
 
     g_assert(count <= KS_SAMPLE_SLOTS);
+    fill_symbols(entrant);
     ks_blame(device->watch, entrant->phase, entrant->instance);
     for (int slot = 0; slot < count && result == 0; slot++) {
         ks_watch_allow(device->watch, KS_OWN_WORK_S);

@@ -13,6 +13,7 @@ struct ks_entrant {
     double limit_s; /* for one call */
     struct ks_range memory;
     struct ks_buffer scratch[KS_MAX_ARGUMENTS]; /* by the arguments' positions */
+    char *symbols[KS_MAX_ARGUMENTS];            /* likewise: where each is copied to, or NULL */
     struct ks_samples samples;
 };
 
@@ -25,7 +26,8 @@ void ks_entrant_destroy(struct ks_entrant *entrant);
 /* From now on, a crash or a hang is this instance's. */
 void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance);
 
-/* Call it once on the guarded buffers, and wait. */
+/* Call it once on the guarded buffers, and wait. After the reference, an output that has expected
+ * values holds those. */
 int ks_entrant_call(struct ks_entrant *entrant, struct ks_verdict *verdict);
 
 /* Take `count` samples, of `calls` calls each. */

@@ -145,14 +145,24 @@ static int gpu_load_module(struct ks_device *device, const void *image, const ch
                            struct ks_kernel *kernel, struct ks_error *err)
 {
     struct gpu *gpu = gpu_of(device);
-    void *module = NULL;
-    int code = gpu->driver.module_load(&module, image);
+    int code = gpu->driver.module_load(&kernel->module, image);
 
-    code = code ? code : gpu->driver.module_function(&kernel->function, module, symbol);
+    code = code ? code : gpu->driver.module_function(&kernel->function, kernel->module, symbol);
     if (!code)
         return 0;
     gpu_wait(device); /* ends the process if the error is a lasting one */
     return ks_fail(err, EIO, "the device cannot load it: %s", ks_driver_error(&gpu->driver, code));
+}
+
+static struct ks_range gpu_find_symbol(struct ks_device *device, const struct ks_kernel *kernel,
+                                       const char *name)
+{
+    void *address = NULL;
+    size_t bytes = 0;
+
+    if (gpu_of(device)->driver.module_global(&address, &bytes, kernel->module, name))
+        return (struct ks_range){0};
+    return (struct ks_range){address, bytes};
 }
 
 static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *kernel,
@@ -254,6 +264,7 @@ static const struct ks_device_ops gpu_ops = {
     .open = gpu_open,
     .load_support = gpu_load_support,
     .load_module = gpu_load_module,
+    .find_symbol = gpu_find_symbol,
     .launch_module = gpu_launch_module,
     .allocate = gpu_allocate,
     .release = gpu_release,

@@ -72,6 +72,7 @@ hipError_t hipMemcpyDtoDAsync(void *to, void *from, size_t bytes, hipStream_t st
 hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t bytes, hipStream_t stream);
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name);
+hipError_t hipModuleGetGlobal(void **address, size_t *bytes, hipModule_t module, const char *name);
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
                                  unsigned grid_z, unsigned block_x, unsigned block_y,
                                  unsigned block_z, unsigned shared_bytes, hipStream_t stream,

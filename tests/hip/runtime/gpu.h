@@ -22,6 +22,9 @@ void gpu_spend(double us);
 bool gpu_touch(const void *start, size_t bytes);
 _Noreturn void gpu_fault(const void *address);
 
+/* module.c. A variable of the running kernel's module; NULL if the host never asked for it. */
+const void *gpu_variable(const char *name);
+
 /* kernels.c. What runs on the host in place of a kernel's machine code. */
 struct equivalent {
     const char *name;

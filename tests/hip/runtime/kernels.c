@@ -92,12 +92,28 @@ static void scale_reference(void **arguments, unsigned blocks, unsigned threads)
     scale_by(arguments, 1, 0);
 }
 
+/* Adds factor[0] * x to y, or with 64 threads to all but its last element. */
+static void weigh(void **arguments, unsigned blocks, unsigned threads)
+{
+    float *y = ARGUMENT(float *, 0);
+    const float *x = ARGUMENT(float *, 1), *factor = gpu_variable("factor");
+
+    for (int i = 0; i < ARGUMENT(int, 2) - (threads == 64); i++)
+        y[i] += *factor * x[i];
+    gpu_spend(threads);
+}
+
+static void do_nothing(void **arguments, unsigned blocks, unsigned threads)
+{
+}
+
 const struct equivalent *gpu_equivalent(const char *name)
 {
     static const struct equivalent equivalents[] = {
         {"ks_run_task", "*8", run_task}, {"ks_hold_stream", "88", hold_stream},
         {"gemm", "888444488", gemm},     {"gemm_reference", "888444488", gemm},
         {"scale", "88448", scale},       {"scale_reference", "88448", scale_reference},
+        {"weigh", "884", weigh},         {"_Z16ksweep_referencePvS_i", "884", do_nothing},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(equivalents); i++)

@@ -25,10 +25,12 @@ struct module {
     int device;
     char *note;
     msgpack_unpacked metadata;
+    const char *image;
+    GHashTable *variables; /* the memory of those that were asked for, by name */
 };
 
 struct function {
-    int device;
+    const struct module *module;
     msgpack_object metadata;
     const struct equivalent *equivalent;
 };
@@ -86,6 +88,8 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
 
     *module = g_new0(struct module, 1);
     (*module)->device = gpu_current();
+    (*module)->image = image;
+    (*module)->variables = g_hash_table_new(g_str_hash, g_str_equal);
     (*module)->note = g_memdup2((const char *)(note + 1) + 8, note->n_descsz);
     return msgpack_unpack_next(&(*module)->metadata, (*module)->note, note->n_descsz, NULL) ==
                    MSGPACK_UNPACK_SUCCESS
@@ -116,7 +120,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
     for (size_t i = 0; i < kernels.size; i++) {
         if (!equals(field(kernels.ptr[i], ".name"), name))
             continue;
-        struct function found = {module->device, kernels.ptr[i], gpu_equivalent(name)};
+        struct function found = {module, kernels.ptr[i], gpu_equivalent(name)};
         if (!found.equivalent)
             g_error("the stand-in has no equivalent of %s", name);
         check_arguments(&found);
@@ -124,6 +128,43 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
         return hipSuccess;
     }
     return hipErrorNotFound;
+}
+
+static const Elf64_Sym *find_variable(const char *image, const char *name)
+{
+    const Elf64_Ehdr *header = (const void *)image;
+    const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
+
+    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
+        const Elf64_Sym *symbols = (const void *)(image + table->sh_offset);
+
+        for (size_t i = 0; table->sh_type == SHT_DYNSYM && i < table->sh_size / sizeof *symbols;
+             i++)
+            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT &&
+                g_str_equal(image + sections[table->sh_link].sh_offset + symbols[i].st_name, name))
+                return &symbols[i];
+    }
+    return NULL;
+}
+
+hipError_t hipModuleGetGlobal(void **address, size_t *bytes, hipModule_t module, const char *name)
+{
+    const Elf64_Sym *symbol = find_variable(module->image, name);
+
+    if (!symbol)
+        return hipErrorNotFound;
+    *bytes = symbol->st_size;
+    *address = g_hash_table_lookup(module->variables, name);
+    if (!*address && hipMalloc(address, *bytes) == hipSuccess)
+        g_hash_table_insert(module->variables, g_strdup(name), *address);
+    return hipSuccess;
+}
+
+static const struct module *running;
+
+const void *gpu_variable(const char *name)
+{
+    return g_hash_table_lookup(running->variables, name);
 }
 
 static bool fits_in_32_bits(unsigned blocks, unsigned threads)
@@ -143,7 +184,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
         !fits_in_32_bits(grid_z, block_z) || grid_y > 65536 || grid_z > 65536 || threads > 1024 ||
         shared_bytes > GPU_LDS_BYTES || !arguments || extra)
         return hipErrorInvalidValue;
-    if (function->device != gpu_current())
+    if (function->module->device != gpu_current())
         return hipErrorInvalidDevice;
     if (threads > (double)field(function->metadata, ".max_flat_workgroup_size").via.u64)
         return hipErrorLaunchFailure;
@@ -159,6 +200,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
         control_hold();
     if (control_take("fault"))
         gpu_fault(NULL);
+    running = function->module;
     function->equivalent->run(arguments, grid_x * grid_y * grid_z, (unsigned)threads);
     return hipSuccess;
 }

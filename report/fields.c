@@ -37,6 +37,13 @@ static const char *state_of(const struct ks_ranked *ranked)
     return ranked->provisional ? "provisional" : "final";
 }
 
+static const char *verification_of(const ks_subject *subject)
+{
+    if (subject->is_recorded)
+        return "recorded";
+    return ks_subject_has_reference(subject) ? "reference" : "agreement";
+}
+
 struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
 {
     static const struct ks_stored_ranking blank_stored = {.standing.failure = ""};
@@ -59,14 +66,15 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"units", ks_int_field(subject->model->units)},
         {"compiler", ks_text_field(stored->pin.compiler)},
         {"flags", {KS_VALUE_STRING, .string = stored->pin.flags}},
-        {"verification",
-         ks_text_field(ks_subject_has_reference(subject) ? "reference" : "agreement")},
+        {"verification", ks_text_field(verification_of(subject))},
         {"cache", ks_text_field(subject->family_facts->warm_cache ? "warm" : "cold")},
         {"state", ks_text_field(state_of(ranked))},
         {"provisional", ks_text_field(ranked->provisional)},
         {"failure", ks_text_field(stored->standing.failure)},
         {"noisy", bool_field(ks_ranked_noise(ranked) > 0)},
         {"planned", ks_int_field(stored->standing.planned)},
+        {"space",
+         only_if(subject->instance_count <= KS_MOST_COUNTED, at_least(1, subject->instance_count))},
     }};
 }
 

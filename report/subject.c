@@ -4,12 +4,18 @@
 
 struct ks_subjects {
     struct ks_store *store;
-    GHashTable *families; /* by "SWEEP MODEL" */
+    GHashTable *families; /* struct opened, by "SWEEP MODEL" */
 };
 
-static void destroy_family(void *family)
+struct opened {
+    struct ks_family *family;
+    int64_t instance_count;
+};
+
+static void destroy_opened(void *opened)
 {
-    ks_family_destroy(family);
+    ks_family_destroy(((struct opened *)opened)->family);
+    g_free(opened);
 }
 
 struct ks_subjects *ks_subjects_create(struct ks_store *store)
@@ -17,7 +23,7 @@ struct ks_subjects *ks_subjects_create(struct ks_store *store)
     struct ks_subjects *subjects = g_new(struct ks_subjects, 1);
 
     subjects->store = store;
-    subjects->families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_family);
+    subjects->families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_opened);
     return subjects;
 }
 
@@ -29,24 +35,34 @@ void ks_subjects_destroy(struct ks_subjects *subjects)
     g_free(subjects);
 }
 
-static const struct ks_family *find_family(struct ks_subjects *subjects,
-                                           const struct ks_stored_ranking *stored,
-                                           const struct ks_model *model, struct ks_error *err)
+static bool count_instance(void *count, int64_t index)
+{
+    return ++*(int64_t *)count <= KS_MOST_COUNTED;
+}
+
+static const struct opened *find_family(struct ks_subjects *subjects,
+                                        const struct ks_stored_ranking *stored,
+                                        const struct ks_model *model, struct ks_error *err)
 {
     g_autofree char *key = g_strdup_printf("%" PRId64 " %" PRId64, stored->sweep, stored->model);
-    struct ks_family *family = g_hash_table_lookup(subjects->families, key);
+    struct opened *opened = g_hash_table_lookup(subjects->families, key);
     struct ks_target target;
 
-    if (family)
-        return family;
+    if (opened)
+        return opened;
     const struct ks_spec *spec = ks_store_spec(subjects->store, stored->sweep, err);
 
     if (!spec || ks_target_parse(model->arch, &target, err) < 0)
         return NULL;
-    family = ks_family_open(spec, &target, err);
-    if (family)
-        g_hash_table_insert(subjects->families, g_steal_pointer(&key), family);
-    return family;
+    struct ks_family *family = ks_family_open(spec, &target, err);
+    if (!family)
+        return NULL;
+    opened = g_memdup2(&(struct opened){family}, sizeof *opened);
+    g_hash_table_insert(subjects->families, g_steal_pointer(&key), opened);
+    if (ks_space_walk_any(ks_family_space(family), count_instance, &opened->instance_count, NULL) <
+        0)
+        opened->instance_count = 0;
+    return opened;
 }
 
 int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
@@ -56,9 +72,13 @@ int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking
     subject->model = ks_store_model(subjects->store, stored->model, err);
     if (!subject->model)
         return -1;
-    subject->family = find_family(subjects, stored, subject->model, err);
-    if (!subject->family)
+    const struct opened *opened = find_family(subjects, stored, subject->model, err);
+    if (!opened)
         return ks_fail_within(err, "cannot open a stored family for %s", subject->model->name);
+    subject->family = opened->family;
+    subject->is_recorded = g_str_has_prefix(stored->pin.compiler, KS_RECORDED_PREFIX);
+    /* A record's family has its parameters but not its constraints. */
+    subject->instance_count = subject->is_recorded ? 0 : opened->instance_count;
     subject->family_facts = ks_family_facts(subject->family);
     subject->space = ks_family_space(subject->family);
     subject->parameters = ks_space_parameters(subject->space, &subject->parameter_count);

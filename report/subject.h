@@ -4,6 +4,11 @@
 #include "generator/problem.h"
 #include "store/store.h"
 
+#define KS_MOST_COUNTED 10000000
+
+/* How the pin's compiler begins in a ranking that replays a record. */
+#define KS_RECORDED_PREFIX "times recorded in "
+
 /* Opens each family once per model. */
 struct ks_subjects;
 
@@ -20,6 +25,8 @@ typedef struct ks_subject {
     const struct ks_space *space;
     const struct ks_parameter *parameters;
     size_t parameter_count;
+    int64_t instance_count; /* of the space, up to one past KS_MOST_COUNTED; 0 if unknown */
+    bool is_recorded;
     struct ks_problem *problem;
     const struct ks_problem_facts *problem_facts;
 } ks_subject;

@@ -38,6 +38,16 @@ static size_t count_winner_ties(const struct ks_ranked *ranked)
     return count - 1;
 }
 
+static void write_coverage(const struct ks_ranked *ranked, FILE *out)
+{
+    int64_t planned = ranked->subject->stored->standing.planned;
+    int64_t count = ranked->subject->instance_count;
+
+    if (planned > 0 && planned < count)
+        ks_terminal_line(out, "  Tried %zu of %s %" PRId64 " instances.", ranked->row_count,
+                         count > KS_MOST_COUNTED ? "over" : "the", MIN(count, KS_MOST_COUNTED));
+}
+
 static void write_verdict(const struct ks_ranked *ranked, FILE *out)
 {
     const char *failure = ranked->subject->stored->standing.failure;
@@ -52,6 +62,7 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }
+    write_coverage(ranked, out);
     if (ks_ranked_noise(ranked) > 0)
         ks_terminal_line(out,
                          "  The device was noisy or throttled: the winner's interval spans %.1f%% "
@@ -59,7 +70,8 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
                          100 * ks_ranked_noise(ranked));
     if (ranked->provisional)
         ks_terminal_line(out, "  This ranking is provisional: %s.", ranked->provisional);
-    if (ranked->winner && !ks_subject_has_reference(ranked->subject))
+    if (ranked->winner && !ranked->subject->is_recorded &&
+        !ks_subject_has_reference(ranked->subject))
         ks_terminal_line(out,
                          "  The family has no reference, so it was checked by agreement among "
                          "instances: %" PRId64 " of %" PRId64 " agreed%s.",

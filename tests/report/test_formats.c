@@ -77,6 +77,18 @@ static void text_for_a_cpu_keeps_its_digits_and_drops_empty_columns(void **state
     assert_string_equal(json_at(f, "rankings.0.verification"), "\"agreement\"");
 }
 
+static void a_search_says_how_much_of_the_space_it_tried(void **state)
+{
+    struct fixture *f = *state;
+
+    add_usual_ranking(f);
+    add_time(f, 0, 10, 0, 2);
+    set_standing(f, (struct ks_standing){KS_STAGE_SETTLED, .planned = 12, .finals = 2});
+    assert_null(strstr(report_as(f, "text"), "Tried"));
+    set_standing(f, (struct ks_standing){KS_STAGE_SETTLED, .planned = 1, .finals = 2});
+    assert_contains(report_as(f, "text"), "\n  Tried 1 of the 12 instances.\n");
+}
+
 static void an_impossible_time_is_marked(void **state)
 {
     struct fixture *f = *state;
@@ -171,15 +183,16 @@ static void csv_has_one_header_for_all_families(void **state)
     assert_string_equal(
         report_as(f, "csv"),
         "family,device,backend,arch,units,compiler,flags,verification,cache,state,provisional,"
-        "failure,noisy,planned,rank,name,status,time_us,low_us,high_us,samples,finalist,tied,tie_"
+        "failure,noisy,planned,space,rank,name,status,time_us,low_us,high_us,samples,finalist,tied,"
+        "tie_"
         "rank,"
         "tflops,gbps,peak_share,flagged,registers,shared_bytes,spill_bytes,error,instance,order,"
         "worker,address,cause,reason,dtype,n,unroll,chunk,parameter.order\r\n"
-        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,true,0,1,"
+        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,true,0,12,1,"
         "scale_unroll4_chunk128,ok,10,9.75,10.5,20,true,false,1,0.2,800,0.8,false,32,4096,0,0.25,7,"
         "1,node7,GPU-1,,,fp32,1000000,4,128,\r\n"
         "other,Test GPU,cuda,sm_90a,132,cc "
-        "1.0,'-O2,reference,cold,final,,,false,0,,other_order3_chunk5,"
+        "1.0,'-O2,reference,cold,final,,,false,0,1,,other_order3_chunk5,"
         "crash,,,,,false,false,,,,,false,,,,,0,1,node7,GPU-1,signal 11,signal 11: at 0x0,,8,,5,"
         "3\r\n");
 }
@@ -252,6 +265,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         report_test(text_has_a_table_then_failures_by_cause),
         report_test(text_for_a_cpu_keeps_its_digits_and_drops_empty_columns),
+        report_test(a_search_says_how_much_of_the_space_it_tried),
         report_test(an_impossible_time_is_marked),
         report_test(a_short_table_keeps_to_the_most_common_causes),
         report_test(json_has_every_field),

@@ -7,6 +7,10 @@
 #define TICK_MS 100
 #define TICKS_PER_KEEP 8
 #define STALL_S 1.0 /* a tick this late means that we were stopped or busy, and heard nobody */
+/* A commit writes a page for each ranking that has changed. With many, it must not crowd out the
+ * messages: the next waits for this multiple of its length. */
+#define COMMIT_GAP 4
+#define LONGEST_COMMIT_GAP_S 2.0
 #define REFUSALS_EVERY_S 10.0
 /* Workers that were waiting for us need this long to find us, and hear that all is done. */
 #define LEAST_LIFE_S (2.5 * KS_HEARTBEAT_S)
@@ -17,7 +21,7 @@ struct ks_coordinator {
     struct ks_scheduler *scheduler;
     struct ks_sessions *sessions;
     guint timer, ticks;
-    double started_s, ticked_s, refused_s;
+    double started_s, ticked_s, refused_s, next_commit_s;
     bool is_done, has_failed;
     struct ks_error failure;
 };
@@ -68,10 +72,14 @@ static void on_refusal(void *data, const char *why)
 
 static int commit(struct ks_coordinator *coordinator)
 {
+    double start_s = ks_now_s();
+
     if (ks_store_commit(coordinator->options.store, &coordinator->failure) < 0) {
         coordinator->has_failed = true;
         return -1;
     }
+    double end_s = ks_now_s();
+    coordinator->next_commit_s = end_s + MIN(COMMIT_GAP * (end_s - start_s), LONGEST_COMMIT_GAP_S);
     ks_sessions_note_commit(coordinator->sessions);
     return 0;
 }
@@ -107,7 +115,7 @@ static gboolean on_tick(void *data)
                            &coordinator->failure) < 0)
         coordinator->has_failed = true;
     dispatch(coordinator);
-    if (is_running(coordinator))
+    if (is_running(coordinator) && now_s >= coordinator->next_commit_s)
         commit(coordinator);
     return G_SOURCE_CONTINUE;
 }

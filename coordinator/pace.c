@@ -4,7 +4,10 @@
 #include "coordinator/state.h"
 
 #define LEASE_S 1.0 /* long against a message's round trip, short against a node's loss */
-#define SHORTEST_LEASE_S 0.05
+#define SHORTEST_SHARE 0.05
+/* A lease's time includes its wait for us. If we fell behind, leases would shrink, and their number
+ * would put us further behind. So a large fleet gets longer ones, and no more of them. */
+#define MOST_LEASES_PER_S 100.0
 #define FIRST_LEASE_SIZE 4
 /* Leases wait in our memory until they are sent, at about 130 bytes an instance. So in a large
  * fleet they get smaller, down to a size that still keeps the messages few. */
@@ -47,12 +50,13 @@ uint32_t ks_pace_lease_size(const struct device *device, const struct ranking *r
 {
     const struct model *model = device->model;
     double item_s = device->ranking == ranking && device->item_s ? device->item_s : ranking->item_s;
-    double size = item_s ? LEASE_S / item_s : FIRST_LEASE_SIZE;
+    double lease_s = fmax(LEASE_S, model->devices->len / MOST_LEASES_PER_S);
+    double size = item_s ? lease_s / item_s : FIRST_LEASE_SIZE;
     double fair_share = ceil((double)model->available / LEASES_PER_DEVICE / model->devices->len);
 
     /* Leases shrink towards the end of a model's work, so that its devices finish together. */
     if (model->devices->len > 1)
-        size = fmin(size, fmax(fair_share, size * SHORTEST_LEASE_S / LEASE_S));
+        size = fmin(size, fmax(fair_share, size * SHORTEST_SHARE));
     size =
         fmin(size, MAX(MOST_LEASED / LEASES_PER_DEVICE / model->devices->len, CROWDED_LEASE_SIZE));
     return (uint32_t)fmax(1, fmin(size, MAX_LEASE_SIZE));

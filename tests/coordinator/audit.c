@@ -11,7 +11,7 @@ struct sim_unit {
 
 static struct sim_unit *unit_of(struct sim *sim, const struct ks_plan_notice *plan, int64_t id)
 {
-    const char *blob = sim_blob(plan, id);
+    const char *blob = sim_blob(sim, plan, id);
 
     if (!g_hash_table_contains(sim->units, blob))
         g_hash_table_insert(sim->units, (char *)blob,

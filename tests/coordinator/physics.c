@@ -25,11 +25,13 @@ double sim_true_us(const struct sim *sim, int shape, int instance)
     return (is_cheat ? 10 : 100) * (place < 100 ? pow(1.01, place) : 0.03 * place);
 }
 
-const char *sim_blob(const struct ks_plan_notice *plan, int64_t unit)
+const char *sim_blob(struct sim *sim, const struct ks_plan_notice *plan, int64_t unit)
 {
     guint plan_hash = g_str_hash(plan->spec.document) ^ g_str_hash(plan->arch);
+    struct ks_hash blob;
 
-    return test_format("%032x%08x", plan_hash, (guint)unit);
+    g_snprintf(blob.hex, sizeof blob.hex, "%032x%08x", plan_hash, (guint)unit);
+    return g_string_chunk_insert_const(sim->texts, blob.hex);
 }
 
 static double compile(void *data, const struct ks_plan_notice *plan, struct ks_built *built)
@@ -44,7 +46,7 @@ static double compile(void *data, const struct ks_plan_notice *plan, struct ks_b
         built->status = KS_COMPILE_ERROR;
         built->cause = "no such type";
     } else {
-        built->artifact.blob = sim_blob(plan, built->unit);
+        built->artifact.blob = sim_blob(sim, plan, built->unit);
     }
     return sim->compile_s * g_rand_double_range(sim->random, 0.5, 1.5);
 }

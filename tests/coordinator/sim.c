@@ -88,11 +88,11 @@ static void free_session(void *data)
 }
 
 /* A store in memory spares a thousand runs their waits for the disk. */
-static const char *make_folder(void)
+static const char *make_folder(struct sim *sim)
 {
     g_autofree char *folder = g_strdup("/dev/shm/ksweep-sim-XXXXXX");
 
-    return g_mkdtemp(folder) ? g_intern_string(folder) : test_folder();
+    return g_mkdtemp(folder) ? g_string_chunk_insert(sim->texts, folder) : test_folder();
 }
 
 struct sim *sim_create(guint32 seed, const struct puppet_family *first,
@@ -101,7 +101,8 @@ struct sim *sim_create(guint32 seed, const struct puppet_family *first,
     struct sim *sim = current = g_new0(struct sim, 1);
     struct ks_error err;
 
-    sim->folder = make_folder();
+    sim->texts = g_string_chunk_new(4096);
+    sim->folder = make_folder(sim);
     g_autofree char *path = puppet_write_family(sim->folder, first);
     g_autofree char *other = second ? puppet_write_family(sim->folder, second) : NULL;
     g_autofree char *both = g_build_filename(sim->folder, "both.yaml", NULL);
@@ -137,6 +138,7 @@ void sim_destroy(struct sim *sim)
     ks_campaign_destroy(sim->campaign);
     ks_file_remove_tree(sim->folder);
     g_rand_free(sim->random);
+    g_string_chunk_free(sim->texts);
     g_ptr_array_unref(sim->sessions);
     g_string_free(sim->said, TRUE);
     g_array_unref(sim->lease_sizes);

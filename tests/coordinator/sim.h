@@ -80,6 +80,7 @@ struct sim {
     double item_s, setup_s, compile_s, commit_every_s, restart_s;
 
     GRand *random;
+    GStringChunk *texts;
     struct ks_campaign *campaign;
     int splits, instances;
     const char *folder;
@@ -139,7 +140,7 @@ void sim_send_up(void *node, enum ks_kind kind, const void *body);
 /* Any two instances differ by at least 1%. Those with a flaw or a wrong answer are the fastest. */
 double sim_true_us(const struct sim *sim, int shape, int instance);
 enum sim_flaw sim_flaw_of(const struct sim *sim, int instance);
-const char *sim_blob(const struct ks_plan_notice *plan, int64_t unit);
+const char *sim_blob(struct sim *sim, const struct ks_plan_notice *plan, int64_t unit);
 
 /* audit.c */
 bool sim_has_blob(const struct sim *sim, const char *blob);

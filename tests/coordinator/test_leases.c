@@ -61,6 +61,17 @@ static void a_lease_is_about_a_second_of_work(void **state)
     }
 }
 
+static void a_large_fleet_gets_longer_leases(void **state)
+{
+    g_autoptr(sim_t) sim = sim_of(2000, 6);
+
+    sim->compile_s = 0;
+    for (int i = 0; i < SIM_NODES; i++)
+        sim_add_node(sim, 64, 4);
+    sim_finish(sim);
+    assert_in_range(largest_lease(sim), 18, 24);
+}
+
 static void a_long_set_up_does_not_keep_leases_small(void **state)
 {
     g_autoptr(sim_t) sim = sim_of(1000, 1);
@@ -224,6 +235,7 @@ int main(void)
         cmocka_unit_test(each_shape_is_set_up_once_while_there_are_shapes_for_all),
         cmocka_unit_test(one_shape_is_shared_by_all_devices),
         cmocka_unit_test(a_lease_is_about_a_second_of_work),
+        cmocka_unit_test(a_large_fleet_gets_longer_leases),
         cmocka_unit_test(a_long_set_up_does_not_keep_leases_small),
         cmocka_unit_test(a_slow_node_does_not_hold_the_end),
         cmocka_unit_test(a_late_lease_is_copied_again_when_its_copy_is_lost),

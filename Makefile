@@ -11,7 +11,7 @@ MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Expanded on first use, which comes after scripts/deps has run.
 once = $(eval $1 := $$(shell $2))$($1)
-PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd zlib \
+PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd zlib yajl \
 	$$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags $$(PACKAGES) | sed 's/-I/-isystem /g')
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $$(PACKAGES))
@@ -27,7 +27,7 @@ endif
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DKS_VERSION='"$(VERSION)"' -I. $(PACKAGE_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) $(SANITIZER_RUNTIMES) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBS = $(PACKAGE_LIBS) -lm -ldl
+LIBS = $(PACKAGE_LIBS) -lcsv -lm -ldl
 
 # A layer's tests link only what the layer may use, which keeps dependencies one-way.
 uses_util :=
@@ -41,8 +41,11 @@ uses_worker/measure := generator proto record util
 uses_worker := worker/compile worker/measure generator proto record util
 uses_coordinator/search := generator record util
 uses_coordinator := coordinator/search generator proto store record util
-LAYERS := coordinator coordinator/search worker worker/compile worker/measure report store proto \
-	generator record util
+uses_workload := generator record util
+uses_workload/profile := workload generator record util
+uses_workload/shapes := workload generator record util
+LAYERS := workload/profile workload/shapes workload coordinator coordinator/search worker \
+	worker/compile worker/measure report store proto generator record util
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)

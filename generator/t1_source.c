@@ -62,7 +62,8 @@ static const struct ks_node *adapt(struct ks_t1 *t1, const struct ks_node *file,
     g_string_append_printf(opening, "#line 1\n%s\n\n", code);
     /* A template is compiled only if something uses it. */
     if (strchr(entry, '<'))
-        g_string_append_printf(opening, "__device__ void *ksweep_instance = (void *)%s;\n", entry);
+        g_string_append_printf(opening, "__device__ decltype(&%1$s) ksweep_instance = &%1$s;\n",
+                               entry);
     return ks_doc_scalar(t1->doc, file, opening->str);
 }
 

@@ -3,6 +3,9 @@
 #include "coordinator/state.h"
 #include "generator/unit.h"
 
+#define FEWEST_TO_ORDER 20
+#define MOST_TO_ORDER 100000 /* only the end of a longer queue matters */
+
 /* How many of the plan's units one job may compile at once. */
 static int64_t most_batched(const struct plan *plan)
 {
@@ -76,6 +79,9 @@ int ks_builds_take(struct ks_scheduler *scheduler, struct ks_member *member,
     scheduler->built++;
     scheduler->compiled += !built->cached;
     scheduler->compile_s += built->compile_s;
+    if (!built->cached && held.unit->count &&
+        ks_effort_learn(held.plan->effort, built->unit, built->compile_s))
+        held.plan->is_in_order = false;
     if (built->status != KS_OK)
         return 0;
     return ks_store_add_build(STORE(scheduler),
@@ -134,6 +140,29 @@ static bool is_wanted(const struct plan *plan)
     return false;
 }
 
+static int longest_first(const void *left, const void *right, void *unused)
+{
+    const struct unit *a = left, *b = right;
+
+    return (a->effort < b->effort) - (a->effort > b->effort);
+}
+
+/* If the longest compiles came last, most cores would idle until they end. A run that may be cut
+ * short keeps the order in which its instances were chosen. */
+static void put_in_order(const struct ks_scheduler *scheduler, struct plan *plan)
+{
+    if (plan->is_in_order || plan->unit_count < FEWEST_TO_ORDER ||
+        plan->queue.length > MOST_TO_ORDER || scheduler->options.limits.time_limit_s > 0)
+        return;
+    for (GList *link = plan->queue.head; link; link = link->next) {
+        struct unit *unit = link->data;
+
+        unit->effort = unit->count ? (float)ks_effort_guess(plan->effort, unit->id) : G_MAXFLOAT;
+    }
+    g_queue_sort(&plan->queue, longest_first, NULL);
+    plan->is_in_order = true;
+}
+
 static void grant(struct ks_scheduler *scheduler, struct ks_member *member, struct plan *plan,
                   int64_t limit)
 {
@@ -175,6 +204,7 @@ void ks_builds_dispatch(struct ks_scheduler *scheduler)
 
         if (!plan->queue.length || !is_wanted(plan))
             continue;
+        put_in_order(scheduler, plan);
         /* Batches shrink towards the end, so that one worker does not hoard it. */
         int64_t depth =
             MIN((queued + scheduler->leased_units + jobs - 1) / jobs, most_batched(plan));

@@ -123,12 +123,14 @@ struct plan *ks_plan_for(struct ks_scheduler *scheduler, size_t place,
         return NULL;
     }
     plan->has_reference = ks_family_facts(plan->family)->recipe.reference_entry != NULL;
+    plan->effort = ks_effort_create(ks_family_space(plan->family));
     g_ptr_array_add(scheduler->plans, plan);
     return plan;
 }
 
 void ks_plan_destroy(struct plan *plan)
 {
+    ks_effort_destroy(plan->effort);
     ks_family_destroy(plan->family);
     g_free(plan->instances);
     g_free(plan->units);

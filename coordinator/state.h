@@ -19,6 +19,7 @@
  * An instance's *position* is its place in its plan's order. */
 #ifndef KS_STATE_H
 #define KS_STATE_H
+#include "coordinator/effort.h"
 #include "coordinator/scheduler.h"
 #include "generator/problem.h"
 
@@ -42,6 +43,7 @@ struct unit {
     int64_t id;
     uint32_t first, count; /* its instances' positions; none for the reference and the support */
     uint8_t state, losses;
+    float effort;                /* the latest guess */
     uint8_t status;              /* enum ks_status, when failed */
     struct ks_artifact artifact; /* when built */
     const char *cause, *log;     /* when failed */
@@ -72,7 +74,9 @@ struct plan {
     struct ks_pin pin;
     const char *problem; /* why the last worker to say so cannot build it */
     GQueue queue;        /* struct unit, to be built */
-    GArray *ready;       /* positions, as their units were built or failed */
+    struct ks_effort *effort;
+    bool is_in_order; /* the queue, by the latest guesses of `effort` */
+    GArray *ready;    /* positions, as their units were built or failed */
     GPtrArray *series;
 };
 

@@ -1,8 +1,8 @@
 #include "cli/build_report.h"
 
-#include <cJSON.h>
 #include <inttypes.h>
 
+#include "report/json_parts.h"
 #include "util/terminal.h"
 
 /* For g_free. */
@@ -87,15 +87,12 @@ void ks_build_print_text(const struct ks_build_plan *plan, const struct ks_targe
 
 static void add_text(cJSON *object, const char *name, const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-
-    cJSON_AddItemToObject(object, name, valid ? cJSON_CreateString(valid) : cJSON_CreateNull());
+    cJSON_AddItemToObject(object, name, ks_json_value(ks_text_field(text)));
 }
 
 static void add_amount(cJSON *object, const char *name, int64_t amount)
 {
-    cJSON_AddItemToObject(object, name,
-                          amount < 0 ? cJSON_CreateNull() : cJSON_CreateNumber((double)amount));
+    ks_json_add(object, name, ks_json_value(amount < 0 ? KS_NO_VALUE : ks_int_field(amount)));
 }
 
 static cJSON *instance_json(const struct ks_build_plan *plan, int64_t instance)
@@ -111,14 +108,8 @@ static cJSON *instance_json(const struct ks_build_plan *plan, int64_t instance)
     add_text(object, "name", name);
     cJSON *settings = cJSON_AddObjectToObject(object, "parameters");
     ks_space_values(space, instance, values);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *text = ks_value_text(values[i]);
-
-        if (ks_value_is_number(values[i]))
-            cJSON_AddRawToObject(settings, parameters[i].name, text);
-        else
-            add_text(settings, parameters[i].name, text);
-    }
+    for (size_t i = 0; i < count; i++)
+        ks_json_add(settings, parameters[i].name, ks_json_value(values[i]));
     add_text(object, "status", ks_status_name(built->cause ? KS_COMPILE_ERROR : KS_OK));
     cJSON_AddBoolToObject(object, "cached", built->cached);
     add_amount(object, "registers", built->resources.registers);

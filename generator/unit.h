@@ -17,8 +17,10 @@
 /* const char *(void): the artifact's id. */
 #define KS_ID_SYMBOL "ksweep_id"
 
-/* The most instances of a family with a prelude that are compiled in one run. */
-#define KS_MOST_BATCHED 8
+/* The most instances of a family with a prelude that are compiled in one run. A run of CK's
+ * GEMM spends as long on the templates that its instances share as on one instance, so larger
+ * batches would save a few percent, and delay results and waste more on a failure. */
+#define KS_MOST_BATCHED 16
 
 /* Append the text of a unit or of KS_UNIT_REFERENCE. `id` must fit in an identifier; it also makes
  * the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not have. */

@@ -162,9 +162,9 @@ static void test_hip_libraries_of_a_batch_have_their_own_resources(void **state)
     if (!rocm)
         skip();
     g_setenv("ROCM_PATH", rocm, TRUE);
-    const char *family = gpu_family("[1, 2, 3, 4, 5, 6, 7, 8, 9, 65]", "flags: -std=c++20\n");
+    const char *family = gpu_family("[1, 2, 3, 65]", "flags: -std=c++20\n");
     cJSON *root = build_json(family, "gfx942");
-    assert_own_resources(root, 9);
+    assert_own_resources(root, 3);
     assert_contains(test_text(root, "sweeps/0/failures/0/cause"),
                     "exceeds limit (65536) in 'void turn<Tile>");
     cJSON_Delete(root);

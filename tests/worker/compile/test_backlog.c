@@ -1,4 +1,5 @@
 /* How large the batches are. */
+#include "generator/unit.h"
 #include "tests/support/testing.h"
 #include "worker/compile/backlog.h"
 
@@ -32,8 +33,12 @@ static void test_batches_leave_no_process_idle(void **state)
     static const struct {
         int waiting, limit, compiling, compiled_units, size;
     } cases[] = {
-        {1000, 16, 0, 0, 8}, {32, 16, 0, 0, 2},   {16, 16, 0, 0, 1},
-        {8, 16, 8, 64, 1},   {8, 16, 15, 120, 8}, {8, 4, 3, 3, 3},
+        {1000, 16, 0, 0, KS_MOST_BATCHED},
+        {32, 16, 0, 0, 2},
+        {16, 16, 0, 0, 1},
+        {8, 16, 8, 64, 1},
+        {8, 16, 15, 120, 8},
+        {8, 4, 3, 3, 3},
     };
     struct ks_plan *plan = create_plan();
 
@@ -50,7 +55,11 @@ static void test_batches_fit_a_share_of_the_memory(void **state)
     static const struct {
         int64_t size, peak_bytes, next_size;
     } steps[] = {
-        {4, 3 * GIB / 2, 5}, {1, GIB, 5}, {5, 3 * GIB, 3}, {3, 9 * GIB, 1}, {1, GIB / 100, 8},
+        {4, 3 * GIB / 2, 5},
+        {1, GIB, 5},
+        {5, 3 * GIB, 3},
+        {3, 9 * GIB, 1},
+        {1, GIB / 100, KS_MOST_BATCHED},
     };
     const struct ks_load load = {.limit = 1, .share_bytes = 2 * GIB};
     struct ks_plan *plan = create_plan();

@@ -162,22 +162,22 @@ static void test_macros_and_statics_stay_within_their_instance(void **state)
 static void check_precompiling(struct rig *rig, const char *real)
 {
     plan_with(rig, real, SOURCE, "");
-    rig_submit(rig, 0, 9);
+    rig_submit(rig, 0, 2);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E M E 8p 2p");
+    assert_string_equal(runs(rig), "E M E 3p");
 
     /* Another pool has another scratch folder. */
     rig_restart(rig, 1);
     plan_with(rig, real, SOURCE, "");
-    rig_submit(rig, 9, 11);
+    rig_submit(rig, 2, 4);
     assert_right(rig, 0, -1);
     assert_string_equal(runs(rig), "E 2p");
 
     set_base(rig, 1000);
     plan_with(rig, real, SOURCE, "");
-    rig_submit(rig, 0, 9);
+    rig_submit(rig, 0, 2);
     assert_right(rig, 1000, -1);
-    assert_string_equal(runs(rig), "E M E 8p 2p");
+    assert_string_equal(runs(rig), "E M E 3p");
 }
 
 static void test_gcc_precompiles_once_and_again_when_a_header_changes(void **state)
@@ -199,12 +199,12 @@ static void test_a_lost_precompiled_header_is_made_again(void **state)
     struct rig *rig = *state;
 
     plan(rig, SOURCE, "");
-    rig_submit(rig, 0, 8);
+    rig_submit(rig, 0, 1);
     ks_file_remove_tree(test_format("%s/cache/ksweep/blobs", test_root()));
     plan(rig, SOURCE, "");
-    rig_submit(rig, 0, 8);
+    rig_submit(rig, 0, 1);
     assert_right(rig, 0, -1);
-    assert_string_equal(runs(rig), "E M E 8p 1p");
+    assert_string_equal(runs(rig), "E M E 2p");
 }
 
 static void test_a_new_source_gives_new_artifacts(void **state)

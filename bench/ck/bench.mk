@@ -1,0 +1,6 @@
+# make bench-ck [BENCH_FLAGS=--help]   the cost of building CK's GEMM instances, beside CK's own way
+
+.PHONY: bench-ck
+bench-ck: $(BUILD)/ksweep
+	@settings=$$(scripts/ck-headers) && eval "$$settings" && \
+		python3 bench/ck/compile_cost.py --ksweep $< $(BENCH_FLAGS)

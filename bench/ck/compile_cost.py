@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+"""Compare the CPU time of `ksweep build` with that of one CK benchmark executable per instance.
+
+Both build the GEMM instances of one CK config with the same compiler and headers, from nothing.
+The peer is CK's own gemm_benchmark_single.cpp around each header of `ksweep ck-gemm`, with the
+options of its CMakeLists.txt. Neither side gets the -mllvm options of CK's top-level project, under
+which upstream clang takes minutes for an instance.
+
+CK's executable always has the kernels for split-K, so the target applies to a sweep that has them
+too. A sweep without them is also measured. The exit status is 1 if the target is missed.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TARGET = "gfx942"
+DATATYPE = "fp16"
+LAYOUT = "rcr"
+MOST_RATIO = 1 / 3
+
+
+def run(*command: str | Path, cache: Path | None = None) -> str:
+    environment = os.environ | ({"XDG_CACHE_HOME": str(cache)} if cache else {})
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def build_with_ksweep(
+    options: argparse.Namespace, folder: Path, splits: list[int]
+) -> tuple[int, float]:
+    """Return the number of kernel configurations and the CPU time, with the reference's."""
+    folder.mkdir()
+    campaign = folder / "campaign.json"
+    sweep = {
+        "family": "ck-gemm",
+        "config": str(options.config.resolve()),
+        "dtype": DATATYPE,
+        "layout": LAYOUT,
+        "compiler": options.compiler,
+        "parameters": {"split_k": splits},
+    }
+    campaign.write_text(json.dumps(sweep))
+    flags = ["--target", TARGET, "--jobs", str(options.jobs), "--format", "json"]
+    start_s = children_cpu_s()
+    report = json.loads(run(options.ksweep, "build", campaign, *flags, cache=folder))["sweeps"][0]
+    cpu_s = children_cpu_s() - start_s
+    if report["failures"]:
+        raise SystemExit(f"ksweep failed to build some: {report['failures'][0]['cause']}")
+    return len(report["instances"]) // len(splits), cpu_s
+
+
+def build_executable(options: argparse.Namespace, header: Path) -> None:
+    output = header.with_suffix("")
+    language = ["-x", "hip", f"--offload-arch={TARGET}", "-std=c++20", "-O3", "-DNDEBUG"]
+    own = ["-Wno-undefined-func-template", "-Wno-float-equal", "--offload-compress"]
+    source = options.sources / "gemm_benchmark_single.cpp"
+    # The HIP runtime from scripts/ck-headers comes without the libraries that it needs itself.
+    link = ["--hip-link", "-Wl,--allow-shlib-undefined", "-o", str(output)]
+    run(options.compiler, *language, *own, "-include", header, source, *link)
+    output.unlink()
+
+
+def build_executables(options: argparse.Namespace, folder: Path) -> tuple[int, float]:
+    """Return the number of executables and the CPU time, without that of writing the headers."""
+    kind = ["--gpu_target", TARGET, "--datatype", DATATYPE, "--layout", LAYOUT]
+    paths = ["--working_path", str(folder), "--config_json", str(options.config)]
+    run(options.ksweep, "ck-gemm", *kind, *paths, "--gen_all_individual")
+    headers = sorted(folder.glob("gemm_single_*.hpp"))
+    start_s = children_cpu_s()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        list(pool.map(lambda header: build_executable(options, header), headers))
+    return len(headers), children_cpu_s() - start_s
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    rocm = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
+    parser.add_argument("--ksweep", default="build/ksweep")
+    parser.add_argument("--compiler", default="clang++-19")
+    parser.add_argument("--config", type=Path, default=HERE / "config.json")
+    parser.add_argument("--jobs", type=int, default=1, help="on both sides (default: 1)")
+    parser.add_argument(
+        "--sources", type=Path, default=rocm / "share/ck-gemm", help="CK's tile_engine/ops/gemm"
+    )
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    print(run(options.compiler, "--version").splitlines()[0], flush=True)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        peers, peer_s = build_executables(options, folder / "peers")
+        print(f"CK's benchmark, {peers} executables: {peer_s:.1f} CPU-s", flush=True)
+        count, split_s = build_with_ksweep(options, folder / "split", [1, 2])
+        print(f"ksweep build, {count} instances with split-K: {split_s:.1f} CPU-s", flush=True)
+        _, whole_s = build_with_ksweep(options, folder / "whole", [1])
+        print(f"ksweep build, {count} instances without: {whole_s:.1f} CPU-s", flush=True)
+    if peers != count:
+        raise SystemExit(f"the peer built {peers} instances, and ksweep {count}")
+    print(f"ratio: {split_s / peer_s:.3f} with split-K, {whole_s / peer_s:.3f} without")
+    if split_s > MOST_RATIO * peer_s:
+        raise SystemExit(f"the target of {MOST_RATIO:.3f} is missed")
+
+
+if __name__ == "__main__":
+    main()

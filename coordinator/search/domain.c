@@ -1,0 +1,36 @@
+#include "coordinator/search/domain.h"
+
+#include "generator/space_sample.h"
+
+#define SAMPLE_ATTEMPTS 8
+
+static bool is_listed(const struct ks_domain *domain, int64_t index)
+{
+    size_t low = 0, high = domain->count - 1;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (domain->listed[middle] < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return domain->listed[low] == index;
+}
+
+bool ks_domain_has(const struct ks_domain *domain, int64_t index)
+{
+    return domain->has_more ? ks_space_has(domain->space, index) : is_listed(domain, index);
+}
+
+int64_t ks_domain_sample(const struct ks_domain *domain, GRand *random)
+{
+    for (int attempt = 0; domain->has_more && attempt < SAMPLE_ATTEMPTS; attempt++) {
+        int64_t index = ks_space_sample(domain->space, random);
+
+        if (index >= 0)
+            return index;
+    }
+    return domain->listed[g_rand_int_range(random, 0, (gint32)domain->count)];
+}

@@ -1,0 +1,244 @@
+#include "coordinator/search/gaussian.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "coordinator/search/traits.h"
+
+#define NOISE 0.001      /* its variance, as a share of the signal's */
+#define PRIOR_WIDTH 1.1  /* the standard deviation of a weight's logarithm */
+#define FIRST_STRIDE 0.3 /* likewise in the logarithm */
+#define MAX_FITTED_OUTPUTS 24
+
+struct ks_gaussian {
+    size_t traits, outputs;
+    const double *priors;
+    float *weights;
+    size_t known, count; /* points with values, and with the expected ones */
+    float *points;       /* count x traits */
+    double factor[KS_MAX_POINTS]
+                 [KS_MAX_POINTS]; /* Cholesky's lower triangle L of the kernel matrix */
+    double *whitened;             /* outputs x KS_MAX_POINTS: the solutions z of L z = values */
+    double *scales;
+};
+
+struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t outputs)
+{
+    struct ks_gaussian *process = g_new0(struct ks_gaussian, 1);
+
+    process->traits = traits;
+    process->outputs = outputs;
+    process->priors = weights;
+    process->weights = g_new(float, traits);
+    process->points = g_new(float, traits *KS_MAX_POINTS + 1);
+    process->whitened = g_new(double, outputs *KS_MAX_POINTS);
+    process->scales = g_new0(double, outputs);
+    for (size_t i = 0; i < traits; i++)
+        process->weights[i] = (float)weights[i];
+    return process;
+}
+
+void ks_gaussian_destroy(struct ks_gaussian *process)
+{
+    g_free(process->weights);
+    g_free(process->points);
+    g_free(process->whitened);
+    g_free(process->scales);
+    g_free(process);
+}
+
+static inline float difference(float a, float b)
+{
+    float gap = fabsf(a - b);
+
+    return gap < 1 ? gap : 1;
+}
+
+/* Near exp(-distance), and a valid kernel like it, but made of operations that vectors have. */
+static inline float likeness(float distance)
+{
+    float value = 1 / (1 + distance / 8);
+
+    value *= value;
+    value *= value;
+    return value * value;
+}
+
+static const float *point_at(const struct ks_gaussian *process, size_t row)
+{
+    return process->points + row * process->traits;
+}
+
+static float distance_between(const struct ks_gaussian *process, const float *a, const float *b)
+{
+    float sum = 0;
+
+    for (size_t trait = 0; trait < process->traits; trait++)
+        sum += process->weights[trait] * difference(a[trait], b[trait]);
+    return sum;
+}
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    double sums[4] = {0};
+    size_t i = 0;
+
+    for (; i + 4 <= count; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += a[i + lane] * b[i + lane];
+    for (; i < count; i++)
+        sums[0] += a[i] * b[i];
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+/* Solve L x = b in place, where b is 0 before `first`. */
+static void solve(const struct ks_gaussian *process, double *b, size_t first, size_t count)
+{
+    for (size_t i = first; i < count; i++)
+        b[i] =
+            (b[i] - dot(process->factor[i] + first, b + first, i - first)) / process->factor[i][i];
+}
+
+void ks_gaussian_expect(struct ks_gaussian *process, const float *point)
+{
+    size_t count = process->count;
+
+    if (count == KS_MAX_POINTS)
+        return;
+    double *row = process->factor[count];
+    memcpy(process->points + count * process->traits, point, process->traits * sizeof *point);
+    for (size_t i = 0; i < count; i++)
+        row[i] = likeness(distance_between(process, point, point_at(process, i)));
+    solve(process, row, 0, count);
+    row[count] = sqrt(fmax(1 - dot(row, row, count), 0) + NOISE);
+    process->count++;
+}
+
+static void factorise(struct ks_gaussian *process, const float *points, const double *values)
+{
+    size_t count = process->known;
+
+    process->count = 0;
+    for (size_t i = 0; i < count; i++)
+        ks_gaussian_expect(process, points + i * process->traits);
+    for (size_t output = 0; output < process->outputs; output++) {
+        double *whitened = process->whitened + output * KS_MAX_POINTS;
+
+        for (size_t i = 0; i < count; i++)
+            whitened[i] = values[i * process->outputs + output];
+        solve(process, whitened, 0, count);
+        process->scales[output] =
+            sqrt(dot(whitened, whitened, count) / (double)MAX(count, 1)) + 1e-6;
+    }
+}
+
+/* The gradient of the log marginal likelihood by the logarithm of each weight. With K the kernel
+ * matrix and a = K^-1 y / scale, it is half the sum of (a a' - K^-1) times K's derivative. */
+static void find_gradient(const struct ks_gaussian *process, double *gradient)
+{
+    size_t count = process->known, fitted = MIN(process->outputs, MAX_FITTED_OUTPUTS);
+    g_autofree double *columns = g_new0(double, count *count); /* of L^-1, one in each row */
+    g_autofree double *alphas = g_new(double, count *fitted);
+
+    for (size_t i = 0; i < count; i++) {
+        double *column = columns + i * count;
+
+        column[i] = 1;
+        solve(process, column, i, count);
+        for (size_t at = 0; at < fitted; at++) {
+            size_t output = at * process->outputs / fitted;
+
+            alphas[i * fitted + at] =
+                dot(column, process->whitened + output * KS_MAX_POINTS, count) /
+                process->scales[output];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            const float *a = point_at(process, i), *b = point_at(process, j);
+            float distance = distance_between(process, a, b);
+            double surprise =
+                dot(alphas + i * fitted, alphas + j * fitted, fitted) / (double)fitted -
+                dot(columns + i * count + i, columns + j * count + i, count - i);
+            double slope = -surprise * likeness(distance) / (1 + distance / 8);
+
+            for (size_t trait = 0; trait < process->traits; trait++)
+                gradient[trait] += slope * difference(a[trait], b[trait]);
+        }
+    }
+    /* Outputs are far from independent, so they count as fewer than they are. */
+    for (size_t trait = 0; trait < process->traits; trait++)
+        gradient[trait] *= process->weights[trait] * sqrt((double)fitted);
+}
+
+/* Rprop: a weight's stride grows while its gradient keeps its sign, and halves when that turns. The
+ * prior is log-normal. */
+void ks_gaussian_train(struct ks_gaussian *process, const float *points, const double *values,
+                       size_t count, int steps)
+{
+    g_autofree double *strides = g_new0(double, process->traits);
+
+    g_assert(count <= KS_MAX_POINTS);
+    process->known = count;
+    factorise(process, points, values);
+    for (int step = 0; step < steps && count > 1; step++) {
+        g_autofree double *gradient = g_new0(double, process->traits);
+
+        find_gradient(process, gradient);
+        for (size_t i = 0; i < process->traits; i++) {
+            double slope = gradient[i] - log(process->weights[i] / process->priors[i]) /
+                                             (PRIOR_WIDTH * PRIOR_WIDTH);
+            double stride = fabs(strides[i]) * (slope * strides[i] > 0 ? 1.2 : 0.5);
+
+            strides[i] = copysign(step ? stride : FIRST_STRIDE, slope);
+            process->weights[i] *= (float)exp(strides[i]);
+        }
+        factorise(process, points, values);
+    }
+}
+
+void ks_gaussian_predict(const struct ks_gaussian *process, const float *points, float *means,
+                         float *spreads)
+{
+    float lanes[KS_MAX_TRAITS][KS_BLOCK], solved[KS_MAX_POINTS][KS_BLOCK],
+        explained[KS_BLOCK] = {0};
+
+    for (size_t trait = 0; trait < process->traits; trait++)
+        for (int lane = 0; lane < KS_BLOCK; lane++)
+            lanes[trait][lane] = points[lane * process->traits + trait];
+    for (size_t i = 0; i < process->count; i++) {
+        const float *point = point_at(process, i);
+        const double *row = process->factor[i];
+        float sums[KS_BLOCK] = {0};
+
+        for (size_t trait = 0; trait < process->traits; trait++)
+            for (int lane = 0; lane < KS_BLOCK; lane++)
+                sums[lane] +=
+                    process->weights[trait] * difference(point[trait], lanes[trait][lane]);
+        for (int lane = 0; lane < KS_BLOCK; lane++)
+            sums[lane] = likeness(sums[lane]);
+        for (size_t j = 0; j < i; j++)
+            for (int lane = 0; lane < KS_BLOCK; lane++)
+                sums[lane] -= (float)row[j] * solved[j][lane];
+        for (int lane = 0; lane < KS_BLOCK; lane++)
+            solved[i][lane] = sums[lane] / (float)row[i];
+        for (int lane = 0; lane < KS_BLOCK; lane++)
+            explained[lane] += solved[i][lane] * solved[i][lane];
+    }
+    for (int lane = 0; lane < KS_BLOCK; lane++)
+        spreads[lane] = sqrtf(fmaxf(1 - explained[lane], 1e-6f));
+    for (size_t output = 0; output < process->outputs; output++) {
+        const double *whitened = process->whitened + output * KS_MAX_POINTS;
+        float sums[KS_BLOCK] = {0};
+
+        for (size_t i = 0; i < process->known; i++)
+            for (int lane = 0; lane < KS_BLOCK; lane++)
+                sums[lane] += (float)whitened[i] * solved[i][lane];
+        memcpy(means + output * KS_BLOCK, sums, sizeof sums);
+    }
+}
+
+double ks_gaussian_scale(const struct ks_gaussian *process, size_t output)
+{
+    return process->scales[output];
+}

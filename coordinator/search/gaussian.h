@@ -1,0 +1,33 @@
+/* gaussian.h - a Gaussian process with several outputs that share their points and their kernel, so
+ * that one factorisation serves them all.
+ *
+ * The kernel falls with the weighted sum of two points' differences (traits.h). Each output has a
+ * scale of its own, and a prior mean of 0. */
+#ifndef KS_GAUSSIAN_H
+#define KS_GAUSSIAN_H
+#include <stddef.h>
+
+#define KS_MAX_POINTS 192
+#define KS_BLOCK 16 /* points that are predicted at once, in the lanes of vectors */
+
+struct ks_gaussian;
+
+/* `weights` is the prior for each trait's weight, and must outlive the result. */
+struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t outputs);
+void ks_gaussian_destroy(struct ks_gaussian *process);
+
+/* Replace all points. `points` is count x traits, and `values` count x outputs. The weights first
+ * take that many `steps` towards the most probable. */
+void ks_gaussian_train(struct ks_gaussian *process, const float *points, const double *values,
+                       size_t count, int steps);
+
+/* Add a point whose values are still to come: the uncertainty around it shrinks, and no mean
+ * moves. Beyond KS_MAX_POINTS in all it is ignored. */
+void ks_gaussian_expect(struct ks_gaussian *process, const float *point);
+
+/* For KS_BLOCK points. `means` is outputs x KS_BLOCK. A prediction's standard deviation is its
+ * point's `spread` times its output's scale. */
+void ks_gaussian_predict(const struct ks_gaussian *process, const float *points, float *means,
+                         float *spreads);
+double ks_gaussian_scale(const struct ks_gaussian *process, size_t output);
+#endif

@@ -1,0 +1,241 @@
+#include <math.h>
+
+#include "coordinator/search/earlier.h"
+#include "generator/space_sample.h"
+#include "tests/support/testing.h"
+
+#define MOST_LISTED 100000
+#define ONE_TO(n) "{min: 1, max: " #n "}"
+#define SIDES "a: " ONE_TO(20) ", b: " ONE_TO(20) ", c: " ONE_TO(20)
+#define CUBE "parameters: {" SIDES "}"
+
+typedef struct {
+    struct ks_family *family;
+    GArray *listed;
+    struct ks_domain domain;
+} terrain;
+
+static void terrain_free(terrain *self)
+{
+    ks_family_destroy(self->family);
+    g_array_unref(self->listed);
+    g_free(self);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(terrain, terrain_free)
+
+static bool collect(void *listed, int64_t index)
+{
+    return g_array_append_val((GArray *)listed, index)->len < MOST_LISTED;
+}
+
+static terrain *terrain_of(const char *keys)
+{
+    static const struct ks_file source = {"f.c", {"", 0}};
+    const char *document = test_format("{name: f, source: f.c, entry: f, dims: [], %s, arguments: "
+                                       "[{name: y, type: fp32, shape: [1], role: out}]}",
+                                       keys);
+    terrain *self = g_new(terrain, 1);
+    struct ks_target target;
+    struct ks_error err;
+
+    assert_succeeds(ks_target_parse("generic", &target, &err), err);
+    if (!(self->family = ks_family_open(&(struct ks_spec){document, &source, 1}, &target, &err)))
+        fail_msg("%s", err.text);
+    self->listed = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    assert_succeeds(ks_space_walk(ks_family_space(self->family), collect, self->listed, &err), err);
+    self->domain = (struct ks_domain){ks_family_space(self->family), (void *)self->listed->data,
+                                      self->listed->len, self->listed->len == MOST_LISTED};
+    return self;
+}
+
+/* 1 where every number is `peak`, and more with the distance from there. */
+static double bowl_us(const terrain *self, int64_t index, double peak)
+{
+    size_t count;
+    struct ks_value values[KS_MAX_PARAMETERS];
+    double us = 1;
+
+    ks_space_parameters(self->domain.space, &count);
+    ks_space_values(self->domain.space, index, values);
+    for (size_t i = 0; i < count; i++)
+        if (ks_value_is_number(values[i]))
+            us += fabs(log(ks_value_real(values[i]) / peak)) / 2;
+    return us;
+}
+
+/* Keep four under way. Each shape has a bowl of its own, and `best_us` gets its least time. */
+static GArray *descend(const terrain *self, int64_t seed, guint budget, const double *peaks,
+                       size_t shapes, double *best_us)
+{
+    g_autoptr(ks_search) search = ks_search_create(&self->domain, shapes, seed);
+    GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
+
+    for (guint reported = 0; reported < budget; reported++) {
+        double times[2];
+
+        while (tried->len < MIN(reported + 4, budget)) {
+            int64_t index = ks_search_next(search);
+
+            assert_true(ks_space_has(self->domain.space, index));
+            g_array_append_val(tried, index);
+        }
+        int64_t oldest = g_array_index(tried, int64_t, reported);
+        for (size_t shape = 0; shape < shapes; shape++) {
+            times[shape] = bowl_us(self, oldest, peaks[shape]);
+            best_us[shape] = reported ? fmin(best_us[shape], times[shape]) : times[shape];
+        }
+        ks_search_report(search, oldest, times);
+    }
+    return tried;
+}
+
+static void it_finds_the_best_of_8000_within_120(void **state)
+{
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+
+    /* At 13, the preference for powers of two has to be overcome. */
+    for (int peak = 4; peak <= 13; peak += 9) {
+        double best_us;
+
+        g_array_unref(descend(cube, 1, 120, &(double){peak}, 1, &best_us));
+        assert_float_equal(best_us, 1, 0);
+    }
+}
+
+static void each_shape_gets_its_own_best(void **state)
+{
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+    double best_us[2];
+
+    g_array_unref(descend(cube, 1, 80, (const double[]){2, 16}, 2, best_us));
+    assert_float_equal(best_us[0], 1, 0);
+    assert_float_equal(best_us[1], 1, 0);
+}
+
+static void one_seed_gives_one_order(void **state)
+{
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+    double best_us, peak = 6;
+    g_autoptr(GArray) first = descend(cube, 5, 40, &peak, 1, &best_us);
+    g_autoptr(GArray) again = descend(cube, 5, 40, &peak, 1, &best_us);
+    g_autoptr(GArray) other = descend(cube, 5 + (INT64_C(1) << 32), 40, &peak, 1, &best_us);
+
+    assert_memory_equal(first->data, again->data, 40 * sizeof(int64_t));
+    assert_memory_not_equal(first->data, other->data, 40 * sizeof(int64_t));
+}
+
+static void it_finds_the_best_of_a_billion_and_keeps_the_constraints(void **state)
+{
+    g_autoptr(terrain) vast = terrain_of(
+        "parameters: {a: " ONE_TO(40) ", b: " ONE_TO(40) ", c: " ONE_TO(40) ", d: " ONE_TO(
+            40) ", e: " ONE_TO(40) ", f: " ONE_TO(40) "}, constraints: [a <= b, (e + f) % 2 == 0]");
+    double best_us;
+
+    assert_true(vast->domain.has_more);
+    g_array_unref(descend(vast, 1, 150, &(double){8}, 1, &best_us));
+    assert_float_equal(best_us, 1, 0);
+}
+
+static void sampling_finds_one_instance_in_a_million(void **state)
+{
+    g_autoptr(terrain) thin = terrain_of(
+        "parameters: {a: " ONE_TO(32) ", b: " ONE_TO(32) ", c: " ONE_TO(32) ", d: " ONE_TO(
+            32) ", e: " ONE_TO(32) "}, constraints: [a == b, b == c, c == d, d == e]");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+
+    for (int i = 0; i < 500; i++) {
+        int64_t index = ks_space_sample(thin->domain.space, random);
+
+        assert_true(index == -1 || ks_domain_has(&thin->domain, index));
+        if (index >= 0)
+            g_hash_table_add(found, GSIZE_TO_POINTER(index));
+    }
+    assert_int_equal(g_hash_table_size(found), 32);
+}
+
+static void every_instance_comes_once_and_then_none(void **state)
+{
+    static const struct {
+        const char *keys;
+        guint count;
+        double us; /* of every instance; below 0 if none is ever reported */
+    } cases[] = {
+        {"description: no parameters", 1, 1},
+        {"parameters: {a: [x, y, z], b: [true, false], c: [-2, 0, 0.5], d: [7]}", 18, 1},
+        {"parameters: {a: " ONE_TO(10) ", b: " ONE_TO(10) "}, constraints: [a < b]", 45, 0},
+        {"parameters: {a: " ONE_TO(300) "}", 300, -1},
+        {"parameters: {a: " ONE_TO(50) ", b: " ONE_TO(44) "}", 2200, 1},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(terrain) small = terrain_of(cases[i].keys);
+        g_autoptr(ks_search) search = ks_search_create(&small->domain, 1, 1);
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+        for (int64_t index; (index = ks_search_next(search)) >= 0;) {
+            assert_true(g_hash_table_add(seen, GSIZE_TO_POINTER(index)));
+            if (cases[i].us >= 0)
+                ks_search_report(search, index, &cases[i].us);
+        }
+        assert_int_equal(g_hash_table_size(seen), cases[i].count);
+    }
+}
+
+/* How many choices of a, b and c it tries, beside a last parameter with four values. */
+static guint count_cubes(const char *keys)
+{
+    g_autoptr(terrain) self = terrain_of(keys);
+    g_autoptr(GHashTable) cubes = g_hash_table_new(NULL, NULL);
+    double best_us;
+    g_autoptr(GArray) tried = descend(self, 1, 60, &(double){4}, 1, &best_us);
+
+    for (guint i = 0; i < tried->len; i++)
+        g_hash_table_add(cubes, GSIZE_TO_POINTER(g_array_index(tried, int64_t, i) / 4));
+    return g_hash_table_size(cubes);
+}
+
+static void it_prefers_what_is_already_compiled(void **state)
+{
+    guint apart = count_cubes("parameters: {" SIDES ", r: [2, 3, 4, 6]}");
+    guint shared = count_cubes(CUBE ", runtime_parameters: {r: [2, 3, 4, 6]}");
+
+    /* Nothing else tells these two searches apart. */
+    assert_true(shared < apart);
+}
+
+static void earlier_leaders_go_first_in_the_new_space(void **state)
+{
+    g_autoptr(terrain) old = terrain_of("parameters: {b: [3, 100], gone: [x], a: [1, 7]}");
+    g_autoptr(terrain) cube = terrain_of(CUBE ", constraints: [a + b != 4]");
+    g_autoptr(ks_search) search = ks_search_create(&cube->domain, 1, 1);
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(struct ks_earlier));
+    const struct ks_earlier rankings[] = {
+        {"other", "{}", old->domain.space, {2}, 1},
+        {"f", "{\"n\":1}", old->domain.space, {1, 0}, 2},
+        {"f", "{}", old->domain.space, {3, 1}, 2},
+    };
+    const struct ks_sweep sweep = {
+        .name = "f", .shapes = &(struct ks_sweep_shape){"{}"}, .shape_count = 1};
+
+    g_array_append_vals(earlier, rankings, G_N_ELEMENTS(rankings));
+    assert_int_equal(ks_earlier_suggest(earlier, &sweep, cube->domain.space, 100, search), 2);
+    assert_int_equal(ks_search_next(search), 6 * 400 + 19 * 20); /* a=7 b=20 c=1 */
+    assert_int_equal(ks_search_next(search), 6 * 400 + 2 * 20);  /* a=7 b=3 c=1 */
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_finds_the_best_of_8000_within_120),
+        cmocka_unit_test(each_shape_gets_its_own_best),
+        cmocka_unit_test(one_seed_gives_one_order),
+        cmocka_unit_test(it_finds_the_best_of_a_billion_and_keeps_the_constraints),
+        cmocka_unit_test(sampling_finds_one_instance_in_a_million),
+        cmocka_unit_test(every_instance_comes_once_and_then_none),
+        cmocka_unit_test(it_prefers_what_is_already_compiled),
+        cmocka_unit_test(earlier_leaders_go_first_in_the_new_space),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

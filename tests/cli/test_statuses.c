@@ -52,6 +52,25 @@ static void a_crash_that_an_earlier_instance_caused_is_not_held_against_the_next
                         "wrong ok");
 }
 
+static void an_instance_that_wrecks_its_process_costs_one_result(void **state)
+{
+    struct sweep sweep =
+        sweep_write("#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+                    "void kernel(float *y, const float *x, int n) {\n"
+                    "  for (int fd = 0; mode == 1 && fd < 64; fd++) close(fd);\n"
+                    "  if (mode == 2) raise(SIGKILL);\n"
+                    "  if (mode == 3) raise(SIGSTOP);\n"
+                    "  while (mode == 4) puts(\"without end\");\n"
+                    "  for (int i = 0; i < n; i++) y[i] = 2 * x[i];\n"
+                    "}\n" SCALE_REFERENCE,
+                    "reference: reference\nparameters: {mode: [0, 1, 2, 3, 4, 5]}\n" SCALE_ARGUMENTS
+                    "shapes: [{n: 10}]\n");
+
+    assert_exits(sweep_start(sweep, "--timeout", "3"), 0);
+    assert_string_equal(sweep_statuses(test_json(test_report(sweep.out), "rankings/0"), "mode"),
+                        "ok crash crash timeout timeout ok");
+}
+
 static void a_longer_timeout_tries_the_timeouts_again(void **state)
 {
     struct sweep sweep =
@@ -148,7 +167,9 @@ static void the_time_limit_ends_with_finals(void **state)
                     "reference: reference\nruntime_parameters: {pause: {min: 1000, max: "
                     "20000}}\n" SCALE_ARGUMENTS
                     "  - {name: pause, type: i32, value: pause}\nshapes: [{n: 10}]\n");
-    struct test_program *run = assert_exits(sweep_start(sweep, "--time-limit", "12s"), 0);
+    /* Compiled beforehand, so that a busy machine still has the time to measure. */
+    assert_exits(test_start(KSWEEP, "build", sweep.file, "--target", "cpu"), 0);
+    struct test_program *run = assert_exits(sweep_start(sweep, "--time-limit", "8s"), 0);
     const cJSON *ranking = test_json(test_report(sweep.out), "rankings/0");
 
     assert_contains(test_err(run), "the time limit was reached");
@@ -162,6 +183,7 @@ int main(void)
         cmocka_unit_test(an_instance_that_crashes_on_three_shapes_is_skipped_on_the_rest),
         cmocka_unit_test(a_shape_constraint_or_a_refusing_entry_makes_an_instance_unsupported),
         cmocka_unit_test(a_crash_that_an_earlier_instance_caused_is_not_held_against_the_next),
+        cmocka_unit_test(an_instance_that_wrecks_its_process_costs_one_result),
         cmocka_unit_test(a_longer_timeout_tries_the_timeouts_again),
         cmocka_unit_test(the_reference_runs_once_for_the_heats_and_once_for_each_finals),
         cmocka_unit_test(nothing_is_compiled_twice),

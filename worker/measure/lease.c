@@ -43,11 +43,12 @@ static void report_one(const struct job *job, const struct ks_entry *entry,
 {
     struct ks_outcome outcome = outcome_of(entry, entrant, verdict);
 
-    ks_blame(job->device->watch, KS_PHASE_OWN, -1);
     if (!*job->lost_blob)
         job->report(&(struct ks_results){.outcomes = &outcome,
                                          .outcome_count = 1,
                                          .reference_failed = entry == &job->lease->reference});
+    /* Only now: an instance that wrecks the process may not show it until we write. */
+    ks_blame(job->device->watch, KS_PHASE_OWN, -1);
 }
 
 static double call_limit_s(const struct job *job)

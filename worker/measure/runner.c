@@ -1,6 +1,8 @@
 #include "worker/measure/runner.h"
 
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -137,6 +139,7 @@ int ks_runner_main(void)
     struct runner runner = {0};
 
     ks_parent_attach("ksweep-runner");
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a kernel can ignore any other signal */
     /* Crashes are routine here, and a core file with a GPU's mappings takes minutes to write. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     runner.watch = mmap(NULL, sizeof *runner.watch, PROT_READ | PROT_WRITE, MAP_SHARED,

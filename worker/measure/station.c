@@ -170,15 +170,20 @@ struct death {
     bool from_outside; /* a scheduler or the kernel's memory guard may have killed it */
 };
 
-static void blame_entry(struct ks_station *station, const struct ks_watch *watch,
+/* Whose code the runner was in, or NULL for its own. */
+static const struct ks_entry *find_culprit(const struct ks_measure_lease *lease,
+                                           const struct ks_watch *watch)
+{
+    for (size_t i = 0; i < lease->entry_count && watch->phase == KS_PHASE_INSTANCE; i++)
+        if (lease->entries[i].instance == watch->instance)
+            return &lease->entries[i];
+    return watch->phase == KS_PHASE_REFERENCE && lease->entry_count ? &lease->reference : NULL;
+}
+
+static void blame_entry(struct ks_station *station, const struct ks_entry *entry,
                         const struct death *death)
 {
     const struct ks_measure_lease *lease = &station->lease;
-    const struct ks_entry *entry = &lease->reference;
-
-    for (size_t i = 0; i < lease->entry_count && watch->phase == KS_PHASE_INSTANCE; i++)
-        if (lease->entries[i].instance == watch->instance)
-            entry = &lease->entries[i];
     struct ks_outcome outcome = {.instance = entry->instance,
                                  .status = death->status,
                                  .cause = death->cause,
@@ -192,7 +197,6 @@ static void blame_entry(struct ks_station *station, const struct ks_watch *watch
 static void on_death(struct ks_station *station, const struct death *death)
 {
     const struct ks_watch watch = *station->watch;
-    bool in_kernel = watch.phase == KS_PHASE_INSTANCE || watch.phase == KS_PHASE_REFERENCE;
     g_autofree char *account =
         g_strconcat(death->cause, *death->detail ? ": " : "", death->detail, NULL);
 
@@ -203,16 +207,17 @@ static void on_death(struct ks_station *station, const struct death *death)
     }
     if (!station->is_busy)
         return;
+    const struct ks_entry *culprit = find_culprit(&station->lease, &watch);
     /* An earlier instance may have laid the trap, so a crash counts only in a fresh process. */
-    int tries = !in_kernel || death->from_outside               ? TRIES
+    int tries = !culprit || death->from_outside                 ? TRIES
                 : death->status == KS_CRASH && watch.ran_others ? 2
                                                                 : 1;
-    if (++station->deaths >= tries && !in_kernel) {
+    if (++station->deaths >= tries && !culprit) {
         give_up(station, account, watch.phase == KS_PHASE_HEALTH);
         return;
     }
     if (station->deaths >= tries)
-        blame_entry(station, &watch, death);
+        blame_entry(station, culprit, death);
     if (station->lease.entry_count && !watch.cut_short)
         send_lease(station);
     else

@@ -5,7 +5,8 @@
 
 #define LEADERS 16       /* the most that are taken for being near the best time */
 #define FEWEST_LEADERS 3 /* are taken if within FAR */
-#define NEAR 1.10
+/* Under its power cap, an H100 timed a kernel up to 11% slow, depending on what ran before. */
+#define NEAR 1.2
 #define FAR 1.5
 #define MAX_REPEATS 2
 
@@ -160,8 +161,10 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
 
 double ks_finals_estimate_s(const struct ranking *ranking)
 {
-    /* The reference once more, half a second of rounds, and twelve calls of each leader at least.
-     */
-    return ranking->setup_s + 0.6 +
-           fmin(12e-6 * LEADERS * ranking->best_us, 10 + 6e-6 * LEADERS * ranking->best_us);
+    /* A GPU rests between samples, for twice their length. */
+    double round_s =
+        1e-6 * LEADERS * ranking->best_us * (ranking->series->plan->needs_support ? 3 : 1);
+
+    /* The reference once more, half a second of rounds, and twelve rounds at least. */
+    return ranking->setup_s + 0.6 + fmin(12 * round_s, 10 + 6 * round_s);
 }

@@ -136,7 +136,7 @@ void sim_cut(struct sim_node *node, double span_s);
 /* physics.c */
 extern const struct puppet_hooks sim_physics;
 extern const struct ks_model sim_models[SIM_MODELS];
-void sim_send_up(void *node, enum ks_kind kind, const void *body);
+void sim_send_up(void *data, enum ks_kind kind, const void *body);
 /* Any two instances differ by at least 1%. Those with a flaw or a wrong answer are the fastest. */
 double sim_true_us(const struct sim *sim, int shape, int instance);
 enum sim_flaw sim_flaw_of(const struct sim *sim, int instance);

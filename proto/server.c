@@ -8,7 +8,8 @@
 #include "proto/socket.h"
 #include "util/clock.h"
 
-#define BATCH_S 0.02 /* the longest run of messages without a lull */
+#define BATCH_S 0.02         /* the longest run of messages without a lull */
+#define ZERO_COPY_RECEIVE 10 /* ZMQ_ZERO_COPY_RECV, which zmq.h shows only with its draft API */
 #define LINGER_MS 1000
 
 /* ZeroMQ names a connection by a zero byte and a counter. */
@@ -150,6 +151,8 @@ struct ks_server *ks_server_listen(const char *endpoint, const struct ks_key *ke
     struct ks_server *server = g_new0(struct ks_server, 1);
     void *context = server->context = zmq_ctx_new();
 
+    /* Otherwise each small message that waits pins a receive buffer of 8 KiB. */
+    zmq_ctx_set(context, ZERO_COPY_RECEIVE, 0);
     server->events = events;
     server->owner = owner;
     memcpy(server->worker_key, ks_key_derive(key, KS_END_WORKER).public_key, KS_KEY_BYTES);

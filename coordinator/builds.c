@@ -34,22 +34,30 @@ static void queue_again(struct plan *plan, struct unit *unit)
     g_queue_push_head(&plan->queue, unit);
 }
 
+struct ks_artifact ks_builds_keep(struct ks_scheduler *scheduler,
+                                  const struct ks_artifact *artifact)
+{
+    return (struct ks_artifact){ks_keep(scheduler, artifact->blob),
+                                ks_keep(scheduler, artifact->id),
+                                ks_keep(scheduler, artifact->symbol), artifact->resources};
+}
+
 void ks_builds_finish(struct ks_scheduler *scheduler, struct plan *plan, struct unit *unit,
                       const struct ks_built *built)
 {
     if (built->status == KS_OK) {
         unit->state = UNIT_BUILT;
-        unit->artifact = (struct ks_artifact){
-            ks_keep(scheduler, built->artifact.blob), ks_keep(scheduler, built->artifact.id),
-            ks_keep(scheduler, built->artifact.symbol), built->artifact.resources};
+        unit->artifact = ks_builds_keep(scheduler, &built->artifact);
     } else {
         unit->state = UNIT_FAILED;
         unit->status = (uint8_t)built->status;
         unit->cause = ks_keep(scheduler, built->cause);
         unit->log = ks_keep(scheduler, built->log);
     }
-    for (uint32_t position = unit->first; position < unit->first + unit->count; position++)
+    for (uint32_t i = 0, position = unit->first; i < unit->count; i++) {
         g_array_append_val(plan->ready, position);
+        position = plan->instances[position].sibling;
+    }
 }
 
 static bool let_go(struct ks_scheduler *scheduler, struct ks_member *member,

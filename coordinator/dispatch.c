@@ -35,7 +35,7 @@ static bool awaits_finals(const struct ks_scheduler *scheduler, const struct ran
 {
     if (ranking->finals_lease)
         return false;
-    return ranking->done == ranking->series->plan->count ||
+    return ranking->done == ranking->series->plan->goal ||
            (scheduler->is_winding_down &&
             (!ranking->leases || scheduler->now_s >= scheduler->heats_end_s));
 }
@@ -187,7 +187,7 @@ static int settle_without_devices(struct ks_scheduler *scheduler, struct model *
             return -1;
         if (count)
             ks_backlog_give_back(ranking, position);
-        if (ranking->finals_hold && ranking->done == ranking->series->plan->count &&
+        if (ranking->finals_hold && ranking->done == ranking->series->plan->goal &&
             ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err) < 0)
             return -1;
     }

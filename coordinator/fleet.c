@@ -69,8 +69,9 @@ struct model *ks_fleet_model(struct ks_scheduler *scheduler, const struct ks_mod
     if ((model->id = ks_store_add_model(STORE(scheduler), facts, err)) < 0)
         return NULL;
     FOR_EACH(struct series, series, model->series) {
-        ks_say(scheduler, "%s on %s (%s): %u instance%s, %zu shape%s", series->plan->sweep->name,
-               facts->name, facts->arch, series->plan->count, series->plan->count == 1 ? "" : "s",
+        ks_say(scheduler, "%s on %s (%s): %s%zu instance%s, %zu shape%s", series->plan->sweep->name,
+               facts->name, facts->arch, series->plan->domain.has_more ? "over " : "",
+               series->plan->domain.count, series->plan->domain.count == 1 ? "" : "s",
                series->plan->sweep->shape_count, series->plan->sweep->shape_count == 1 ? "" : "s");
         if (enrol_series(scheduler, series, err) < 0)
             return NULL;

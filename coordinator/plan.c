@@ -1,6 +1,9 @@
 /* A sweep for one target: its instances in the order that they are tried, and its pin. */
 #include "coordinator/state.h"
 
+/* A budgeted plan has room for this many at least, as the store may hold more than the budget. */
+#define ROOM_FOR_STORED 1000000
+
 static int64_t find_place(GHashTable *places, int64_t key)
 {
     return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(places, GSIZE_TO_POINTER(key))) - 1;
@@ -34,67 +37,72 @@ static bool collect(void *indexes, int64_t index)
     return ((GArray *)indexes)->len <= KS_MAX_INSTANCES;
 }
 
-/* Here each unit's `first` is still a place in `indexes`. */
-static void find_units(struct plan *plan, const GArray *indexes)
+static struct unit *add_unit(struct plan *plan, int64_t id)
 {
+    set_place(plan->unit_places, id, plan->unit_count);
+    plan->units[plan->unit_count].id = id;
+    return &plan->units[plan->unit_count++];
+}
+
+uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                     int64_t order)
+{
+    int64_t id = ks_space_unit(plan->domain.space, index);
+    struct unit *unit = ks_plan_unit(plan, id);
+    uint32_t position = plan->count++;
+
+    g_assert(plan->units && position < plan->capacity);
+    if (!unit) {
+        const struct ks_artifact *stored =
+            g_hash_table_lookup(plan->stored_builds, GSIZE_TO_POINTER(id));
+
+        unit = add_unit(plan, id);
+        if (stored)
+            ks_builds_finish(scheduler, plan, unit, &(struct ks_built){.artifact = *stored});
+    }
+    order = order ? order : plan->last_order + 1;
+    plan->last_order = MAX(plan->last_order, order);
+    plan->goal = MAX(plan->goal, plan->count);
+    plan->instances[position] =
+        (struct instance){.index = index, .unit = (uint32_t)(unit - plan->units), .order = order};
+    set_place(plan->positions, index, position);
+    *(unit->count++ ? &plan->instances[unit->last].sibling : &unit->first) = position;
+    unit->last = position;
+    if (unit->state == UNIT_BUILT || unit->state == UNIT_FAILED)
+        g_array_append_val(plan->ready, position);
+    return position;
+}
+
+static int list_instances(struct ks_scheduler *scheduler, struct plan *plan, struct ks_error *err)
+{
+    const struct ks_limits *limits = &scheduler->options.limits;
     const struct ks_space *space = ks_family_space(plan->family);
-    GArray *units = g_array_new(FALSE, TRUE, sizeof(struct unit));
-
-    g_array_set_size(units, FIRST_INSTANCE_UNIT);
-    g_array_index(units, struct unit, SUPPORT_UNIT).id = KS_UNIT_SUPPORT;
-    g_array_index(units, struct unit, REFERENCE_UNIT).id = KS_UNIT_REFERENCE;
-    for (guint i = 0; i < indexes->len; i++) {
-        struct unit unit = {.id = ks_space_unit(space, g_array_index(indexes, int64_t, i)),
-                            .first = i};
-
-        if (g_array_index(units, struct unit, units->len - 1).id != unit.id)
-            g_array_append_val(units, unit);
-        g_array_index(units, struct unit, units->len - 1).count++;
-    }
-    plan->unit_count = units->len;
-    plan->units = (struct unit *)(void *)g_array_free(units, FALSE);
-}
-
-/* So that a run that is cut short has sampled the whole space, and not one corner of it. */
-static void shuffle_units(struct plan *plan, int64_t seed)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-
-    for (uint32_t i = plan->unit_count - 1; i > FIRST_INSTANCE_UNIT; i--) {
-        gint32 other = g_rand_int_range(random, FIRST_INSTANCE_UNIT, (gint32)i + 1);
-        struct unit unit = plan->units[i];
-
-        plan->units[i] = plan->units[other];
-        plan->units[other] = unit;
-    }
-}
-
-static int list_instances(struct plan *plan, const struct ks_limits *limits, struct ks_error *err)
-{
     g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
-    if (ks_space_walk(ks_family_space(plan->family), collect, indexes, err) < 0)
+    if (ks_space_walk(space, collect, indexes, err) < 0)
         return -1;
-    if (indexes->len > KS_MAX_INSTANCES)
+    plan->is_searched = limits->budget || limits->time_limit_s > 0;
+    plan->domain = (struct ks_domain){space, NULL, MIN(indexes->len, KS_MAX_INSTANCES),
+                                      .has_more = indexes->len > KS_MAX_INSTANCES};
+    if (plan->domain.has_more && !plan->is_searched)
         return ks_fail(err, EINVAL,
                        "%s: %s has more than %d instances, the most that one sweep may try; "
-                       "narrow its parameters",
+                       "narrow its parameters, or search it with --budget or --time-limit",
                        plan->sweep->place, plan->sweep->name, KS_MAX_INSTANCES);
-    find_units(plan, indexes);
-    if (limits->time_limit_s > 0)
-        shuffle_units(plan, limits->seed);
-    plan->instances = g_new(struct instance, indexes->len);
-    for (uint32_t place = 0; place < plan->unit_count; place++) {
-        struct unit *unit = &plan->units[place];
-        const int64_t *own = &g_array_index(indexes, int64_t, unit->first);
-
-        set_place(plan->unit_places, unit->id, place);
-        unit->first = plan->count;
-        for (uint32_t i = 0; i < unit->count; i++) {
-            set_place(plan->positions, own[i], plan->count);
-            plan->instances[plan->count++] = (struct instance){own[i], place};
-        }
+    plan->goal = plan->capacity = (uint32_t)plan->domain.count;
+    if (limits->budget) {
+        plan->goal = (uint32_t)MIN(plan->goal, limits->budget);
+        plan->capacity = MIN(plan->capacity, MAX(plan->goal, ROOM_FOR_STORED));
     }
+    /* Others point into these, so they cannot move. Pages that stay untouched cost nothing. */
+    plan->instances = g_new(struct instance, plan->capacity);
+    plan->units = g_new0(struct unit, FIRST_INSTANCE_UNIT + plan->capacity);
+    add_unit(plan, KS_UNIT_SUPPORT);
+    add_unit(plan, KS_UNIT_REFERENCE);
+    for (guint i = 0; i < indexes->len && !plan->is_searched; i++)
+        ks_plan_add(scheduler, plan, g_array_index(indexes, int64_t, i), 0);
+    if (plan->is_searched)
+        plan->domain.listed = g_array_steal(indexes, NULL);
     return 0;
 }
 
@@ -116,9 +124,10 @@ struct plan *ks_plan_for(struct ks_scheduler *scheduler, size_t place,
                           .needs_support = target->backend != KS_BACKEND_CPU,
                           .positions = g_hash_table_new(NULL, NULL),
                           .unit_places = g_hash_table_new(NULL, NULL),
+                          .stored_builds = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                           .ready = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                           .series = g_ptr_array_new()};
-    if (!plan->family || list_instances(plan, &scheduler->options.limits, err) < 0) {
+    if (!plan->family || list_instances(scheduler, plan, err) < 0) {
         ks_plan_destroy(plan);
         return NULL;
     }
@@ -132,10 +141,12 @@ void ks_plan_destroy(struct plan *plan)
 {
     ks_effort_destroy(plan->effort);
     ks_family_destroy(plan->family);
+    g_free((void *)plan->domain.listed);
     g_free(plan->instances);
     g_free(plan->units);
     g_hash_table_unref(plan->positions);
     g_hash_table_unref(plan->unit_places);
+    g_hash_table_unref(plan->stored_builds);
     g_queue_clear(&plan->queue);
     g_array_unref(plan->ready);
     g_ptr_array_unref(plan->series);
@@ -158,9 +169,17 @@ static int recall_build(void *context, const struct ks_stored_build *build)
     struct recall *recall = context;
     struct unit *unit = ks_plan_unit(recall->plan, build->unit);
 
-    if (unit && recall->scheduler->options.has_blob(build->artifact.blob))
+    if (!recall->scheduler->options.has_blob(build->artifact.blob))
+        return 0;
+    if (unit) {
         ks_builds_finish(recall->scheduler, recall->plan, unit,
                          &(struct ks_built){.artifact = build->artifact});
+    } else {
+        struct ks_artifact kept = ks_builds_keep(recall->scheduler, &build->artifact);
+
+        g_hash_table_insert(recall->plan->stored_builds, GSIZE_TO_POINTER(build->unit),
+                            g_memdup2(&kept, sizeof kept));
+    }
     return 0;
 }
 

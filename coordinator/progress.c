@@ -77,7 +77,7 @@ void ks_scheduler_progress(const struct ks_scheduler *scheduler, struct ks_progr
             FOR_EACH(struct ranking, ranking, series->rankings) {
                 progress->rankings++;
                 progress->settled += ranking->standing.stage == KS_STAGE_SETTLED;
-                progress->planned += series->plan->count;
+                progress->planned += series->plan->goal;
                 progress->results += ranking->done;
                 progress->failures += ranking->failures;
             }

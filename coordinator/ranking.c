@@ -66,8 +66,8 @@ static bool is_strike(int64_t status)
     return status == KS_CRASH || status == KS_TIMEOUT;
 }
 
-void ks_ranking_note(struct ranking *ranking, uint32_t position,
-                     const struct ks_measurement *result)
+void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranking,
+                     uint32_t position, const struct ks_measurement *result)
 {
     const struct ks_outcome *outcome = &result->outcome;
     uint8_t *strikes = &ranking->series->strikes[position];
@@ -77,6 +77,7 @@ void ks_ranking_note(struct ranking *ranking, uint32_t position,
               : g_str_equal(outcome->cause, KS_CAUSE_DISAGREES) ? CELL_DISAGREES
                                                                 : CELL_FAILED);
     note_source(ranking, result);
+    ks_choice_note(scheduler, ranking, position, outcome);
     if (g_str_equal(outcome->cause, CAUSE_SET_ASIDE))
         *strikes = SET_ASIDE;
     else if (is_strike(outcome->status) && *strikes < SET_ASIDE - 1)
@@ -96,7 +97,7 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
 {
     struct ks_measurement measurement = {.outcome = *outcome,
                                          .device = device ? device->id : 0,
-                                         .order = position + 1,
+                                         .order = plan_of(ranking)->instances[position].order,
                                          .finals = finals,
                                          .limit_s = scheduler->options.limits.timeout_s};
 
@@ -104,7 +105,7 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
     if (outcome->instance == ranking->standing.anchor &&
         g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
         measurement.outcome.cause = "gives another answer each time";
-    ks_ranking_note(ranking, position, &measurement);
+    ks_ranking_note(scheduler, ranking, position, &measurement);
     if (outcome->status == KS_OK)
         ranking->finals_hold = false;
     return append(scheduler, ranking, &measurement, err);

@@ -38,8 +38,10 @@ static int take_heats(struct ks_scheduler *scheduler, struct ranking *ranking,
 {
     for (size_t i = 0; i < results->outcome_count - results->reference_failed; i++) {
         const struct ks_outcome *outcome = &results->outcomes[i];
-        int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
 
+        if (ks_choice_adopt(scheduler, ranking->series->plan, outcome->instance, err) < 0)
+            return -1;
+        int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
         if (position < 0 || ks_cell_is_done(ranking->cells[position]) || ranking->finals_lease)
             continue;
         if (ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, device, 0, err) < 0)

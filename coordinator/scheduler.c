@@ -216,6 +216,10 @@ int ks_scheduler_dispatch(struct ks_scheduler *scheduler, double now_s, struct k
     advance(scheduler, now_s);
     if (scheduler->options.limits.time_limit_s > 0 && !scheduler->is_winding_down)
         wind_down(scheduler);
+    FOR_EACH(struct plan, plan, scheduler->plans) {
+        if (ks_choice_dispatch(scheduler, plan, err) < 0)
+            return -1;
+    }
     FOR_EACH(struct model, model, scheduler->models) {
         if (ks_retire_the_slow(scheduler, model, err) < 0 || ks_dispatch(scheduler, model, err) < 0)
             return -1;

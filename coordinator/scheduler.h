@@ -16,6 +16,9 @@ struct ks_limits {
     double timeout_s;    /* for one call of one instance */
     double time_limit_s; /* for the whole run with its finals; 0 for none */
     int64_t seed;
+    int64_t budget; /* instances for each sweep and target, with those in the store; 0 for all */
+    /* What a search starts from (search/earlier.h), or NULL. */
+    const GArray *earlier;
 };
 
 struct ks_scheduler_options {

@@ -52,9 +52,9 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
         (struct series){.plan = plan,
                         .model = model,
                         .rankings = g_ptr_array_new_with_free_func((GDestroyNotify)destroy_ranking),
-                        .strikes = g_new0(uint8_t, plan->count),
-                        .losses = g_new0(uint8_t, plan->count),
-                        .in_flight = g_new0(uint16_t, plan->count)};
+                        .strikes = g_new0(uint8_t, plan->capacity),
+                        .losses = g_new0(uint8_t, plan->capacity),
+                        .in_flight = g_new0(uint16_t, plan->capacity)};
     for (size_t i = 0; i < plan->sweep->shape_count; i++) {
         struct ks_problem *problem = open_problem(series, &plan->sweep->shapes[i], err);
 
@@ -67,7 +67,7 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
                                     .shape = &plan->sweep->shapes[i],
                                     .problem = problem,
                                     .standing = {.failure = ""},
-                                    .cells = g_new0(struct cell, plan->count),
+                                    .cells = g_new0(struct cell, plan->capacity),
                                     .returned = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                     .deferred = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                     .device_best = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
@@ -79,6 +79,7 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
 void ks_series_destroy(struct series *series)
 {
     g_ptr_array_unref(series->rankings);
+    ks_choice_destroy(series->choice);
     g_free(series->strikes);
     g_free(series->losses);
     g_free(series->in_flight);
@@ -107,7 +108,7 @@ static int recall_result(void *context, const struct ks_measurement *result)
     int64_t position = ks_plan_position(recall->ranking->series->plan, result->outcome.instance);
 
     if (position >= 0 && !deserves_another_try(recall, result)) {
-        ks_ranking_note(recall->ranking, (uint32_t)position, result);
+        ks_ranking_note(recall->scheduler, recall->ranking, (uint32_t)position, result);
         recall->scheduler->resumed++;
     }
     return 0;
@@ -129,18 +130,13 @@ static int rule_out(struct ks_scheduler *scheduler, struct ranking *ranking, uin
     return ks_ranking_record_failure(scheduler, ranking, position, KS_UNSUPPORTED, cause, "", err);
 }
 
-static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking, int64_t place,
+static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
                         struct ks_error *err)
 {
     struct plan *plan = ranking->series->plan;
     struct ks_standing *standing = &ranking->standing;
-    struct ks_stored_ranking stored = {.sweep = plan->stored_sweep,
-                                       .model = ranking->series->model->id,
-                                       .shape = ranking->shape->json,
-                                       .pin = plan->pin};
 
-    if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place, err)) < 0 ||
-        ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0 ||
+    if (ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0 ||
         ks_store_each_result(STORE(scheduler), ranking->id, recall_result,
                              &(struct recall){scheduler, ranking}, err) < 0)
         return -1;
@@ -149,7 +145,7 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
     bool had_failed = *standing->failure;
     bool was_settled = standing->stage == KS_STAGE_SETTLED && !had_failed;
     standing->stage = KS_STAGE_SETTLED; /* so that it is not yet among the model's open ones */
-    standing->planned = plan->count;
+    standing->planned = plan->goal;
     ranking->finals_hold = was_settled;
     if (had_failed) {
         scheduler->resumed -= ranking->done;
@@ -161,8 +157,9 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
         if (!ks_cell_is_done(ranking->cells[position]) &&
             rule_out(scheduler, ranking, position, err) < 0)
             return -1;
-    if (was_settled && ranking->done == plan->count)
-        return 0;
+    /* An earlier run may have planned more. */
+    if (was_settled && ranking->done == plan->goal)
+        return ks_store_set_standing(STORE(scheduler), ranking->id, standing, err);
     if (plan->has_reference)
         ks_builds_require(plan, &plan->units[REFERENCE_UNIT]);
     if (plan->needs_support)
@@ -179,9 +176,51 @@ int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct
          earlier++)
         place += (int64_t)earlier->shape_count;
     FOR_EACH(struct ranking, ranking, series->rankings) {
-        if (open_ranking(scheduler, ranking, place++, err) < 0 || ks_pause(scheduler, err) < 0)
+        struct ks_stored_ranking stored = {.sweep = series->plan->stored_sweep,
+                                           .model = series->model->id,
+                                           .shape = ranking->shape->json,
+                                           .pin = series->plan->pin};
+
+        if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place++, err)) < 0)
             return -1;
     }
+    if (series->plan->is_searched && ks_choice_open(scheduler, series, err) < 0)
+        return -1;
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (open_ranking(scheduler, ranking, err) < 0 || ks_pause(scheduler, err) < 0)
+            return -1;
+    }
+    series->is_open = true;
     /* Workers name rankings by id, also to the next coordinator, which must not reuse the ids. */
     return ks_store_commit(STORE(scheduler), err);
+}
+
+static int admit(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                 struct ks_error *err)
+{
+    const char *failure = ranking->standing.failure;
+    uint32_t goal = ranking->series->plan->goal;
+
+    /* The store had more instances for another device model than the budget allows. */
+    if (ranking->standing.planned != goal) {
+        ranking->standing.planned = goal;
+        ranking->finals_lease = 0;
+        if (ks_ranking_save(scheduler, ranking, *failure ? KS_STAGE_SETTLED : KS_STAGE_OPEN, err) <
+            0)
+            return -1;
+    }
+    if (!*failure)
+        return rule_out(scheduler, ranking, position, err);
+    g_autofree char *cause = g_strndup(failure, strcspn(failure, "\n"));
+    return ks_ranking_record_failure(scheduler, ranking, position, KS_SKIPPED, cause, "", err);
+}
+
+int ks_series_admit(struct ks_scheduler *scheduler, struct series *series, uint32_t position,
+                    struct ks_error *err)
+{
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (admit(scheduler, ranking, position, err) < 0)
+            return -1;
+    }
+    return 0;
 }

@@ -1,6 +1,7 @@
 /* state.h - the scheduler's insides, shared by its files and no others.
  *
  *   plan.c       a sweep for one target: its instances, its pin
+ *   choice.c     which of them a search tries, and how many at a time
  *   builds.c     build leases
  *   series.c     a plan on one device model: opening a ranking for each shape
  *   ranking.c    a ranking's results
@@ -21,6 +22,7 @@
 #define KS_STATE_H
 #include "coordinator/effort.h"
 #include "coordinator/scheduler.h"
+#include "coordinator/search/domain.h"
 #include "generator/problem.h"
 
 #define KS_MAX_INSTANCES 10000000
@@ -41,7 +43,7 @@ enum unit_state { UNIT_IDLE, UNIT_QUEUED, UNIT_LEASED, UNIT_BUILT, UNIT_FAILED }
 
 struct unit {
     int64_t id;
-    uint32_t first, count; /* its instances' positions; none for the reference and the support */
+    uint32_t first, last, count; /* its instances' positions; none for the reference and support */
     uint8_t state, losses;
     float effort;                /* the latest guess */
     uint8_t status;              /* enum ks_status, when failed */
@@ -52,6 +54,8 @@ struct unit {
 struct instance {
     int64_t index;
     uint32_t unit;
+    uint32_t sibling; /* the position of its unit's next instance */
+    int64_t order;
 };
 
 /* The places of these two among a plan's units. */
@@ -64,11 +68,17 @@ struct plan {
     struct ks_family *family;
     const char *arch;
     bool needs_support, has_reference;
+    bool is_searched;
+    struct ks_domain domain; /* of a search; otherwise only its count is kept */
     struct instance *instances;
-    uint32_t count;
+    uint32_t count, goal; /* of instances: so far, and in the end */
+    uint32_t capacity;    /* of `units` beyond the first two, and of all that is kept by position */
+    int64_t last_order;
     struct unit *units;
     uint32_t unit_count;
     GHashTable *positions, *unit_places; /* by index and by id; each holds the place plus 1 */
+
+    GHashTable *stored_builds; /* struct ks_artifact, by the id of a unit that is not yet here */
 
     bool is_pinned;
     struct ks_pin pin;
@@ -85,6 +95,8 @@ struct series {
     struct plan *plan;
     struct model *model;
     GPtrArray *rankings; /* in the store, and open to leases, once the plan is pinned */
+    bool is_open;
+    struct choice *choice; /* NULL with nothing to choose */
     /* By position. */
     uint8_t *strikes;
     uint8_t *losses; /* since its last result */
@@ -238,14 +250,32 @@ int ks_plan_pin(struct ks_scheduler *scheduler, struct plan *plan, const struct 
                 struct ks_error *err);
 int ks_plan_take_offer(struct ks_scheduler *scheduler, struct ks_member *member,
                        const struct ks_offer *offer, struct ks_error *err);
+/* Returns its position. With an `order` of 0 it is numbered after all others. */
+uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                     int64_t order);
 /* -1 or NULL for what is not of the plan. */
 int64_t ks_plan_position(const struct plan *plan, int64_t index);
 struct unit *ks_plan_unit(const struct plan *plan, int64_t id);
 struct unit *ks_plan_unit_at(const struct plan *plan, int64_t position);
 
+/* choice.c */
+/* For a searched plan's series, whose rankings have their ids but not yet their results. */
+int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err);
+/* Take in an instance that no search chose, such as one whose result a worker has kept from an
+ * earlier coordinator, if it is new and the budget allows. */
+int ks_choice_adopt(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                    struct ks_error *err);
+void ks_choice_destroy(struct choice *choice);
+void ks_choice_note(const struct ks_scheduler *scheduler, struct ranking *ranking,
+                    uint32_t position, const struct ks_outcome *outcome);
+int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct ks_error *err);
+
 /* builds.c */
 /* Whether the unit is built. If it is not, and has not failed, it will be. */
 bool ks_builds_require(struct plan *plan, struct unit *unit);
+/* A copy that lasts as long as the scheduler. */
+struct ks_artifact ks_builds_keep(struct ks_scheduler *scheduler,
+                                  const struct ks_artifact *artifact);
 void ks_builds_finish(struct ks_scheduler *scheduler, struct plan *plan, struct unit *unit,
                       const struct ks_built *built);
 int ks_builds_take(struct ks_scheduler *scheduler, struct ks_member *member,
@@ -259,6 +289,9 @@ void ks_builds_dispatch(struct ks_scheduler *scheduler);
 /* series.c */
 struct series *ks_series_create(struct plan *plan, struct model *model, struct ks_error *err);
 int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err);
+/* Take in an instance that the plan has gained since the series was opened. */
+int ks_series_admit(struct ks_scheduler *scheduler, struct series *series, uint32_t position,
+                    struct ks_error *err);
 void ks_series_destroy(struct series *series);
 
 /* ranking.c */
@@ -269,8 +302,8 @@ static inline bool ks_cell_is_done(struct cell cell)
 int ks_ranking_save(struct ks_scheduler *scheduler, struct ranking *ranking, enum ks_stage stage,
                     struct ks_error *err);
 /* Take account of a result that is in the store. */
-void ks_ranking_note(struct ranking *ranking, uint32_t position,
-                     const struct ks_measurement *result);
+void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranking,
+                     uint32_t position, const struct ks_measurement *result);
 /* Append a measurement, which becomes the instance's result. `device` may be NULL. */
 int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
                       const struct ks_outcome *outcome, const struct device *device, int64_t finals,

@@ -1,0 +1,261 @@
+/* With a budget or a time limit, a plan begins with what the store has and grows as a search
+ * chooses its instances. Each series has a search of its own, which learns from all of the plan's.
+ */
+#include <math.h>
+
+#include "coordinator/search/earlier.h"
+#include "coordinator/state.h"
+
+#define FEWEST_ROUNDS 4 /* a budget is spent in this many or more, so that the search can learn */
+#define NARROWEST 4     /* but a round is never smaller than this for that reason */
+#define GROWTH 8        /* a round may be this many times smaller than all that went before */
+#define WORK_PER_SET_UP                                                                    \
+    4              /* a round should take this many times as long as setting its shapes up \
+                    */
+#define LATENESS 3 /* an instance is late after this many times the usual time */
+#define MAX_AT_ONCE                                                              \
+    256 /* choices in one round of dispatching, so that messages are not held up \
+         */
+
+/* An instance that lacks its result on some of the series' shapes. */
+struct trial {
+    GList link;
+    double begun_s; /* NAN if it was not chosen in this run */
+    size_t missing;
+    double times_us[]; /* NAN until known */
+};
+
+struct choice {
+    struct ks_search *search;
+    GHashTable *trials; /* by position */
+    GQueue by_age;
+    int64_t finished;
+    double usual_s; /* from being chosen to the last result; 0 until known */
+};
+
+void ks_choice_destroy(struct choice *choice)
+{
+    if (!choice)
+        return;
+    ks_search_destroy(choice->search);
+    g_hash_table_unref(choice->trials);
+    g_free(choice);
+}
+
+static void begin_trial(struct series *series, uint32_t position, double begun_s)
+{
+    size_t shapes = series->rankings->len;
+    struct trial *trial = g_malloc(sizeof *trial + shapes * sizeof trial->times_us[0]);
+
+    *trial = (struct trial){{trial}, begun_s, shapes};
+    for (size_t i = 0; i < shapes; i++)
+        trial->times_us[i] = NAN;
+    g_hash_table_insert(series->choice->trials, GUINT_TO_POINTER(position), trial);
+    g_queue_push_tail_link(&series->choice->by_age, &trial->link);
+    ks_search_begin(series->choice->search, series->plan->instances[position].index);
+}
+
+void ks_choice_note(const struct ks_scheduler *scheduler, struct ranking *ranking,
+                    uint32_t position, const struct ks_outcome *outcome)
+{
+    struct choice *choice = ranking->series->choice;
+    struct trial *trial =
+        choice ? g_hash_table_lookup(choice->trials, GUINT_TO_POINTER(position)) : NULL;
+
+    if (!trial)
+        return;
+    double *us = &trial->times_us[ranking->shape - ranking->series->plan->sweep->shapes];
+    trial->missing -= isnan(*us) != 0;
+    *us = outcome->status == KS_OK ? outcome->timing.median_us : 0;
+    if (trial->missing)
+        return;
+    double taken_s = scheduler->now_s - trial->begun_s;
+    if (taken_s > 0)
+        choice->usual_s += (taken_s - choice->usual_s) / (choice->usual_s ? 8 : 1);
+    choice->finished++;
+    ks_search_report(choice->search, outcome->instance, trial->times_us);
+    g_queue_unlink(&choice->by_age, &trial->link);
+    g_hash_table_remove(choice->trials, GUINT_TO_POINTER(position));
+}
+
+/* Add the instance to the plan, and to each of its series that is open. */
+static int admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index, int64_t order,
+                 struct ks_error *err)
+{
+    uint32_t position = ks_plan_add(scheduler, plan, index, order);
+
+    FOR_EACH(struct series, series, plan->series) {
+        if (series->choice)
+            begin_trial(series, position, scheduler->now_s);
+        if (series->is_open && ks_series_admit(scheduler, series, position, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static bool is_new(const struct plan *plan, int64_t index)
+{
+    return ks_plan_position(plan, index) < 0 && ks_domain_has(&plan->domain, index);
+}
+
+int ks_choice_adopt(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                    struct ks_error *err)
+{
+    return plan->count < plan->goal && is_new(plan, index) ? admit(scheduler, plan, index, 0, err)
+                                                           : 0;
+}
+
+struct stored {
+    int64_t index, order;
+};
+
+struct finding {
+    const struct plan *plan;
+    GHashTable *seen;
+    GArray *found;
+};
+
+static int find_instance(void *context, const struct ks_measurement *result)
+{
+    struct finding *finding = context;
+    struct stored stored = {result->outcome.instance, result->order};
+
+    if (g_hash_table_add(finding->seen, GSIZE_TO_POINTER(stored.index)) &&
+        is_new(finding->plan, stored.index))
+        g_array_append_val(finding->found, stored);
+    return 0;
+}
+
+static int by_order(const void *left, const void *right)
+{
+    const struct stored *a = left, *b = right;
+
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int adopt_stored(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)
+{
+    struct plan *plan = series->plan;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct stored));
+
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (ks_store_each_result(STORE(scheduler), ranking->id, find_instance,
+                                 &(struct finding){plan, seen, found}, err) < 0 ||
+            ks_pause(scheduler, err) < 0)
+            return -1;
+    }
+    g_array_sort(found, by_order);
+    for (guint i = 0; i < found->len && plan->count < plan->capacity; i++) {
+        const struct stored *stored = &g_array_index(found, struct stored, i);
+
+        if (admit(scheduler, plan, stored->index, stored->order, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* No order is better than another if all will be tried, with no hurry. */
+static bool takes_all(const struct ks_scheduler *scheduler, const struct plan *plan)
+{
+    return plan->goal == plan->domain.count && scheduler->options.limits.time_limit_s <= 0;
+}
+
+int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)
+{
+    const struct ks_limits *limits = &scheduler->options.limits;
+    struct plan *plan = series->plan;
+
+    if (adopt_stored(scheduler, series, err) < 0)
+        return -1;
+    for (size_t i = 0; takes_all(scheduler, plan) && plan->count < plan->goal; i++)
+        if (ks_choice_adopt(scheduler, plan, plan->domain.listed[i], err) < 0)
+            return -1;
+    if (plan->count == plan->goal)
+        return 0;
+
+    struct choice *choice = series->choice = g_new0(struct choice, 1);
+    choice->search = ks_search_create(&plan->domain, series->rankings->len, limits->seed);
+    choice->trials = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (uint32_t position = 0; position < plan->count; position++)
+        begin_trial(series, position, NAN);
+    if (limits->earlier)
+        ks_say(scheduler, "%s on %s: %zu of the earlier leaders apply, and go first",
+               plan->sweep->name, series->model->facts.name,
+               ks_earlier_suggest(limits->earlier, plan->sweep, plan->domain.space, plan->goal,
+                                  choice->search));
+    return 0;
+}
+
+/* How many instances may be under way. Fewer learn more from each other, and more keep the fleet
+ * busy. */
+static double width(const struct ks_scheduler *scheduler, const struct series *series)
+{
+    double devices = series->model->devices->len, jobs = 0, setup_s = 0, item_s = 0;
+
+    FOR_EACH(struct ks_member, member, scheduler->members) {
+        if (g_hash_table_contains(member->builds_for, series->plan))
+            jobs += (double)member->jobs;
+    }
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        setup_s += ranking->setup_s;
+        item_s += ranking->item_s;
+    }
+    double wanted =
+        fmax(jobs + LEASES_PER_DEVICE * devices, (double)series->choice->finished / GROWTH);
+    if (series->rankings->len > devices && item_s > 0)
+        wanted = fmax(wanted, WORK_PER_SET_UP * setup_s / item_s);
+    return fmin(wanted, fmax(NARROWEST, (double)series->plan->goal / FEWEST_ROUNDS));
+}
+
+/* Late instances give up their places. But if all are late the fleet has stalled, and the budget
+ * must not be spent blindly, so only one width of them may. */
+static int64_t room(const struct ks_scheduler *scheduler, const struct series *series)
+{
+    const struct choice *choice = series->choice;
+    int64_t places = (int64_t)width(scheduler, series), late = 0;
+
+    for (const GList *link = choice->by_age.head; link && choice->usual_s && late < places;
+         link = link->next) {
+        if (scheduler->now_s - ((struct trial *)link->data)->begun_s <= LATENESS * choice->usual_s)
+            break;
+        late++;
+    }
+    return places + late - choice->by_age.length;
+}
+
+static bool can_choose(const struct series *series)
+{
+    if (!series->choice || !series->model->devices->len)
+        return false;
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (ranking->standing.stage == KS_STAGE_OPEN)
+            return true;
+    }
+    return false;
+}
+
+int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct ks_error *err)
+{
+    int64_t wanted = 0;
+
+    if (plan->count == plan->goal || scheduler->is_winding_down)
+        return 0;
+    g_autoptr(GPtrArray) choosers = g_ptr_array_new();
+    FOR_EACH(struct series, series, plan->series) {
+        if (can_choose(series)) {
+            int64_t own = room(scheduler, series);
+
+            g_ptr_array_add(choosers, series);
+            wanted = MAX(wanted, own);
+        }
+    }
+    /* Device models take turns, so that the quickest does not spend the budget on its own needs. */
+    for (int i = 0; i < MIN(wanted, MAX_AT_ONCE) && plan->count < plan->goal; i++) {
+        struct series *series = choosers->pdata[plan->count % choosers->len];
+
+        if (admit(scheduler, plan, ks_search_next(series->choice->search), 0, err) < 0)
+            return -1;
+    }
+    return 0;
+}

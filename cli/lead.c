@@ -19,20 +19,47 @@ void ks_lead_init(struct ks_lead *lead)
              "the store; the same one resumes (default: ksweep-out)"},
             {"timeout", KS_FLAG_SPAN, &limits->timeout_s, "SECONDS",
              "the longest that one call of an instance may take (default: 30)"},
-            {"time-limit", KS_FLAG_SPAN, &limits->time_limit_s, "T",
-             "end with finals within this time, such as 90s or 2h (default: none)"},
-            {"seed", KS_FLAG_INTEGER, &limits->seed, "N", "for the inputs (default: 1)", 0,
+            {"budget", KS_FLAG_INTEGER, &limits->budget, "N",
+             "try this many instances of each sweep, chosen by a model (default: all)", 1,
              INT64_MAX},
+            {"time-limit", KS_FLAG_SPAN, &limits->time_limit_s, "T",
+             "search, and end with finals within this time, such as 90s or 2h"},
+            {"from", KS_FLAG_TEXT, &lead->from, "DIR",
+             "start the search from the leaders of this earlier store"},
+            {"seed", KS_FLAG_INTEGER, &limits->seed, "N",
+             "for the inputs and the search (default: 1)", 0, INT64_MAX},
             {"top", KS_FLAG_INTEGER, &lead->top, "N",
              "rows in each closing table; 0 for all (default: 10)", 0, INT32_MAX},
         }};
 }
 
+int ks_lead_load_earlier(struct ks_lead *lead, struct ks_error *err)
+{
+    struct ks_limits *limits = &lead->options.limits;
+
+    if (!lead->from)
+        return 0;
+    if (!limits->budget && limits->time_limit_s <= 0)
+        return ks_fail(err, EINVAL, "--from guides a search, so it needs --budget or --time-limit");
+    if (!(lead->earlier = ks_recording_read(lead->from, err)))
+        return -1;
+    limits->earlier = ks_recording_leaders(lead->earlier);
+    return 0;
+}
+
 int ks_lead_load(struct ks_lead *lead, const char *path, struct ks_error *err)
 {
+    struct ks_limits *limits = &lead->options.limits;
+
     lead->options.campaign = lead->campaign = ks_campaign_load(path, err);
     if (!lead->campaign)
         return -1;
+    for (const char *const *note = lead->campaign->notes; *note; note++)
+        ks_print_notice(*note);
+    if (!limits->budget && limits->time_limit_s <= 0) {
+        limits->budget = lead->campaign->budget;
+        limits->time_limit_s = lead->campaign->time_limit_s;
+    }
     for (size_t i = 0; i < lead->campaign->sweep_count; i++) {
         const struct ks_sweep *sweep = &lead->campaign->sweeps[i];
 
@@ -40,7 +67,7 @@ int ks_lead_load(struct ks_lead *lead, const char *path, struct ks_error *err)
             return ks_fail(err, EINVAL, "%s: %s has no shapes to run on; add a `shapes:` list",
                            sweep->place, sweep->name);
     }
-    return 0;
+    return ks_lead_load_earlier(lead, err);
 }
 
 void ks_lead_say(void *lead, const char *text)
@@ -94,7 +121,7 @@ void ks_lead_drive(struct ks_lead *lead)
     ks_display_clear(&lead->display);
 }
 
-static int print_report(struct ks_lead *lead)
+int ks_lead_report(struct ks_lead *lead)
 {
     struct ks_report_options options = {.format = "text", .top = lead->top};
     struct ks_report_summary summary;
@@ -123,14 +150,16 @@ int ks_lead_conclude(struct ks_lead *lead)
             "stopped; the results so far are stored, and the same command goes on from them");
         return 128 + lead->signal_number;
     }
-    if (progress.results < progress.planned || progress.settled < progress.rankings ||
-        !progress.rankings)
+    /* A search also ends short of its plan when every shape has failed. */
+    if (lead->options.limits.time_limit_s > 0 &&
+        (progress.results < progress.planned || progress.settled < progress.rankings ||
+         !progress.rankings))
         ks_print_notice("the time limit was reached; the same command goes on from here");
     if (!progress.rankings)
         return KS_EXIT_FAILED;
     /* The workers need not wait while the report is written. */
     g_clear_pointer(&lead->coordinator, ks_coordinator_destroy);
-    return print_report(lead);
+    return ks_lead_report(lead);
 }
 
 void ks_lead_clear(struct ks_lead *lead)
@@ -138,6 +167,9 @@ void ks_lead_clear(struct ks_lead *lead)
     ks_coordinator_destroy(lead->coordinator);
     ks_store_close(lead->options.store);
     ks_campaign_destroy(lead->campaign);
+    if (lead->options.limits.earlier)
+        g_array_unref((GArray *)lead->options.limits.earlier);
+    ks_recording_destroy(lead->earlier);
     for (size_t i = 0; i < G_N_ELEMENTS(lead->sources); i++)
         g_clear_handle_id(&lead->sources[i], g_source_remove);
 }

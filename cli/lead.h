@@ -4,14 +4,16 @@
 #define KS_LEAD_H
 #include "cli/command.h"
 #include "cli/display.h"
+#include "cli/replay_recording.h"
 #include "coordinator/coordinator.h"
 
 struct ks_lead {
-    const char *out;
+    const char *out, *from;
     int64_t top;
-    struct ks_flag flags[6];
+    struct ks_flag flags[8];
     struct ks_coordinator_options options;
     struct ks_campaign *campaign;
+    struct ks_recording *earlier; /* read from `from` */
     struct ks_coordinator *coordinator;
     struct ks_display display;
     int signal_number; /* that asked us to stop, or 0 */
@@ -26,6 +28,9 @@ void ks_lead_init(struct ks_lead *lead);
 /* Read the campaign, and see that it can be run. */
 int ks_lead_load(struct ks_lead *lead, const char *path, struct ks_error *err);
 
+/* Read what --from names, if anything. ks_lead_load does this too. */
+int ks_lead_load_earlier(struct ks_lead *lead, struct ks_error *err);
+
 /* Open the store and listen, as `options` say. */
 int ks_lead_open(struct ks_lead *lead, struct ks_error *err);
 
@@ -36,6 +41,9 @@ void ks_lead_drive(struct ks_lead *lead);
 
 /* Commit, then print the report or the reason that there is none. Returns the exit status. */
 int ks_lead_conclude(struct ks_lead *lead);
+
+/* Print the store's report. Returns the exit status. */
+int ks_lead_report(struct ks_lead *lead);
 
 void ks_lead_clear(struct ks_lead *lead);
 typedef struct ks_lead ks_lead;

@@ -2,12 +2,13 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cli/lead.h"
+#include "cli/replay.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/host.h"
 #include "worker/worker.h"
 
+#define REPLAY_JOBS 4 /* not the cores, so that a seed gives one result on every machine */
 #define STOP_WAIT_S 3.0
 #define FOR_EVER_S 1e9 /* the two end with each other, so neither need time the other out */
 
@@ -152,7 +153,8 @@ int ks_run_command(int argc, char **argv)
     g_auto(ks_lead) lead;
     struct run run = {&lead};
     const char *device = NULL;
-    int64_t jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
+    int64_t jobs = 0;
+    bool is_replay = false;
     unsigned backends;
     struct ks_error err;
 
@@ -164,14 +166,28 @@ int ks_run_command(int argc, char **argv)
             "Compile, verify and time each instance of a campaign, or of a family with shapes, on\n"
             "every visible GPU, or on the CPU if there is none. Prints a ranking for each shape.",
             "  ksweep run examples/gemm.yaml\n"
-            "  ksweep run my_kernel.yaml --out results --device hip --time-limit 10m\n",
-            (const struct ks_flag[]){{"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip",
-                                      "the back end (default: the first of hip, cuda, cpu)"},
-                                     {"jobs", KS_FLAG_INTEGER, &jobs, "N",
-                                      "compilers at once (default: one for each core)", 1,
-                                      KS_MAX_WORKER_JOBS},
-                                     {0}},
+            "  ksweep run my_kernel.yaml --out results --device hip --time-limit 10m\n"
+            "  ksweep run examples/gemm.yaml --budget 20\n"
+            "  ksweep run --replay cache.json.gz --budget 100 --seed 7\n",
+            (const struct ks_flag[]){
+                {"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip",
+                 "the back end (default: the first of hip, cuda, cpu)"},
+                {"jobs", KS_FLAG_INTEGER, &jobs, "N",
+                 "compilers at once (default: one for each core)", 1, KS_MAX_WORKER_JOBS},
+                {"replay", KS_FLAG_SWITCH, &is_replay, NULL,
+                 "run nothing: search the times in FILE, a store, Kernel Tuner cache or T4 file"},
+                {0}},
             lead.flags});
+
+    if (is_replay && (device || lead.options.limits.time_limit_s > 0)) {
+        ks_error_set(&err, EINVAL,
+                     "--replay runs nothing, so it takes no --device or --time-limit");
+        return ks_complain(&err);
+    }
+    if (is_replay)
+        return ks_replay(&lead, path, jobs ? jobs : REPLAY_JOBS);
+    if (!jobs)
+        jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
 
     /* In the abstract namespace, which leaves no file behind. The key is what makes it private. */
     g_autofree char *endpoint = g_strconcat("ipc://@ksweep-", ks_hash_random().hex, NULL);

@@ -1,0 +1,130 @@
+#include "cli/replay.h"
+
+#include <inttypes.h>
+
+#include "coordinator/search/earlier.h"
+#include "report/subject.h"
+
+struct replay {
+    const struct ks_lead *lead;
+    struct ks_store *store;
+    size_t jobs;
+    const char *note; /* in place of a compiler's name */
+    struct ks_hash hash;
+    int64_t position; /* of the next ranking in reports */
+};
+
+/* Returns the indexes tried, in order. */
+static GArray *search_series(const struct replay *replay, const struct ks_recorded_series *series)
+{
+    const struct ks_limits *limits = &replay->lead->options.limits;
+    const struct ks_domain domain = {ks_family_space(series->family),
+                                     (const int64_t *)(void *)series->instances->data,
+                                     series->instances->len};
+    size_t shapes = series->shapes->len;
+    size_t goal = limits->budget ? MIN((size_t)limits->budget, domain.count) : domain.count;
+    g_autoptr(ks_search) search = ks_search_create(&domain, shapes, limits->seed);
+    g_autofree struct ks_sweep_shape *named = g_new0(struct ks_sweep_shape, shapes);
+    g_autofree double *times = g_new(double, shapes);
+    GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
+
+    for (size_t shape = 0; shape < shapes; shape++)
+        named[shape].json = series->shapes->pdata[shape];
+    if (limits->earlier)
+        ks_earlier_suggest(limits->earlier,
+                           &(struct ks_sweep){.name = ks_family_facts(series->family)->name,
+                                              .shapes = named,
+                                              .shape_count = shapes},
+                           domain.space, (int64_t)goal, search);
+    for (size_t reported = 0; reported < goal;) {
+        while (tried->len < MIN(reported + replay->jobs, goal)) {
+            int64_t index = ks_search_next(search);
+
+            g_array_append_val(tried, index);
+        }
+        for (; reported < tried->len; reported++) {
+            int64_t index = g_array_index(tried, int64_t, reported);
+
+            for (size_t shape = 0; shape < shapes; shape++)
+                times[shape] = ks_recorded_us(series, index, shape);
+            ks_search_report(search, index, times);
+        }
+    }
+    return tried;
+}
+
+static int write_ranking(struct replay *replay, const struct ks_recorded_series *series,
+                         const GArray *tried, struct ks_stored_ranking *ranking, size_t shape,
+                         struct ks_error *err)
+{
+    const struct ks_standing standing = {KS_STAGE_SETTLED, tried->len, .anchor = -1, .failure = ""};
+
+    ranking->shape = series->shapes->pdata[shape];
+    int64_t id = ks_store_add_ranking(replay->store, ranking, replay->position++, err);
+    for (guint i = 0; id >= 0 && i < tried->len; i++) {
+        int64_t index = g_array_index(tried, int64_t, i);
+        struct ks_measurement result = {*ks_recorded_outcome(series, index, shape), .order = i + 1};
+
+        result.outcome.instance = index;
+        if (ks_store_append(replay->store, id, &result, err) < 0)
+            return -1;
+    }
+    if (id < 0 || ks_store_set_standing(replay->store, id, &standing, err) < 0)
+        return -1;
+    return ks_store_keep(replay->store, err);
+}
+
+static int write_series(struct replay *replay, const struct ks_recorded_series *series,
+                        const GArray *tried, struct ks_error *err)
+{
+    g_autofree char *identity = g_strdup_printf("%s %" PRId64, replay->hash.hex, replay->position);
+    struct ks_stored_ranking ranking = {.pin = {replay->note, "", ""}};
+    g_autofree char *text =
+        g_strdup_printf("%s on %s: tried %u of %u recorded instances; nothing was run",
+                        ks_family_facts(series->family)->name, series->model.name, tried->len,
+                        series->instances->len);
+
+    ranking.sweep = ks_store_add_sweep(replay->store, ks_hash_of(identity, strlen(identity)).hex,
+                                       &series->spec, err);
+    if (ranking.sweep < 0 ||
+        (ranking.model = ks_store_add_model(replay->store, &series->model, err)) < 0)
+        return -1;
+    for (size_t shape = 0; shape < series->shapes->len; shape++)
+        if (write_ranking(replay, series, tried, &ranking, shape, err) < 0)
+            return -1;
+    ks_print_notice(text);
+    return 0;
+}
+
+/* The store is opened last, as it has to be kept alive while it is open. */
+static int replay_all(struct ks_lead *lead, const struct ks_recording *recording, const char *path,
+                      int64_t jobs, struct ks_error *err)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *note = g_strconcat(KS_RECORDED_PREFIX, name, NULL);
+    g_autoptr(GPtrArray) orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    /* Each replay is a campaign of its own, so that two in one store never mix. */
+    struct replay replay = {lead, NULL, (size_t)jobs, note, ks_hash_random()};
+
+    for (guint i = 0; i < recording->series->len; i++)
+        g_ptr_array_add(orders, search_series(&replay, recording->series->pdata[i]));
+    replay.store = lead->options.store = ks_store_open(lead->out, err);
+    if (!replay.store || ks_store_begin_campaign(replay.store, replay.hash.hex, path,
+                                                 lead->options.limits.seed, err) < 0)
+        return -1;
+    for (guint i = 0; i < recording->series->len; i++)
+        if (write_series(&replay, recording->series->pdata[i], orders->pdata[i], err) < 0)
+            return -1;
+    return ks_store_commit(replay.store, err);
+}
+
+int ks_replay(struct ks_lead *lead, const char *path, int64_t jobs)
+{
+    struct ks_error err;
+    g_autoptr(ks_recording) recording = ks_recording_read(path, &err);
+
+    if (!recording || ks_lead_load_earlier(lead, &err) < 0 ||
+        replay_all(lead, recording, path, jobs, &err) < 0)
+        return ks_complain(&err);
+    return ks_lead_report(lead);
+}

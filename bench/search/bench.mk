@@ -1,0 +1,18 @@
+# make bench-search RECORDS='a.json.gz ...'   ksweep's search beside Kernel Tuner's, on its caches
+# make bench-search-gemm                      compiles needed for gemm on 20 shapes; needs a GPU,
+#                                             unless STORE holds the finished sweep already
+
+SEARCH_VENV := $(BUILD)/venv-search
+STORE ?= $(BUILD)/search-gemm
+
+$(SEARCH_VENV)/ready: bench/search/requirements.txt
+	python3 -m venv --clear $(SEARCH_VENV)
+	$(SEARCH_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+.PHONY: bench-search bench-search-gemm
+bench-search: $(BUILD)/ksweep $(SEARCH_VENV)/ready
+	$(SEARCH_VENV)/bin/python -B bench/search/records.py --ksweep $< $(RECORDS)
+
+bench-search-gemm: $(BUILD)/ksweep
+	python3 -B bench/search/gemm.py --ksweep $< $(STORE)

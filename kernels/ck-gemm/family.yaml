@@ -139,7 +139,8 @@ hip:
   source: instance.hip
   entry: gemm
   reference: {entry: gemm_reference, source: reference.hip}
-  flags: [-std=c++20, -Wno-invalid-constexpr]
+  # Left to itself, clang makes a large tile's body a function, whose frame goes to scratch memory.
+  flags: [-std=c++20, -Wno-invalid-constexpr, -fgpu-inline-threshold=1000000]
   runtime_parameters:
     split_k: [1]
   let:

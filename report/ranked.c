@@ -132,7 +132,7 @@ static char *why_provisional(const struct ks_ranked *ranked)
                                standing->planned);
     if (standing->stage == KS_STAGE_OPEN)
         return g_strdup("the sweep of this shape has not finished");
-    if (ranked->winner && !ranked->winner->finalist)
+    if (ranked->winner && !ranked->winner->finalist && !ranked->subject->is_recorded)
         return g_strdup("no finals have confirmed the winner");
     return NULL;
 }
@@ -183,7 +183,7 @@ struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_
 
 double ks_ranked_noise(const struct ks_ranked *ranked)
 {
-    if (!ranked->winner || ranked->provisional)
+    if (!ranked->winner || !ranked->winner->finalist || ranked->provisional)
         return 0;
 
     const struct ks_timing *timing = &ranked->winner->result.outcome.timing;

@@ -62,7 +62,8 @@ void add_ranking(struct fixture *fixture, const char *family, const struct ks_mo
                  const char *shape)
 {
     const char *folder = test_folder();
-    struct ks_stored_ranking ranking = {.shape = shape, .pin = {"cc 1.0", "-O2", ""}};
+    struct ks_stored_ranking ranking = {
+        .shape = shape, .pin = {fixture->compiler ? fixture->compiler : "cc 1.0", "-O2", ""}};
     struct ks_store *store = fixture->store;
     struct ks_error err;
 

@@ -89,6 +89,20 @@ static void a_search_says_how_much_of_the_space_it_tried(void **state)
     assert_contains(report_as(f, "text"), "\n  Tried 1 of the 12 instances.\n");
 }
 
+static void a_replay_is_final_without_finals_and_claims_no_check(void **state)
+{
+    struct fixture *f = *state;
+
+    f->compiler = "times recorded in cache.json";
+    add_ranking(f, scale_family("reference:"), &test_gpu, "{\"n\":8}");
+    add_time(f, 0, 10, 1, 0);
+    assert_null(strstr(report_as(f, "text"), "agreement"));
+    report_json(f);
+    assert_string_equal(json_at(f, "rankings.0.state"), "\"final\"");
+    assert_string_equal(json_at(f, "rankings.0.verification"), "\"recorded\"");
+    assert_string_equal(json_at(f, "rankings.0.space"), "null");
+}
+
 static void an_impossible_time_is_marked(void **state)
 {
     struct fixture *f = *state;
@@ -266,6 +280,7 @@ int main(void)
         report_test(text_has_a_table_then_failures_by_cause),
         report_test(text_for_a_cpu_keeps_its_digits_and_drops_empty_columns),
         report_test(a_search_says_how_much_of_the_space_it_tried),
+        report_test(a_replay_is_final_without_finals_and_claims_no_check),
         report_test(an_impossible_time_is_marked),
         report_test(a_short_table_keeps_to_the_most_common_causes),
         report_test(json_has_every_field),

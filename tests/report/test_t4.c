@@ -2,7 +2,7 @@
 #include "tests/report/fixture.h"
 #include "tests/support/program.h"
 
-#define SCHEMA KS_TEST_ROOT "/../shared/data/t1/schema/T4-results-1.0.0.json"
+static const char schema[] = KS_TEST_ROOT "/../shared/data/t1/schema/T4-results-1.0.0.json";
 
 static void report_t4(struct fixture *f)
 {
@@ -100,9 +100,9 @@ static void it_validates_against_the_published_schema(void **state)
         "jsonschema.validate(*(json.load(open(path)) for path in sys.argv[1:]))\n";
     struct fixture *f = *state;
 
-    if (!g_file_test(SCHEMA, G_FILE_TEST_EXISTS) ||
+    if (!g_file_test(schema, G_FILE_TEST_EXISTS) ||
         test_run("sh", "-c", "python3 -c 'import jsonschema'")->status != 0) {
-        print_message("needs %s and Python's jsonschema\n", SCHEMA);
+        print_message("needs %s and Python's jsonschema\n", schema);
         skip();
     }
     add_every_status(f);
@@ -110,7 +110,7 @@ static void it_validates_against_the_published_schema(void **state)
     add_time(f, 0, 10, 0, 2);
 
     const char *report = test_write(test_folder(), "t4.json", report_as(f, "t4"));
-    assert_exits(test_start("python3", "-c", script, report, SCHEMA), 0);
+    assert_exits(test_start("python3", "-c", script, report, schema), 0);
 }
 
 int main(void)

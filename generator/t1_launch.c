@@ -48,6 +48,23 @@ static void divide_problem(struct ks_t1 *t1, struct ks_node *grid, struct ks_nod
     }
 }
 
+static int check_lists(struct ks_t1 *t1)
+{
+    static const char *const keys[] = {"ProblemSize", "GridDivX", "GridDivY", "GridDivZ"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const struct ks_node *list = ks_t1_list(t1->doc, t1->kernel, keys[i]);
+
+        if (i == 0 && list->count > 3)
+            return ks_node_fail(list, t1->err, "a ProblemSize has at most 3 sizes");
+        for (size_t j = 0; j < list->count; j++)
+            if (!*list->items[j]->text)
+                return ks_node_fail(list->items[j], t1->err,
+                                    "each item of %s must be a number or an expression", keys[i]);
+    }
+    return 0;
+}
+
 static int read_sizes(struct ks_t1 *t1, const char *key, struct ks_node *sizes)
 {
     static const char *const axes[] = {"X", "Y", "Z"};
@@ -94,6 +111,8 @@ int ks_t1_read_launch(struct ks_t1 *t1)
         ks_doc_put(t1->doc, t1->launch, "shared", shared);
     if (!t1->problem_size)
         return read_global_and_local(t1, grid, block);
+    if (check_lists(t1) < 0)
+        return -1;
     divide_problem(t1, grid, block);
     return 0;
 }

@@ -92,6 +92,51 @@ static void an_empty_grid_fails_only_what_is_launched(void **state)
     assert_int_equal(ks_problem_call(problem, KS_UNIT_REFERENCE, &call, &err), 0);
 }
 
+static void a_block_that_no_device_can_launch_is_ruled_out(void **state)
+{
+    static const char text[] =
+        GPU_HEAD ARGUMENTS "parameters: {rows: [32, 33], kib: [64, 65]}\n"
+                           "launch: {grid: 1, block: [32, rows], shared: 1024 * kib}";
+    static const struct {
+        const char *arch;
+        int64_t instance;
+        const char *limit;
+    } rows[] = {
+        {"gfx942", 0}, {"gfx942", 1, "shared memory"}, {"gfx942", 2, "1024 threads"}, {"sm_90a", 1},
+        {"sm_990", 1}, /* whose limit is not known */
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_family) family = fixture_open(text, rows[i].arch);
+        g_autoptr(ks_problem) problem = open_problem(family, "{\"n\":1}");
+        const char *limit = NULL;
+
+        assert_int_equal(ks_problem_allows(problem, rows[i].instance, &limit, NULL),
+                         !rows[i].limit);
+        if (rows[i].limit)
+            assert_contains(limit, rows[i].limit);
+    }
+}
+
+static void symbols_files_and_expected_values_must_suit_their_buffer(void **state)
+{
+#define GPU_WITH(keys)                                          \
+    GPU_HEAD "launch: {grid: 1, block: 1}\narguments: [" OUTPUT \
+             ",\n {name: x, type: u8, shape: n, " keys "}]"
+    static const struct refusal rows[] = {
+        {GPU_WITH("role: inout, symbol: x"), 6, "only an 'in' buffer"},
+        {GPU_WITH("passed: false"), 6, "needs a 'symbol'"},
+        {GPU_WITH("expected: i"), 6, "only an 'out' or 'inout' buffer"},
+        {GPU_WITH("role: out, expected: i"), 6, "need a 'reference'"},
+        {GPU_WITH("fill: {file: k.c, value: 1}"), 6, "a 'value' or a 'file'"},
+        {GPU_WITH("fill: {file: k.c}"), 3, "k.c has 0 bytes, but the buffer 'x' has 64"},
+        {CPU_HEAD "arguments: [" OUTPUT ",\n {name: x, type: u8, shape: n, symbol: x}]", 5,
+         "only a GPU module"},
+    };
+
+    fixture_assert_refusals(rows, G_N_ELEMENTS(rows));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +144,8 @@ int main(void)
         cmocka_unit_test(calls_differ_in_scalars_scratch_and_launch),
         cmocka_unit_test(constraints_on_the_shape_rule_instances_out),
         cmocka_unit_test(an_empty_grid_fails_only_what_is_launched),
+        cmocka_unit_test(a_block_that_no_device_can_launch_is_ruled_out),
+        cmocka_unit_test(symbols_files_and_expected_values_must_suit_their_buffer),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -280,6 +280,7 @@ static void what_cannot_run_is_refused_at_its_line(void **state)
         {SPACE("", "") ", KernelSpecification: {\nLanguage: OpenCL}}", 2, "the language is OpenCL"},
         {SPACE("", "") ", KernelSpecification: {KernelName: k,\nKernelFile: no.cu}}", 2,
          "no kernel file 'no.cu'"},
+        {TILED "ProblemSize: [4,\nnull]," ONLY_Y "}}", 4, "each item of ProblemSize"},
         {TILED ONLY_Y "}}", 2, "needs a 'ProblemSize' or a 'GlobalSize'"},
         {TILED "GlobalSize: {X: 1},\nLocalSize: {X: threads}," ONLY_Y "}}", 4,
          "unknown name 'threads'"},

@@ -39,7 +39,8 @@ static const char *list_file(const char *path, const char *upper)
     if (rules)
         listing.template =
             ks_template_read(rules->scope, ks_doc_scalar(doc, layers[0], path), &listing.err);
-    if (!listing.template || ks_space_walk_any(rules->space, render, &listing, &listing.err) < 0)
+    if (!rules || !listing.template ||
+        ks_space_walk_any(rules->space, render, &listing, &listing.err) < 0)
         return test_format("%s", listing.err.text);
     return test_format("%s", text->str);
 }

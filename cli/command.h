@@ -20,6 +20,8 @@ int ks_coordinator_command(int argc, char **argv);
 int ks_worker_command(int argc, char **argv);
 int ks_status_command(int argc, char **argv);
 int ks_build_command(int argc, char **argv);
+int ks_profile_command(int argc, char **argv);
+int ks_extract_command(int argc, char **argv);
 int ks_ck_gemm_command(int argc, char **argv);
 int ks_ck_fmha_command(int argc, char **argv);
 

@@ -25,6 +25,8 @@ static const struct command {
     {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes", true},
     {"worker", ks_worker_command, "build and measure for a coordinator", true},
     {"status", ks_status_command, "show how far a campaign is"},
+    {"profile", ks_profile_command, "rank the operators and kernels in a profile"},
+    {"extract", ks_extract_command, "write a campaign that tunes a profile's hot operators"},
     {"ck-gemm", ks_ck_gemm_command, "list or write Composable Kernel's GEMM instances"},
     {"ck-fmha", ks_ck_fmha_command, "list or write Composable Kernel's attention instances"},
 };

@@ -1,0 +1,231 @@
+# What `ksweep profile` and `ksweep extract` know of kernels, operators and GPUs.
+# docs/profiles.md describes each section.
+
+# A name is cut into lower-case words, at each character that is no letter and where the case
+# changes, with "_" around each: "LayerNorm2d" is "_layer_norm_d_". The first class with a part in
+# that text wins, so "_mm_" is a whole word and "gemm" any part of one.
+classes:
+  - matmul: [_cijk_, _nvjet_]
+  - transfer: [_amd_rocclr_copy_, _amd_rocclr_fill_, _memcpy_dto_, _memcpy_hto_, _memcpy_pto_,
+               _memset_device_, _memset_unknown_]
+  - overhead: [_activity_buffer_request_, _command_buffer_full_, _buffer_flush_]
+  - collective: [nccl, rccl, _all_reduce_, allreduce, _all_gather_, allgather, _reduce_scatter_,
+                 _all_to_all_, alltoall, _cross_device_reduce_, _record_param_comms_]
+  - convolution: [_conv_, convol, _implicit_gemm_, _igemm_fwd_, _igemm_bwd_, _igemm_wrw_,
+                  winograd, _wgrad_, _dgrad_]
+  - backward: [backward, _bwd_, _bprop_]
+  - kv_cache: [_reshape_and_cache_, _store_kvcache_]
+  - flash_attention: [_flash_, fmha, attention, _attn_, _sdpa_]
+  - matmul: [gemm, gemv, matmul, _mat_mul_, _mul_mat_, cublas, _mm_, _bmm_, _addmm_, _baddbmm_,
+             _aten_linear_]
+  - softmax: [softmax, _soft_max_]
+  - layernorm: [layernorm, _layer_norm_]
+  - rmsnorm: [rmsnorm, _rms_norm_, _mean_mul_pow_rsqrt_]
+  - fused_mlp: [_mlp_]
+  - activation: [gelu, silu, swiglu, _act_and_mul_]
+  - cross_entropy: [_cross_entropy_, _nll_]
+  - rotary_embedding: [rotary, _rope_, _ro_pe_]
+  - reduce: [reduce, _aten_sum_, _aten_mean_]
+
+# For each type: atol and rtol.
+tolerances:
+  products: &products {fp16: [1e-2, 1e-2], bf16: [2e-2, 2e-2], fp32: [1e-4, 1e-4]}
+  rows: &rows {fp16: [1e-3, 1e-3], bf16: [2e-3, 2e-3], fp32: [1e-5, 1e-5]}
+  losses: &losses {fp16: [1e-2, 1e-2], bf16: [2e-2, 2e-2], fp32: [1e-5, 1e-5]}
+  sums: &sums {fp16: [1e-2, 1e-2], bf16: [1e-1, 5e-2]}
+
+types:
+  matmul:
+    family: gemm
+    dims: {m: [M], n: [N], k: [K]}
+    more_dims: {batch: 1}
+    options: {layout: "'rcr'"}
+    flops: 2.0 * batch * m * n * k
+    bytes: 1.0 * batch * (m * k + k * n + m * n) * e
+    bound: compute-bound
+    potential: 2-3x
+    tolerances: *products
+    # Tensor cores truncate their fp32 sums: k steps, each off by a share of a sum near sqrt(k).
+    more_atol: k ** 1.5 / 2 ** 26
+  flash_attention:
+    family: attention
+    dims: {batch: [batch, B], heads: [heads, H], seq_len: [seq_len, N, S], head_dim: [head_dim, D]}
+    more_dims: {kv_heads: heads, kv_len: seq_len}
+    options: {causal: 'False'}
+    flops: (2.0 if causal else 4.0) * batch * heads * seq_len * kv_len * head_dim
+    bytes: 2.0 * batch * (heads * seq_len + kv_heads * kv_len) * head_dim * e
+    bound: compute-bound
+    potential: 2-4x
+    tolerances: *products
+  layernorm:
+    family: layernorm
+    dims: {batch: [batch, M, rows], dim: [dim, N, cols]}
+    flops: 8.0 * batch * dim
+    bytes: (2.0 * batch * dim + 2 * dim) * e
+    bound: memory-bound
+    potential: 1.5-3x
+    tolerances: *rows
+  softmax:
+    family: softmax
+    dims: {rows: [rows, M], cols: [cols, N]}
+    options: {layout: "'r'"}
+    flops: 5.0 * rows * cols
+    bytes: 2.0 * rows * cols * e
+    bound: memory-bound
+    potential: 1.5-3x
+    tolerances: *rows
+  cross_entropy:
+    family: cross_entropy
+    dims: {batch: [batch], vocab: [vocab]}
+    flops: 4.0 * batch * vocab
+    bytes: (1.0 * batch * vocab + batch) * e
+    bound: memory-bound
+    potential: 1.5-2x
+    tolerances: *losses
+  fused_mlp:
+    family: fused_mlp
+    dims: {batch: [batch, M], dim: [dim, K], hidden: [hidden, N]}
+    flops: 6.0 * batch * dim * hidden
+    bytes: (2.0 * batch * dim + 3 * hidden * dim) * e
+    bound: memory-bound
+    potential: 2-3x
+    tolerances: *products
+  rmsnorm:
+    family: rmsnorm
+    dims: {m: [M], n: [N]}
+    flops: 6.0 * m * n
+    bytes: (2.0 * m * n + n) * e
+    bound: memory-bound
+    potential: 1.5-3x
+    tolerances: *sums
+  reduce:
+    family: reduce
+    dims: {m: [M], n: [N]}
+    options: {layout: "'r'"}
+    flops: 1.0 * m * n
+    bytes: (1.0 * m * n + m) * e
+    bound: memory-bound
+    potential: 1.5-2x
+    tolerances: *sums
+  rotary_embedding:
+    family: rotary_embedding
+    dims: {batch: [batch, B], heads: [heads, H], seq_len: [seq_len, N, S], head_dim: [head_dim, D]}
+    flops: 6.0 * batch * heads * seq_len * head_dim
+    bytes: (2.0 * batch * heads + 1) * seq_len * head_dim * e
+    bound: memory-bound
+    potential: 1.5-2x
+    tolerances: *rows
+
+# `dims`, `strides`, `sizes` (elements) and `scalars` have an item for each argument. `typed` is the
+# argument that gives the element type (default 0).
+operators:
+  - names: ['aten::mm', 'aten::bmm', 'aten::_scaled_mm', 'aten::_int_mm']
+    type: matmul
+    let: {a: 0}
+    shape: &product
+      m: dims[a][-2]
+      n: dims[a + 1][-1]
+      k: dims[a][-1]
+      batch: dims[a][0] if len(dims[a]) == 3 else 1
+      layout: >-
+        ('r' if strides[a][-1] == 1 else 'c') + ('r' if strides[a + 1][-1] == 1 else 'c') + 'r'
+  - names: ['aten::addmm', 'aten::addmm_', 'aten::baddbmm', 'aten::_addmm_activation']
+    type: matmul
+    let: {a: 1}
+    typed: 1
+    shape: *product
+  - names: ['aten::linear']
+    type: matmul
+    shape: {m: 'sizes[0] // dims[1][1]', n: 'dims[1][0]', k: 'dims[1][1]'}
+
+  # `h` and `s` are the axes of heads and tokens. Packed batches have three axes, and no shape.
+  - names: ['aten::_flash_attention_forward']
+    type: flash_attention
+    let: {h: 2, s: 1, mask: 8}
+    shape: &attention
+      batch: dims[0][0]
+      heads: dims[0][h]
+      seq_len: dims[0][s]
+      head_dim: dims[0][3]
+      kv_heads: dims[1][h]
+      kv_len: dims[1][s]
+      causal: scalars[mask] > 0
+  - names: ['aten::_efficient_attention_forward']
+    type: flash_attention
+    let: {h: 2, s: 1, mask: 9}
+    shape: *attention
+  - names: ['aten::_cudnn_attention_forward']
+    type: flash_attention
+    let: {h: 1, s: 2, mask: 10}
+    shape: *attention
+  - names: ['aten::_scaled_dot_product_flash_attention']
+    type: flash_attention
+    let: {h: 1, s: 2, mask: 4}
+    shape: *attention
+  - names: ['aten::scaled_dot_product_attention']
+    type: flash_attention
+    let: {h: 1, s: 2, mask: 5}
+    shape: *attention
+  - names:
+      - aten::_scaled_dot_product_cudnn_attention
+      - aten::_scaled_dot_product_efficient_attention
+    type: flash_attention
+    let: {h: 1, s: 2, mask: 6}
+    shape: *attention
+
+  - names: ['aten::native_layer_norm', 'aten::layer_norm']
+    type: layernorm
+    let: &normalized
+      width: sizes[2] if dims[2] else lookup([(1, scalars[1][0])], len(scalars[1]))
+    shape: {batch: 'sizes[0] // width', dim: width}
+  - names: ['aten::_fused_rms_norm', 'aten::rms_norm']
+    type: rmsnorm
+    let: *normalized
+    shape: {m: 'sizes[0] // width', n: width}
+  - names: ['aten::_softmax', 'aten::_log_softmax']
+    type: softmax
+    let: {axis: 'scalars[1] % len(dims[0])'}
+    shape:
+      rows: sizes[0] // dims[0][axis]
+      cols: dims[0][axis]
+      layout: "'r' if axis == len(dims[0]) - 1 else 'c'"
+  - names: ['aten::nll_loss_forward', 'aten::cross_entropy_loss']
+    type: cross_entropy
+    shape: {batch: 'sizes[0] // dims[0][1]', vocab: 'dims[0][1]'}
+  - names: ['aten::sum', 'aten::mean', 'aten::amax', 'aten::amin']
+    type: reduce
+    let:
+      axes: '[axis % len(dims[0]) for axis in scalars[1]] if len(dims) > 2 else []'
+      sides: '[dims[0][axis] for axis in axes] + [1, 1]'
+      length: lookup([(True, sides[0] * sides[1] * sides[2])], len(axes) <= 3) if axes else sizes[0]
+    shape:
+      m: sizes[0] // length
+      n: length
+      layout: "'r' if not axes or min(axes) + len(axes) == len(dims[0]) else 'c'"
+
+# Dense 16-bit TFLOP/s and GB/s. The first key that stands in the device's name as a whole wins.
+gpus:
+  H100 80GB HBM3: [989.5, 3352]
+  H100 SXM: [989.5, 3352]
+  H100 PCIe: [756, 2039]
+  H200 NVL: []
+  H200: [989.5, 4800]
+  A100 SXM4 40GB: [312, 1555]
+  A100 PCIE 40GB: [312, 1555]
+  A100 80GB PCIe: [312, 1935]
+  A100: [312, 2039]
+  L40S: [362.05, 864]
+  L4: [121, 300]
+  A10: [125, 600]
+  RTX 4090: [330, 1008]
+  RTX 4080: [305, 716.8]
+  RTX 3090: [142, 936.2]
+  RTX 3080: [119.5, 760.3]
+  MI250X: [191.5, 1600]  # one of its two dies, which is what a trace calls a device
+  MI300X: [1307.4, 5300]
+  MI325X: [1307.4, 6000]
+  MI350X: [2300, 8000]
+  MI355X: [2517, 8000]
+
+# AutoKernel's spelling, for the report's `dtype`.
+dtypes: {fp16: float16, bf16: bfloat16, fp32: float32, fp64: float64}

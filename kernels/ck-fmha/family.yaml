@@ -69,6 +69,7 @@ let:
           kernel_bias, kernel_mask, lse_token, 'dropout' if has_dropout else 'ndropout',
           squant_token], '_')
 
+  simplified_mask: "'ck_tile::SimplifiedGenericAttentionMask<' + str(has_mask) + '>'"
   gemm_shape: >-
     'ck_tile::sequence<' + join(warps, ', ') + '>, ck_tile::sequence<' + join(warp_tile, ', ') + '>'
 
@@ -80,7 +81,7 @@ macros:
     lookup([('nmask', 'ck_tile::GenericAttentionMask<false>'),
             ('mc', 'ck_tile::GenericAttentionMask<true, false>'),
             ('mg', 'ck_tile::GenericAttentionMask<true, true>')], kernel_mask)
-    if masks == 'generic' else 'ck_tile::SimplifiedGenericAttentionMask<' + str(has_mask) + '>'
+    if masks == 'generic' else simplified_mask
   bias_value: >-
     'ck_tile::BlockAttentionBiasEnum::'
     + lookup([('nbias', 'NO_BIAS'), ('bias', 'ELEMENTWISE_BIAS'), ('alibi', 'ALIBI')], kernel_bias)
@@ -93,7 +94,9 @@ hip:
   entry: attention
   instance_name: kernel_name
   reference: {entry: attention_reference, source: reference.hip}
-  flags: [-std=c++20, -DCK_TILE_FMHA_FWD_FAST_EXP2=1, -fgpu-flush-denormals-to-zero]
+  # As CK builds its example, which also inlines everything.
+  flags: [-std=c++20, -DCK_TILE_FMHA_FWD_FAST_EXP2=1, -fgpu-flush-denormals-to-zero,
+          -fgpu-inline-threshold=1000000]
   parameters:
     hdim: [32, 64, 128, 256]
     mode: [batch, group]

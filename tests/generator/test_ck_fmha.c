@@ -216,6 +216,14 @@ static void test_api_files_and_kernels_agree_on_keys(void **state)
     check_keys("bwd", 0, "simplified");
 }
 
+static void test_a_split_kernel_has_a_mask_that_can_be_split(void **state)
+{
+    generate((struct ks_ck_fmha_request){"fwd_splitkv", "none@*d64_fp8*_nbias_mc_*", "generic"});
+    assert_contains(output.texts->pdata[0],
+                    "using Mask = ck_tile::SimplifiedGenericAttentionMask<true>;");
+    assert_contains(output.texts->pdata[1], "ck_tile::GenericAttentionMask<true, false>");
+}
+
 static void test_patterns_match_as_in_python(void **state)
 {
     static const struct {
@@ -268,6 +276,7 @@ int main(void)
         cmocka_unit_test(test_a_receipt_without_effect_is_warned_of),
         cmocka_unit_test(test_only_missing_helpers_that_are_called_are_warned_of),
         cmocka_unit_test(test_api_files_and_kernels_agree_on_keys),
+        cmocka_unit_test(test_a_split_kernel_has_a_mask_that_can_be_split),
         cmocka_unit_test(test_patterns_match_as_in_python),
     };
 

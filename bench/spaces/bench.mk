@@ -1,0 +1,13 @@
+# make bench-spaces: T1 spaces through `ksweep list`, beside Kernel Tuner. SPACES names the files.
+
+SPACES ?= $(wildcard ../shared/data/t1/paper_*.json)
+SPACES_VENV := build/spaces-venv
+
+$(SPACES_VENV)/ready: bench/spaces/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+.PHONY: bench-spaces
+bench-spaces: $(BUILD)/ksweep $(SPACES_VENV)/ready
+	$(SPACES_VENV)/bin/python bench/spaces/compare.py $(BUILD)/ksweep $(SPACES)

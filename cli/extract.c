@@ -77,7 +77,7 @@ static int conclude(const struct ks_extraction *plan, const char *out)
 int ks_extract_command(int argc, char **argv)
 {
     const char *out = NULL, *type = NULL, *shapes = NULL;
-    bool force = false, no_test_sizes = false;
+    bool all = false, force = false, no_test_sizes = false;
     int64_t top = 0;
     struct ks_error err;
     const char *path = ks_parse_arguments(
@@ -93,6 +93,7 @@ int ks_extract_command(int argc, char **argv)
                 {"out", KS_FLAG_TEXT, &out, "DIR", "where to write", .is_required = true},
                 {"top", KS_FLAG_INTEGER, &top, "N",
                  "only the first N operators of a supported type (default: all)", 1, INT32_MAX},
+                {"all", KS_FLAG_SWITCH, &all, NULL, "also operators with under 0.1% of the time"},
                 {"kernel-type", KS_FLAG_TEXT, &type, "TYPE", "only this type, such as matmul"},
                 {"shapes", KS_FLAG_TEXT, &shapes, "MAP",
                  "shapes by rank where the profile has none: YAML in {...}, or a file"},
@@ -108,7 +109,7 @@ int ks_extract_command(int argc, char **argv)
         ks_print_notice(profile->notes->pdata[i]);
 
     g_autoptr(ks_extraction) plan = ks_extraction_make(
-        profile, (struct ks_extraction_request){type, (size_t)top, !no_test_sizes}, &err);
+        profile, (struct ks_extraction_request){type, (size_t)top, !no_test_sizes, all}, &err);
     if (!plan || ks_extraction_write(plan, out, force, &err) < 0)
         return ks_complain(&err);
     return conclude(plan, out);

@@ -7,6 +7,8 @@
 #include "workload/profile/operation.h"
 #include "workload/profile/report.h"
 
+#define LEAST_SHARE_PCT 0.1
+
 int ks_extraction_take_shapes(struct ks_profile *profile, const struct ks_node *shapes,
                               struct ks_error *err)
 {
@@ -48,18 +50,22 @@ static char *ask_for_shape(const struct ks_hotspot *hotspot)
 }
 
 static void add_entry(struct ks_extraction *plan, const struct ks_hotspot *hotspot,
-                      bool has_test_sizes)
+                      struct ks_extraction_request request)
 {
     struct ks_extraction_entry entry = {hotspot};
     struct ks_error cause;
 
     if (!ks_folder_has_family(hotspot->operation.type))
         entry.reason = g_strdup("it has no built-in family yet");
+    else if (!request.takes_all &&
+             ks_profile_share(plan->profile, hotspot->time_ns) < LEAST_SHARE_PCT)
+        entry.reason = g_strdup_printf("its share is under %g%%; --all takes it", LEAST_SHARE_PCT);
     else if ((entry.reason = ask_for_shape(hotspot)))
         entry.lacks_shape = true;
     else if (plan->folder_count == KS_EXTRACTION_MAX_FOLDERS)
         entry.reason = g_strdup_printf("a campaign holds %d sweeps", KS_EXTRACTION_MAX_FOLDERS);
-    else if (!(entry.folder = ks_folder_make(plan->profile, hotspot, has_test_sizes, &cause)))
+    else if (!(entry.folder =
+                   ks_folder_make(plan->profile, hotspot, request.has_test_sizes, &cause)))
         entry.reason = g_strdup(cause.text);
     if (entry.folder) {
         plan->folder_count++;
@@ -96,7 +102,7 @@ struct ks_extraction *ks_extraction_make(const struct ks_profile *profile,
 
         if (hotspot->operation.type && (!only || hotspot->operation.type == only) &&
             (!request.top || plan->entries->len < request.top))
-            add_entry(plan, hotspot, request.has_test_sizes);
+            add_entry(plan, hotspot, request);
     }
     if (plan->entries->len)
         return g_steal_pointer(&plan);

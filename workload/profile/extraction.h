@@ -10,6 +10,7 @@ struct ks_extraction_request {
     const char *type; /* only hotspots of this type, or NULL for all */
     size_t top;       /* only the first so many of those, or 0 for all */
     bool has_test_sizes;
+    bool takes_all; /* also those with too small a share to be worth a sweep */
 };
 
 struct ks_extraction_entry {

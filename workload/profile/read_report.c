@@ -11,6 +11,7 @@ struct reader {
     struct ks_doc *doc;
     const struct ks_node *root;
     bool is_ours;
+    bool counts_twice; /* so its own total is of no use */
     struct ks_error *err;
 };
 
@@ -121,9 +122,13 @@ static int read_operation(const struct reader *reader, const struct ks_node *row
     return 0;
 }
 
-static bool is_operator_row(const struct ks_node *row)
+/* AutoKernel lists each operator, with its arguments, and then its kernels again. */
+static bool has_operators(const struct ks_node *rows)
 {
-    return *text_of(first_of(row, "shape_info")) == '[';
+    for (size_t i = 0; i < rows->count; i++)
+        if (*text_of(first_of(rows->items[i], "shape_info")) == '[')
+            return true;
+    return false;
 }
 
 /* Add the row's time to `dropped_ns` if that is given, and otherwise to the profile. */
@@ -157,14 +162,11 @@ static int read_rows(const struct reader *reader, const struct ks_node *rows)
 {
     struct ks_profile *profile = reader->profile;
     const struct ks_node *transfers = first_of(reader->root, "copies_and_fills");
-    bool has_operators = false;
     int64_t dropped_ns = 0;
 
-    for (size_t i = 0; !reader->is_ours && i < rows->count; i++)
-        has_operators |= is_operator_row(rows->items[i]);
     for (size_t i = 0; i < rows->count; i++) {
         const struct ks_node *row = rows->items[i];
-        bool is_repeat = has_operators && !first_of(row, "shape_info", "shape", "shapes");
+        bool is_repeat = reader->counts_twice && !first_of(row, "shape_info", "shape", "shapes");
 
         if (read_row(reader, row, false, is_repeat ? &dropped_ns : NULL) < 0)
             return -1;
@@ -197,11 +199,14 @@ static int read_heading(const struct reader *reader)
         g_array_append_val(profile->input_shape, size);
     }
     if (read_amount(first_of(root, "profile_iters"), 1, &profile->iterations, reader->err) < 0 ||
+        read_amount(first_of(root, "total_gpu_time_ms"), 1e6, &total_ns, reader->err) < 0 ||
         read_amount(first_of(root, "total_gpu_time_ns"), 1, &total_ns, reader->err) < 0 ||
         read_amount(first_of(root, "total_launches"), 1, &profile->launches, reader->err) < 0 ||
         read_amount(first_of(root, "gpu_memory_bytes"), 1, &profile->memory_bytes, reader->err) < 0)
         return -1;
-    profile->time_ns = MAX(profile->time_ns, total_ns);
+    /* The list may hold only the leaders. */
+    if (!reader->counts_twice)
+        profile->time_ns = MAX(profile->time_ns, total_ns);
     return 0;
 }
 
@@ -210,12 +215,14 @@ int ks_read_report(struct ks_profile *profile, const char *path, struct ks_error
     g_autoptr(ks_doc) doc = ks_doc_create();
     const struct ks_node *root = ks_doc_read(doc, path, err);
     const struct ks_node *rows = first_of(root, "top_kernels", "kernels", "bottleneck_kernels");
-    struct reader reader = {profile, doc, root, first_of(root, "total_gpu_time_ns") != NULL, err};
+    struct reader reader = {profile, doc, root, first_of(root, "total_gpu_time_ns") != NULL,
+                            .err = err};
 
     if (!root)
         return ks_fail_within(err, "%s has no 'traceEvents', and cannot be read as a report", path);
     if (!rows || rows->kind != KS_NODE_LIST)
         return ks_node_fail(
             root, err, "this has neither a trace's 'traceEvents' nor a report's 'top_kernels'");
+    reader.counts_twice = !reader.is_ours && has_operators(rows);
     return read_rows(&reader, rows) < 0 ? -1 : read_heading(&reader);
 }

@@ -5,18 +5,19 @@
 
 /* CK's configs, and what its own builder makes of them. They are not part of the project. */
 #define CK_DATA KS_TEST_ROOT "/../shared/data/ck/"
-#define EXAMPLE KS_TEST_ROOT "/examples/ck-gemm.json"
+#define EXAMPLE (KS_TEST_ROOT "/examples/ck-gemm.json")
 
 #define TILE "128x128x64_2x2x1_32x32x16"
 #define TRAITS "mem_default_interwave_True_False_False_True"
+#define NAME ("gemm_fp16_rcr_" TRAITS "_" TILE)
 
 /* A later flag replaces an earlier one. */
 #define generate(folder, ...)                                                                  \
     test_run(KSWEEP, "ck-gemm", "--working_path", folder, "--gpu_target=gfx942", "--datatype", \
              "fp16", "--layout", "rcr", "--config", EXAMPLE, __VA_ARGS__)
-#define generate_single(folder, ...)                                                    \
-    generate(folder, "--gen_single", "--kernel_name", "gemm_fp16_rcr_" TRAITS "_" TILE, \
-             "--tile_config", TILE, "--trait_combo", TRAITS, __VA_ARGS__)
+#define generate_single(folder, ...)                                               \
+    generate(folder, "--gen_single", "--kernel_name", NAME, "--tile_config", TILE, \
+             "--trait_combo", TRAITS, __VA_ARGS__)
 
 static const char *contents(const char *folder, const char *name)
 {
@@ -81,7 +82,7 @@ static void the_cmake_file_is_cks_own(void **state)
     need_ck_data();
 
     const char *folder = test_folder();
-    assert_exits(generate(folder, "--gen_all", "--config", CK_DATA "default_ci_config.json"), 0);
+    assert_exits(generate(folder, "--gen_all", "--config", (CK_DATA "default_ci_config.json")), 0);
     assert_string_equal(contents(folder, "gemm_individual_targets.cmake"),
                         contents(CK_DATA, "gemm_individual_targets.cmake"));
 }
@@ -169,7 +170,7 @@ static void each_line_of_the_list_gives_the_header_that_all_at_once_does(void **
 static void a_header_holds_its_choices(void **state)
 {
     static const char *const parts[] = {
-        "KERNEL_NAME = \"gemm_fp16_rcr_" TRAITS "_" TILE "\";",
+        NAME,
         "BLayout = ck_tile::tensor_layout::gemm::ColumnMajor;",
         "TileK = 64;",
         "kPadM = true;",

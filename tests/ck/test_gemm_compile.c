@@ -22,7 +22,7 @@ static const char *generate(const char *datatype, const char *layout, const char
     const char *name = test_format("%s_%s_%s_%s", datatype, layout, traits, tile);
 
     assert_exits(test_run(KSWEEP, "ck-gemm", "--working_path", folder, "--gpu_target", "gfx942",
-                          "--datatype", datatype, "--layout", layout, "--config_json", CONFIG,
+                          "--datatype", datatype, "--layout", layout, "--config_json", (CONFIG),
                           "--gen_single", "--kernel_name", test_format("gemm_%s", name),
                           "--tile_config", tile, "--trait_combo", traits),
                  0);
@@ -40,7 +40,7 @@ static const char *run_cpp(const char *source, const char *flag, const char *oth
 {
     const char *program = test_format("%s/program", test_folder());
     const struct test_program *compiler =
-        test_run("c++", "-std=c++17", "-I" KS_TEST_ROOT, flag, other_flag, source, "-o", program);
+        test_run("c++", "-std=c++17", "-I", KS_TEST_ROOT, flag, other_flag, source, "-o", program);
 
     return compiler->status ? test_err(compiler) : test_out(test_run(program));
 }
@@ -68,7 +68,7 @@ static void launchers_choose_clear_and_refuse(void **state)
 
     compile_hip(generate("fp16", "rrr", "compv3_cshuffle_intrawave_False_False_False_False",
                          "128x128x64_2x2x1_32x32x16"),
-                "-I" KS_TEST_ROOT, HERE "gemm_host.cpp", "-o", program, "--cuda-host-only",
+                "-I", KS_TEST_ROOT, (HERE "gemm_host.cpp"), "-o", program, "--cuda-host-only",
                 "-Xclang=-fcuda-include-gpubinary", "-Xclang=/dev/null", "-no-hip-rt", "-no-pie",
                 "-Wl,--unresolved-symbols=ignore-all");
     assert_string_equal(test_out(assert_exits(test_run(program), 0)),

@@ -41,7 +41,15 @@ static struct sim *draw_campaign(int *shapes)
     second.shapes = one_in(random, 4) ? 2 : 0;
     second.has_no_reference = one_in(random, 2);
     *shapes = first.shapes + second.shapes;
-    return sim_create(seed, &first, second.shapes ? &second : NULL);
+
+    struct sim *sim = sim_create(seed, &first, second.shapes ? &second : NULL);
+    /* Searches: one with time for everything, and one with a budget. Among a budget's few instances
+     * the right answer need not be the most common, so that one has references. */
+    if (one_in(random, 4))
+        sim->limits.time_limit_s = 100 * SIM_PATIENCE_S;
+    else if (one_in(random, 3) && !first.has_no_reference && !second.has_no_reference)
+        sim->limits.budget = between(random, 4, sim->instances);
+    return sim;
 }
 
 /* Few enough that the right answer stays the most common. */
@@ -180,10 +188,15 @@ static bool is_right(const struct sim *sim, int shape, int instance,
 static void check_ranking(struct sim *sim, const struct sim_ranking *ranking, int shape,
                           bool is_trusted)
 {
+    int tried = 0;
+
     assert_int_equal(ranking->standing.stage, KS_STAGE_SETTLED);
     for (int i = 0; i < sim->instances; i++) {
         const struct sim_result *result = &ranking->results[i];
 
+        if (sim->limits.budget && result->status == KS_WITHDRAWN)
+            continue;
+        tried++;
         seen.results++;
         if (result->status == KS_WITHDRAWN || result->is_from_retired ||
             (is_trusted && !is_right(sim, shape, i, result)))
@@ -193,6 +206,8 @@ static void check_ranking(struct sim *sim, const struct sim_ranking *ranking, in
     }
     if (!is_trusted)
         return;
+    assert_int_equal(tried, sim->limits.budget ? sim->limits.budget : sim->instances);
+    assert_int_equal(tried, ranking->standing.planned);
     seen.elections += ranking->standing.anchor >= 0 && ranking->counts[KS_WRONG];
     assert_string_equal(ranking->standing.failure, "");
     assert_int_equal(ranking->winner, sim_true_best(sim, ranking, shape));

@@ -111,6 +111,19 @@ static int read_row(struct ks_profile *profile, const struct ks_table *table,
     return 0;
 }
 
+/* Not so an event of another kind, or a sum that somebody added in a spreadsheet. */
+static bool is_kernel_row(const struct ks_table *table, const struct columns *columns)
+{
+    static const char *const sums[] = {"Total", "Totals", "Grand total", "Subtotal"};
+    const char *kind = ks_table_cell(table, columns->kind);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+        if (g_ascii_strcasecmp(ks_table_cell(table, columns->name), sums[i]) == 0 ||
+            g_ascii_strcasecmp(ks_table_cell(table, 0), sums[i]) == 0)
+            return false;
+    return !*kind || g_ascii_strcasecmp(kind, "KERNEL_DISPATCH") == 0;
+}
+
 static bool lists_kernels(const struct ks_profile *profile)
 {
     for (size_t i = 0; i < profile->hotspots->len; i++) {
@@ -135,13 +148,9 @@ int ks_read_kernel_table(struct ks_profile *profile, const char *path, struct ks
 
     if (!table)
         return -1;
-    while ((more = ks_table_next(table, err)) > 0) {
-        const char *kind = ks_table_cell(table, columns.kind);
-
-        if ((!*kind || g_ascii_strcasecmp(kind, "KERNEL_DISPATCH") == 0) &&
-            read_row(profile, table, &columns, hotspots, err) < 0)
+    while ((more = ks_table_next(table, err)) > 0)
+        if (is_kernel_row(table, &columns) && read_row(profile, table, &columns, hotspots, err) < 0)
             return -1;
-    }
     if (more == 0 && !lists_kernels(profile))
         return ks_fail(err, EINVAL,
                        "%s: these are statistics of API calls or copies; those of the kernels are "

@@ -222,13 +222,16 @@ static struct ks_value_list *new_list(struct ks_doc *doc, size_t count)
 static struct ks_value to_value(struct ks_doc *doc, const struct ks_node *node)
 {
     if (node && node->kind == KS_NODE_SCALAR) {
+        struct ks_value value = ks_literal(node);
+        int64_t whole;
+
         if (*node->text && *node->text != '[')
-            return ks_literal(node);
+            return ks_value_whole(value, &whole) ? ks_value_int(whole) : value;
         node = strpbrk(node->text, "\"'") ? NULL : parse_list(doc, node->text);
     }
 
     struct ks_value_list *list = new_list(doc, ks_node_count(node));
-    for (size_t i = 0; i < ks_node_count(node); i++)
+    for (size_t i = 0; node && i < node->count; i++)
         list->items[i] = to_value(doc, node->items[i]);
     return (struct ks_value){KS_VALUE_LIST, .list = list};
 }

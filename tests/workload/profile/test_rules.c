@@ -67,7 +67,7 @@ static void operators_give_their_shapes(void **state)
         {"aten::addmm",
          {"[[4], [2, 3], [3, 4], [], []]", "[float, \"c10::Half\"]", "", ""},
          "m=2 n=4 k=3 fp16"},
-        {"aten::bmm", {"[[5, 2, 3], [5, 3, 4]]", "", "", ""}, "m=2 n=4 k=3 batch=5"},
+        {"aten::bmm", {"[[5.0, 2, 3], [5, 3, 4]]", "", "", ""}, "m=2 n=4 k=3 batch=5"},
         {"aten::linear", {"[[5, 2, 3], [4, 3], []]", "", "", ""}, "m=10 n=4 k=3"},
         {"aten::_flash_attention_forward",
          {"[[1, 9, 8, 64], [1, 20, 2, 64]]", "", "", "[a, a, a, a, a, 9, 20, 0., True]"},

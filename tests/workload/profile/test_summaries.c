@@ -11,6 +11,7 @@ static void each_profiler_s_table_gives_the_same_row(void **state)
         "'Name','Calls','TotalDurationNs','Percentage'\n'gemm<a, b> [clone .kd]',2,1500,7\n",
         "\xef\xbb\xbfKernels of run 4\r\n\r\ntotaldurationns;NAME;calls\r\n1500;gemm<a, "
         "b>.kd;2\r\n",
+        "Name,Calls,TotalDurationNs\n'gemm<a, b>',2,1500\nTOTAL,2,1500\n",
         "Generating SQLite file a.sqlite\nProcessing [a.sqlite]...\n"
         "Time (%),Total Time (ns),Instances,Name\n100.0,1500,2,'gemm<a, b>'",
         "Time (%),Total Time (us),Instances,Name\n100.0,1.5,2,'gemm<a, b>'\n",

@@ -3,6 +3,7 @@
 
 #include "tests/support/program.h"
 
+static const char example[] = KS_TEST_ROOT "/examples/t1/smooth.json";
 static const char stand_in[] = "KSWEEP_HIP=" KS_TEST_BUILD "/tests/hip/libamdhip64-stand-in.so";
 
 /* tests/hip/runtime/kernels.c has what runs: with 64 threads it leaves out the last element. */
@@ -116,6 +117,28 @@ static void templates_and_unroll_factors_compile(void **state)
     cJSON_Delete(report);
 }
 
+static void the_example_lists_without_looking_for_a_gpu(void **state)
+{
+    struct test_program *list = assert_exits(test_start(KSWEEP, "list", example, "--count"), 0);
+
+    assert_string_equal(test_out(list), "78\n");
+    assert_string_equal(test_err(list), "");
+}
+
+static void another_language_lists_but_does_not_run(void **state)
+{
+    const char *folder = test_folder();
+    const char *path = test_write(
+        folder, "cl.json",
+        "{ConfigurationSpace: {TuningParameters: [{Name: a, Values: 'range(2, 0, -1)'}]},\n"
+        " KernelSpecification: {Language: OpenCL, KernelFile: none.cl}}");
+
+    assert_string_equal(test_out(assert_exits(test_start(KSWEEP, "list", path), 0)),
+                        "cl_a2\ta=2\ncl_a1\ta=1\n");
+    assert_contains(test_err(assert_exits(test_start(KSWEEP, "run", path, "--out", folder), 2)),
+                    "cl.json:2: the language is OpenCL");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +146,8 @@ int main(void)
         cmocka_unit_test(instances_are_checked_against_reference_arguments),
         cmocka_unit_test(a_symbol_that_is_missing_or_too_small_is_named),
         cmocka_unit_test(templates_and_unroll_factors_compile),
+        cmocka_unit_test(the_example_lists_without_looking_for_a_gpu),
+        cmocka_unit_test(another_language_lists_but_does_not_run),
     };
 
     test_root();

@@ -12,6 +12,7 @@ enum { KS_EXIT_DONE, KS_EXIT_FAILED, KS_EXIT_USAGE };
 /* Each is given the arguments from its own name on, and returns the exit status. */
 int ks_run_command(int argc, char **argv);
 int ks_list_command(int argc, char **argv);
+int ks_shapes_command(int argc, char **argv);
 int ks_report_command(int argc, char **argv);
 int ks_doctor_command(int argc, char **argv);
 int ks_cache_command(int argc, char **argv);

@@ -18,6 +18,7 @@ static const struct command {
     {"run", ks_run_command, "sweep a campaign on this machine and print the ranking", true},
     {"build", ks_build_command, "compile a campaign into the cache, with no GPU", true},
     {"list", ks_list_command, "list or count a campaign's instances"},
+    {"shapes", ks_shapes_command, "list the shapes of a log, a model or a grid"},
     {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
     {"cache", ks_cache_command, "show or clear the compile cache"},

@@ -142,6 +142,12 @@ static struct ks_value call_cdiv(const struct ks_value *values, size_t count,
     return ks_operate(KS_OP_ADD, quotient, ks_value_int(is_inexact), frame);
 }
 
+static struct ks_value call_align(const struct ks_value *values, size_t count,
+                                  struct ks_frame *frame)
+{
+    return ks_operate(KS_OP_MULTIPLY, call_cdiv(values, count, frame), values[1], frame);
+}
+
 static struct ks_value call_sizeof(const struct ks_value *values, size_t count,
                                    struct ks_frame *frame)
 {
@@ -206,15 +212,27 @@ static struct ks_value call_fnmatch(const struct ks_value *values, size_t count,
 }
 
 const struct ks_function ks_functions[] = {
-    {"min", 1, SIZE_MAX, false, call_min},  {"max", 1, SIZE_MAX, false, call_max},
-    {"abs", 1, 1, true, call_abs},          {"int", 1, 1, true, call_int},
-    {"float", 1, 1, true, call_float},      {"round", 1, 1, true, call_round},
-    {"len", 1, 1, false, call_len},         {"range", 1, 3, true, ks_list_range},
-    {"list", 1, 1, false, ks_list_copy},    {"sum", 1, 1, false, call_sum},
-    {"ceil", 1, 1, true, call_ceil},        {"floor", 1, 1, true, call_floor},
-    {"sqrt", 1, 1, true, call_sqrt},        {"log2", 1, 1, true, call_log2},
-    {"gcd", 2, SIZE_MAX, true, call_gcd},   {"cdiv", 2, 2, true, call_cdiv},
-    {"sizeof", 1, 1, false, call_sizeof},   {"str", 1, 1, false, call_str},
-    {"join", 2, 2, false, call_join},       {"lookup", 2, 3, false, call_lookup},
-    {"fnmatch", 2, 2, false, call_fnmatch}, {NULL},
+    {"min", 1, SIZE_MAX, false, call_min},
+    {"max", 1, SIZE_MAX, false, call_max},
+    {"abs", 1, 1, true, call_abs},
+    {"int", 1, 1, true, call_int},
+    {"float", 1, 1, true, call_float},
+    {"round", 1, 1, true, call_round},
+    {"len", 1, 1, false, call_len},
+    {"range", 1, 3, true, ks_list_range},
+    {"list", 1, 1, false, ks_list_copy},
+    {"sum", 1, 1, false, call_sum},
+    {"ceil", 1, 1, true, call_ceil},
+    {"floor", 1, 1, true, call_floor},
+    {"sqrt", 1, 1, true, call_sqrt},
+    {"log2", 1, 1, true, call_log2},
+    {"gcd", 2, SIZE_MAX, true, call_gcd},
+    {"cdiv", 2, 2, true, call_cdiv},
+    {"sizeof", 1, 1, false, call_sizeof},
+    {"str", 1, 1, false, call_str},
+    {"join", 2, 2, false, call_join},
+    {"lookup", 2, 3, false, call_lookup},
+    {"fnmatch", 2, 2, false, call_fnmatch},
+    {"align", 2, 2, true, call_align},
+    {NULL},
 };

@@ -105,7 +105,7 @@ void ks_table_close(struct ks_table *table)
     g_free(table);
 }
 
-static bool is_same_name(const char *a, const char *b)
+bool ks_table_is_same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {
         a += strspn(a, " _-");
@@ -118,7 +118,7 @@ static bool is_same_name(const char *a, const char *b)
 static int find_column(const struct ks_table *table, const char *name, int first)
 {
     for (int i = first; i < (int)table->header->len; i++)
-        if (is_same_name(table->header->pdata[i], name))
+        if (ks_table_is_same_name(table->header->pdata[i], name))
             return i;
     return -1;
 }
@@ -183,6 +183,11 @@ const char *ks_table_cell(const struct ks_table *table, int column)
 long ks_table_line(const struct ks_table *table)
 {
     return table->line;
+}
+
+long ks_table_last_line(const struct ks_table *table)
+{
+    return ks_lines_number(table->lines);
 }
 
 char ks_table_separator(const struct ks_table *table)

@@ -27,8 +27,10 @@ void ks_table_close(struct ks_table *table);
 typedef struct ks_table ks_table;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_table, ks_table_close)
 
-/* The position of the first column of that name, or -1. Letter case, spaces, `_` and `-` do not
- * count. */
+/* In a column's name, letter case, spaces, `_` and `-` do not count. */
+bool ks_table_is_same_name(const char *a, const char *b);
+
+/* The position of the first column of that name, or -1. */
 int ks_table_column(const struct ks_table *table, const char *name);
 
 /* Whether two columns have that name. */
@@ -45,6 +47,7 @@ int ks_table_next(struct ks_table *table, struct ks_error *err);
 int ks_table_width(const struct ks_table *table);
 const char *ks_table_cell(const struct ks_table *table, int column);
 long ks_table_line(const struct ks_table *table);
+long ks_table_last_line(const struct ks_table *table); /* later, if a cell has line breaks */
 
 char ks_table_separator(const struct ks_table *table);
 

@@ -22,7 +22,8 @@ namespace element_wise
 struct PassThrough;
 }
 
-template <bool, bool, bool, bool, class, class, class, bool, bool, bool, int, bool> struct TileGemmUniversalTraits;
+template <bool, bool, bool, bool, class, class, class, bool, bool, bool, int, bool>
+struct TileGemmUniversalTraits;
 
 template <class, class, class, class, class, GemmPipelineScheduler,
 #if FORM == 'A'
@@ -31,7 +32,8 @@ template <class, class, class, class, class, GemmPipelineScheduler,
           class = element_wise::PassThrough, class = element_wise::PassThrough, int = 1>
 struct UniversalGemmPipelineProblem;
 
-template <class, class, class, class, class, class, class, class, int, int, int, int, int, int, int, bool,
+template <class, class, class, class, class, class, class, class, int, int, int, int, int, int, int,
+          bool,
 #if FORM == 'A' || FORM == 'B'
           memory_operation_enum,
 #elif FORM != 'C'
@@ -85,16 +87,20 @@ struct Choices {
         }
     };
     template <ksweep::Operation operation> using Epilogue = ksweep::CShuffle<Choices, operation>;
-    static constexpr bool kPadM = true, kPadN = false, kPadK = true, DoubleSmemBuffer = false, UsePersistentKernel = true;
+    static constexpr bool kPadM = true, kPadN = false, kPadK = true, DoubleSmemBuffer = false,
+                          UsePersistentKernel = true;
     static constexpr auto Schedule = ksweep::Scheduler::Intrawave;
 };
 
 using namespace ck_tile;
 using Same = element_wise::PassThrough;
-using Problem = UniversalGemmPipelineProblem<char, char, float, Choices::TileShape,
-    TileGemmUniversalTraits<true, false, true, false, A, B, C, false, false, true, 1, false>, GemmPipelineScheduler::Intrawave
+using Problem = UniversalGemmPipelineProblem<
+    char, char, float, Choices::TileShape,
+    TileGemmUniversalTraits<true, false, true, false, A, B, C, false, false, true, 1, false>,
+    GemmPipelineScheduler::Intrawave
 #if FORM == 'A'
-    , false, TailNumber::Odd
+    ,
+    false, TailNumber::Odd
 #endif
     >;
 #if FORM == 'A' || FORM == 'B'
@@ -104,11 +110,14 @@ using Problem = UniversalGemmPipelineProblem<char, char, float, Choices::TileSha
 #else
 #define OPERATION void,
 #endif
-using Epilogue = CShuffleEpilogue<CShuffleEpilogueProblem<char, char, tuple<>, float, short, tuple<>, C, Same, 256, 128, 4, 1, 32, 16, 8, false, OPERATION 1>>;
+using Epilogue =
+    CShuffleEpilogue<CShuffleEpilogueProblem<char, char, tuple<>, float, short, tuple<>, C, Same,
+                                             256, 128, 4, 1, 32, 16, 8, false, OPERATION 1>>;
 
 int main()
 {
     ksweep::choose_kernel<Choices, true>({257, 2}, [](auto kernel) {
-        puts(std::is_same_v<decltype(kernel), GemmKernel<void, Problem, Epilogue>> ? "right" : "wrong");
+        puts(std::is_same_v<decltype(kernel), GemmKernel<void, Problem, Epilogue>> ? "right"
+                                                                                   : "wrong");
     });
 }

@@ -9,7 +9,8 @@ static char operands[3];
 static dim3 pushed_grid, pushed_block;
 
 extern "C" {
-hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t, hipStream_t)
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t,
+                           hipStream_t)
 {
     static std::map<const void *, size_t> numbers;
     const auto &given = *static_cast<ck_tile::UniversalGemmKernelArgs<1, 1, 0> *>(arguments[0]);
@@ -89,13 +90,15 @@ struct Persistent : Plain {
 
 template <class Choices> static void sweep(int n, int k, int splits)
 {
-    printf("%d\n", ksweep::gemm<Choices, true>(operands + 2, operands, operands + 1, 256, n, k, splits, nullptr));
+    printf("%d\n", ksweep::gemm<Choices, true>(operands + 2, operands, operands + 1, 256, n, k,
+                                               splits, nullptr));
 }
 
 static void benchmark(int n, int k, int splits)
 {
     try {
-        SelectedKernel::launch({operands, operands + 1, operands + 2, splits, 256, n, k, k, n, n}, {});
+        SelectedKernel::launch({operands, operands + 1, operands + 2, splits, 256, n, k, k, n, n},
+                               {});
         puts("done");
     } catch (const std::runtime_error &) {
         puts("refused");

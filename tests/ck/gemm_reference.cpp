@@ -8,7 +8,9 @@
 #define __launch_bounds__(threads)
 using hipStream_t = void *;
 static struct dim3 {
-    dim3(long long size = 0) : x(size) {}
+    dim3(long long size = 0) : x(size)
+    {
+    }
     long long x;
 } blockIdx, threadIdx;
 static int hipLaunchKernel(const void *, dim3, dim3, void **, int, hipStream_t);

@@ -188,13 +188,16 @@ static bool is_right(const struct sim *sim, int shape, int instance,
 static void check_ranking(struct sim *sim, const struct sim_ranking *ranking, int shape,
                           bool is_trusted)
 {
+    /* A search stops choosing once every shape has failed. */
+    bool may_end_early =
+        sim->limits.budget || (sim->limits.time_limit_s > 0 && *ranking->standing.failure);
     int tried = 0;
 
     assert_int_equal(ranking->standing.stage, KS_STAGE_SETTLED);
     for (int i = 0; i < sim->instances; i++) {
         const struct sim_result *result = &ranking->results[i];
 
-        if (sim->limits.budget && result->status == KS_WITHDRAWN)
+        if (may_end_early && result->status == KS_WITHDRAWN)
             continue;
         tried++;
         seen.results++;

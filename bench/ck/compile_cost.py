@@ -4,13 +4,15 @@
 Both build the GEMM instances of one CK config with the same compiler and headers, from nothing.
 The peer is CK's own gemm_benchmark_single.cpp around each header of `ksweep ck-gemm`, with the
 options of its CMakeLists.txt. Neither side gets the -mllvm options of CK's top-level project, under
-which upstream clang takes minutes for an instance.
+which upstream clang takes minutes for an instance; both get the family's inlining flag instead.
 
 CK's executable always has the kernels for split-K, so the target applies to a sweep that has them
 too. A sweep without them is also measured. The exit status is 1 if the target is missed.
 """
 
 import argparse
+import contextlib
+import ctypes
 import json
 import os
 import resource
@@ -24,6 +26,7 @@ TARGET = "gfx942"
 DATATYPE = "fp16"
 LAYOUT = "rcr"
 MOST_RATIO = 1 / 3
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def run(*command: str | Path, cache: Path | None = None) -> str:
@@ -34,7 +37,17 @@ def run(*command: str | Path, cache: Path | None = None) -> str:
     return done.stdout
 
 
+def adopt_orphans() -> None:
+    """ksweep does not wait for its compiler processes, whose time would otherwise go uncounted."""
+    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
+        raise SystemExit("cannot count the time of ksweep's children")
+
+
 def children_cpu_s() -> float:
+    """Wait for all descendants, and return their CPU time so far."""
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -66,6 +79,7 @@ def build_with_ksweep(
 def build_executable(options: argparse.Namespace, header: Path) -> None:
     output = header.with_suffix("")
     language = ["-x", "hip", f"--offload-arch={TARGET}", "-std=c++20", "-O3", "-DNDEBUG"]
+    language += ["-Wno-invalid-constexpr", "-fgpu-inline-threshold=1000000"]
     own = ["-Wno-undefined-func-template", "-Wno-float-equal", "--offload-compress"]
     source = options.sources / "gemm_benchmark_single.cpp"
     # The HIP runtime from scripts/ck-headers comes without the libraries that it needs itself.
@@ -103,6 +117,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
+    adopt_orphans()
     print(run(options.compiler, "--version").splitlines()[0], flush=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

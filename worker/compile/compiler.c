@@ -18,7 +18,8 @@
 #include "worker/compile/sources.h"
 #include "worker/compile/style.h"
 
-#define NICENESS 10
+/* Below the runners, but not so far that a host's other work starves the compilers. */
+#define NICENESS 2
 /* Run-time compilers leak, so a process is replaced after this much. */
 #define MOST_COMPILES 400
 #define MOST_RESIDENT_KIB (2L << 20)

@@ -94,9 +94,9 @@ hip:
   entry: attention
   instance_name: kernel_name
   reference: {entry: attention_reference, source: reference.hip}
-  # As CK builds its example, which also inlines everything.
+  # As CK builds its example, which also inlines everything. Some versions need the last.
   flags: [-std=c++20, -DCK_TILE_FMHA_FWD_FAST_EXP2=1, -fgpu-flush-denormals-to-zero,
-          -fgpu-inline-threshold=1000000]
+          -fgpu-inline-threshold=1000000, -Wno-invalid-constexpr]
   parameters:
     hdim: [32, 64, 128, 256]
     mode: [batch, group]

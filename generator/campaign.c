@@ -31,6 +31,7 @@ struct loader {
     bool only_spaces;
     GPtrArray *notes;
     struct ks_campaign *campaign;
+    ks_shape_source *source; /* or NULL */
 };
 
 static void destroy_pool(void *data)
@@ -111,6 +112,25 @@ static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_
     return 0;
 }
 
+/* The same list, with each source's shapes in its place. */
+static const struct ks_node *expand_sources(struct loader *loader, const struct ks_node *written,
+                                            const struct ks_node *family,
+                                            const struct ks_node *choices)
+{
+    struct ks_node *shapes = ks_doc_node(loader->doc, written, KS_NODE_LIST);
+
+    for (size_t i = 0; i < written->count; i++) {
+        struct ks_shape_request request = {loader->doc, written->items[i], family, choices};
+        int status = loader->source ? loader->source(&request, shapes, loader->err) : 0;
+
+        if (status < 0)
+            return NULL;
+        if (status == 0)
+            ks_node_add(shapes, NULL, written->items[i]);
+    }
+    return shapes;
+}
+
 /* The same list, each shape with the defaults that it lacks. */
 static const struct ks_node *complete_shapes(struct loader *loader, const struct ks_node *written,
                                              const struct ks_node *defaults)
@@ -142,6 +162,8 @@ static int add_sweep(struct loader *loader, const struct ks_node *family,
 
     if (!shapes)
         shapes = ks_node_get(family, "shapes");
+    if (shapes && !(shapes = expand_sources(loader, shapes, family, choices)))
+        return -1;
     if ((shapes &&
          !(shapes = complete_shapes(loader, shapes, ks_node_get(family, "shape_defaults")))) ||
         ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
@@ -286,14 +308,16 @@ static void publish(struct loader *loader, struct ks_campaign *campaign)
     campaign->sweep_count = loader->pools->len;
 }
 
-static struct ks_campaign *load(const char *path, bool only_spaces, struct ks_error *err)
+struct ks_campaign *ks_campaign_load_with(const char *path, bool only_spaces,
+                                          ks_shape_source *source, struct ks_error *err)
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
     g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func(destroy_pool);
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
     struct ks_campaign campaign = {0};
     struct ks_error cause;
-    struct loader loader = {doc, pools, KS_MAX_SHAPES, &cause, only_spaces, notes, &campaign};
+    struct loader loader = {doc,         pools, KS_MAX_SHAPES, &cause,
+                            only_spaces, notes, &campaign,     source};
     const struct ks_node *root = ks_doc_read(doc, path, &cause);
 
     if (!root || load_root(&loader, root) < 0) {
@@ -311,12 +335,12 @@ static struct ks_campaign *load(const char *path, bool only_spaces, struct ks_er
 
 struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
 {
-    return load(path, false, err);
+    return ks_campaign_load_with(path, false, NULL, err);
 }
 
 struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err)
 {
-    return load(path, true, err);
+    return ks_campaign_load_with(path, true, NULL, err);
 }
 
 void ks_campaign_destroy(struct ks_campaign *campaign)

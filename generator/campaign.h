@@ -39,6 +39,22 @@ struct ks_campaign {
 struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err);
 /* Likewise, but only its spaces need be of use, so a T1 file's kernel is not looked at. */
 struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err);
+
+/* An item of `shapes`, which may name a source of shapes such as a file. */
+struct ks_shape_request {
+    struct ks_doc *doc; /* owns any new nodes */
+    const struct ks_node *entry;
+    const struct ks_node *family, *choices; /* in normal form (schema.h); `choices` may be NULL */
+};
+
+/* Add a source's shapes to the list `shapes` and return 1; or return 0 for an item that is a shape
+ * itself, or -1. */
+typedef int ks_shape_source(const struct ks_shape_request *request, struct ks_node *shapes,
+                            struct ks_error *err);
+
+/* Either of the above, with `source` asked about each item of `shapes`. */
+struct ks_campaign *ks_campaign_load_with(const char *path, bool only_spaces,
+                                          ks_shape_source *source, struct ks_error *err);
 void ks_campaign_destroy(struct ks_campaign *campaign);
 typedef struct ks_campaign ks_campaign;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_campaign, ks_campaign_destroy)

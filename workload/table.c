@@ -149,6 +149,13 @@ static bool holds_data(const struct ks_table *table)
     return !is_blank && !(is_header && !table->is_headless);
 }
 
+/* A spreadsheet's #REF!, #N/A or #### stands for a value, so its row must not vanish. */
+static bool is_comment(const char *line)
+{
+    return *line == '#' &&
+           !g_regex_match_simple("^#([A-Z/0]+[!?]|N/A|##+[,;\t|])", line, G_REGEX_RAW, 0);
+}
+
 int ks_table_next(struct ks_table *table, struct ks_error *err)
 {
     size_t size = 0; /* of a row that goes on over several lines */
@@ -156,7 +163,7 @@ int ks_table_next(struct ks_table *table, struct ks_error *err)
     int status;
 
     while ((status = ks_lines_next(table->lines, &line, err)) > 0) {
-        if (!size && *line == '#')
+        if (!size && is_comment(line))
             continue;
         if (!size)
             start_row(table);

@@ -1,8 +1,9 @@
 /* table.h - a CSV file of any size, row by row, as tools and spreadsheets save it.
  *
  * The separator (comma, semicolon, tab or bar) is the one that makes a line the header. Lines above
- * the header, blank rows, rows that start with # and repeats of the header are passed over. Cells
- * are trimmed. Errors are EINVAL and begin with "FILE:LINE: " where there is a line to name. */
+ * the header, blank rows, comments (from a leading #) and repeats of the header are passed over.
+ * Cells are trimmed. Errors are EINVAL and begin with "FILE:LINE: " where there is a line to name.
+ */
 #ifndef KS_TABLE_H
 #define KS_TABLE_H
 #include <glib.h>

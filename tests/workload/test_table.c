@@ -74,6 +74,7 @@ static void test_refuses_with_line_and_cause(void **state)
         {"op_name;size\na;16.000\n", "two readings"},
         {"op_name,size\na,99999999999999999999\n", "t.csv:2: size must be"},
         {"op_name,size\n\"a,1\nb,2\n", "t.csv:2: a quote is not closed"},
+        {"size,op_name\n#DIV/0!,a\n", "not '#DIV/0!'"},
         {endless, "t.csv:1: the line is longer"},
     };
 

@@ -74,6 +74,10 @@ static double appeal(const struct ks_scheduler *scheduler, const struct device *
 
     if (awaits_finals(scheduler, ranking))
         return G_MAXFLOAT;
+    /* Under a time limit, no shape gets more until each has something to show. */
+    if (scheduler->options.limits.time_limit_s > 0 && available > 0 && !ranking->leases &&
+        ranking->done == ranking->failures)
+        return G_MAXFLOAT / 2;
     if (device->ranking == ranking && scheduler->now_s > device->stays_until_s)
         return available / G_MAXFLOAT;
     return available / (ranking->devices + 1);
@@ -115,7 +119,9 @@ static int copy(struct ks_scheduler *scheduler, struct device *idle, struct leas
     struct ranking *ranking = lease->ranking;
     uint32_t positions[MAX_LEASE_SIZE];
     int count = 0, ready = has_tools(scheduler, ranking, err);
-    int tolerated = ks_losses_tolerated(idle->member);
+    /* A suspect is only ever leased alone. In a copied block it could go on taking down workers
+     * that restart faster than leases expire, and never be singled out. */
+    int tolerated = lease->finals || lease->count == 1 ? ks_losses_tolerated(idle->member) : 0;
 
     if (ready <= 0 || lease->is_revoked)
         return MIN(ready, 0);

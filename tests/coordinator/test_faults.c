@@ -278,6 +278,21 @@ static void every_fault_schedule_ends_with_the_right_results(void **state)
     assert_in_range(seen.bystanders, 0, seen.results / 1000);
 }
 
+/* In these, the worker restarts before its lease expires, and is given a copy of it. */
+static void an_instance_that_kills_quickly_restarted_workers_is_set_aside(void **state)
+{
+    static const guint32 seeds[] = {1679, 2186};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
+        int culprits = seen.culprits;
+
+        seed = seeds[i];
+        run_one();
+        assert_true(seen.culprits > culprits);
+    }
+    seed = 0;
+}
+
 static int name_the_seed(void **state)
 {
     if (seed)
@@ -289,6 +304,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(every_fault_schedule_ends_with_the_right_results, name_the_seed),
+        cmocka_unit_test_teardown(an_instance_that_kills_quickly_restarted_workers_is_set_aside,
+                                  name_the_seed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -191,6 +191,19 @@ static void a_time_limit_ends_with_finals_on_every_shape(void **state)
     assert_int_equal(sim_count_doubles(sim), 0);
 }
 
+static void under_a_time_limit_a_small_sweep_is_not_starved_by_a_large_one(void **state)
+{
+    g_autoptr(sim_t) sim = sim_create(
+        1, &(struct puppet_family){"large", 1000, 1, 1, 6},
+        &(struct puppet_family){"small", 1000, 1, 7, 1, .extra = "constraints: [variant < 2]"});
+
+    sim->limits.time_limit_s = 30;
+    sim->item_s = 0.3;
+    sim_add_node(sim, 64, 1);
+    sim_finish(sim);
+    assert_true(sim_ranking(sim, 0, 7)->counts[KS_OK] > 0);
+}
+
 static void a_frozen_worker_does_not_cost_a_time_limit_its_finals(void **state)
 {
     g_autoptr(sim_t) sim = sim_of(1000, 1);
@@ -244,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_family_with_a_prelude_is_built_in_batches),
         cmocka_unit_test(the_true_best_wins_though_a_slow_card_timed_it),
         cmocka_unit_test(a_time_limit_ends_with_finals_on_every_shape),
+        cmocka_unit_test(under_a_time_limit_a_small_sweep_is_not_starved_by_a_large_one),
         cmocka_unit_test(a_frozen_worker_does_not_cost_a_time_limit_its_finals),
         cmocka_unit_test(it_says_what_it_waits_for),
     };

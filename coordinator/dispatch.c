@@ -65,6 +65,13 @@ static int offer(struct ks_scheduler *scheduler, struct device *device, struct r
     return 1;
 }
 
+/* Under a time limit, no shape gets more until each has something to show. */
+static bool is_unserved(const struct ks_scheduler *scheduler, const struct ranking *ranking)
+{
+    return scheduler->options.limits.time_limit_s > 0 && !ranking->leases &&
+           ranking->done == ranking->failures && ks_backlog_size(ranking);
+}
+
 /* Setting a shape up costs its inputs and its reference, so a device stays with the shape that it
  * has, and otherwise moves to where the most work waits for the fewest devices. */
 static double appeal(const struct ks_scheduler *scheduler, const struct device *device,
@@ -74,9 +81,7 @@ static double appeal(const struct ks_scheduler *scheduler, const struct device *
 
     if (awaits_finals(scheduler, ranking))
         return G_MAXFLOAT;
-    /* Under a time limit, no shape gets more until each has something to show. */
-    if (scheduler->options.limits.time_limit_s > 0 && available > 0 && !ranking->leases &&
-        ranking->done == ranking->failures)
+    if (available > 0 && is_unserved(scheduler, ranking))
         return G_MAXFLOAT / 2;
     if (device->ranking == ranking && scheduler->now_s > device->stays_until_s)
         return available / G_MAXFLOAT;
@@ -88,7 +93,8 @@ static int find_work(struct ks_scheduler *scheduler, struct device *device, stru
     struct ranking *own = device->ranking;
     int given = 0;
 
-    if (own && own->standing.stage == KS_STAGE_OPEN && scheduler->now_s <= device->stays_until_s)
+    if (own && own->standing.stage == KS_STAGE_OPEN && !device->model->has_unserved &&
+        scheduler->now_s <= device->stays_until_s)
         given = offer(scheduler, device, own, err);
     while (!given) {
         struct ranking *best = NULL;
@@ -206,9 +212,11 @@ int ks_dispatch(struct ks_scheduler *scheduler, struct model *model, struct ks_e
 
     scheduler->rounds++;
     model->available = 0;
+    model->has_unserved = false;
     FOR_EACH(struct ranking, ranking, model->open) {
         ks_backlog_resume(ranking);
         model->available += ks_backlog_size(ranking);
+        model->has_unserved |= is_unserved(scheduler, ranking);
     }
     if (!model->devices->len)
         return settle_without_devices(scheduler, model, err);

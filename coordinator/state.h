@@ -151,6 +151,7 @@ struct model {
     GPtrArray *open;   /* its rankings that are not settled */
     int64_t available; /* their backlogs, as this round of dispatching began */
     bool has_new_health;
+    bool has_unserved; /* a ranking with nothing to show, under a time limit */
 };
 
 struct lease {

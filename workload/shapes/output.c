@@ -68,8 +68,8 @@ static void append_csv_list(GString *text, const struct ks_shape_list *list)
     const struct ks_shape_kind *kinds[3] = {&ks_gemm_kind};
 
     for (guint i = 0; i < list->shapes->len; i++)
-        if (shape_at(list, i)->kind != kinds[0])
-            kinds[1] = shape_at(list, i)->kind;
+        if (shape_at(list, i)->kind == &ks_attention_kind)
+            kinds[1] = &ks_attention_kind;
     g_string_append(text, "family,op,dtype,layout,weight,batch");
     for (const struct ks_shape_kind **kind = kinds; *kind; kind++)
         for (int dim = 1; (*kind)->dims[dim]; dim++)

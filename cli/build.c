@@ -3,6 +3,7 @@
 
 #include "cli/build_plan.h"
 #include "cli/build_report.h"
+#include "cli/campaign.h"
 #include "cli/command.h"
 #include "cli/display.h"
 #include "proto/message.h"
@@ -164,7 +165,7 @@ int ks_build_command(int argc, char **argv)
         return ks_complain(&err);
     }
     g_autoptr(ks_campaign) campaign =
-        ks_target_parse(arch, &target, &err) < 0 ? NULL : ks_campaign_load(path, &err);
+        ks_target_parse(arch, &target, &err) < 0 ? NULL : ks_load_campaign(path, false, &err);
     if (!campaign)
         return ks_complain(&err);
     g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(struct ks_build_plan));

@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 
+#include "cli/campaign.h"
 #include "report/report.h"
 
 #define DISPLAY_EVERY_MS 200
@@ -51,7 +52,7 @@ int ks_lead_load(struct ks_lead *lead, const char *path, struct ks_error *err)
 {
     struct ks_limits *limits = &lead->options.limits;
 
-    lead->options.campaign = lead->campaign = ks_campaign_load(path, err);
+    lead->options.campaign = lead->campaign = ks_load_campaign(path, false, err);
     if (!lead->campaign)
         return -1;
     for (const char *const *note = lead->campaign->notes; *note; note++)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cli/campaign.h"
 #include "cli/command.h"
 #include "generator/campaign.h"
 #include "worker/survey.h"
@@ -63,7 +64,7 @@ int ks_list_command(int argc, char **argv)
                 {"target", KS_FLAG_TEXT, &arch, "ARCH",
                  "such as gfx942, sm_90a or cpu (default: the device that `run` would use)"},
                 {0}}});
-    g_autoptr(ks_campaign) campaign = ks_campaign_load_spaces(path, &err);
+    g_autoptr(ks_campaign) campaign = ks_load_campaign(path, true, &err);
 
     if (!campaign)
         return ks_complain(&err);

@@ -338,11 +338,6 @@ struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err)
     return ks_campaign_load_with(path, false, NULL, err);
 }
 
-struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err)
-{
-    return ks_campaign_load_with(path, true, NULL, err);
-}
-
 void ks_campaign_destroy(struct ks_campaign *campaign)
 {
     if (campaign)

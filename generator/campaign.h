@@ -37,8 +37,6 @@ struct ks_campaign {
 /* Read and check all that can be checked without a target: keys, expressions, files and shapes,
  * for every back end. Every failure is EINVAL, with file, line and cause. */
 struct ks_campaign *ks_campaign_load(const char *path, struct ks_error *err);
-/* Likewise, but only its spaces need be of use, so a T1 file's kernel is not looked at. */
-struct ks_campaign *ks_campaign_load_spaces(const char *path, struct ks_error *err);
 
 /* An item of `shapes`, which may name a source of shapes such as a file. */
 struct ks_shape_request {
@@ -52,7 +50,8 @@ struct ks_shape_request {
 typedef int ks_shape_source(const struct ks_shape_request *request, struct ks_node *shapes,
                             struct ks_error *err);
 
-/* Either of the above, with `source` asked about each item of `shapes`. */
+/* As ks_campaign_load, with `source`, which may be NULL, asked about each item of `shapes`. With
+ * `only_spaces` only its spaces need be of use, so a T1 file's kernel is not looked at. */
 struct ks_campaign *ks_campaign_load_with(const char *path, bool only_spaces,
                                           ks_shape_source *source, struct ks_error *err);
 void ks_campaign_destroy(struct ks_campaign *campaign);

@@ -173,6 +173,25 @@ static void test_one_bad_file_leaves_all_unchanged(void **state)
     assert_string_equal(read_file(good), "Input Shapes\n");
 }
 
+static void test_a_campaign_takes_shapes_from_a_profile(void **state)
+{
+    const char *folder = test_folder();
+
+    test_write(
+        folder, "report.json",
+        "{\"top_kernels\": ["
+        "{\"name\": \"gemm\", \"op_type\": \"matmul\", \"gpu_time_ms\": 2, \"call_count\": 1,"
+        " \"shape_info\": \"M=8, N=16, K=32\"},"
+        "{\"name\": \"rms_norm\", \"op_type\": \"rmsnorm\", \"gpu_time_ms\": 1, \"call_count\": 1,"
+        " \"shape_info\": \"M=8, N=16\"}]}");
+
+    const char *campaign =
+        test_write(folder, "c.yaml", "family: gemm\nshapes: {profile: report.json}");
+    assert_contains(
+        test_err(assert_exits(test_run(KSWEEP, "list", campaign, "--count", "--target", "cpu"), 0)),
+        "left out 1 of 2 shapes (it is rmsnorm)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +202,7 @@ int main(void)
         cmocka_unit_test(test_a_database_keeps_what_it_has),
         cmocka_unit_test(test_a_database_can_start_empty),
         cmocka_unit_test(test_one_bad_file_leaves_all_unchanged),
+        cmocka_unit_test(test_a_campaign_takes_shapes_from_a_profile),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

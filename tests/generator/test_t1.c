@@ -19,7 +19,7 @@
 static int64_t count_instances(const char *path)
 {
     struct ks_error err;
-    g_autoptr(ks_campaign) campaign = ks_campaign_load_spaces(path, &err);
+    g_autoptr(ks_campaign) campaign = ks_campaign_load_with(path, true, NULL, &err);
 
     assert_succeeds(campaign ? 0 : -1, err);
 

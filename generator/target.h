@@ -16,7 +16,7 @@ int ks_backend_find(const char *name);
 
 struct ks_target {
     enum ks_backend backend;
-    char arch[64];      /* for the compiler: "gfx942:sramecc+:xnack-", "sm_90a", "x86-64-v3" */
+    char arch[64];      /* as the device has it: "gfx942:sramecc+:xnack-", "sm_90a", "x86-64-v3" */
     char processor[64]; /* the same up to any colon; `arch` in expressions */
     int64_t wave_size;  /* 1 on a CPU */
     int64_t max_shared_bytes; /* per block; 0 on a CPU */

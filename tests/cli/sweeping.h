@@ -3,7 +3,7 @@
 #define KS_TEST_SWEEPING_H
 #include "tests/support/program.h"
 
-#define FAMILIES KS_TEST_ROOT "/tests/cli/families/"
+#define FAMILY(file) (KS_TEST_ROOT "/tests/cli/families/" file)
 
 /* The arguments of the design's own example: y[n] out, x[n] in, and n. */
 #define SCALE_ARGUMENTS                                  \
@@ -25,7 +25,7 @@ struct sweep {
 struct sweep sweep_write(const char *source, const char *family);
 void sweep_rewrite(struct sweep sweep, const char *source, const char *family);
 
-/* The device for the families in FAMILIES: $KSWEEP_TEST_DEVICE, by default the CPU. */
+/* The device for the families in that folder: $KSWEEP_TEST_DEVICE, by default the CPU. */
 const char *sweep_device(void);
 
 /* Start `ksweep run` on the CPU, with any further arguments. */

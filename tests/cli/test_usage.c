@@ -112,11 +112,11 @@ static void without_a_gpu_run_says_that_it_uses_the_cpu(void **state)
 {
     const char *out = test_folder();
     struct test_program *run = test_start("CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1",
-                                          KSWEEP, "run", FAMILIES "accumulate.yaml", "--out", out);
+                                          KSWEEP, "run", FAMILY("accumulate.yaml"), "--out", out);
 
     assert_contains(test_err(assert_exits(run, 0)), "no GPU, so using the CPU");
     assert_null(strpbrk(test_err(run), "\r\033"));
-    run = test_start("CUDA_VISIBLE_DEVICES=-1", KSWEEP, "run", FAMILIES "accumulate.yaml", "--out",
+    run = test_start("CUDA_VISIBLE_DEVICES=-1", KSWEEP, "run", FAMILY("accumulate.yaml"), "--out",
                      out, "--device", "cuda");
     assert_contains(test_err(assert_exits(run, 1)), "no GPU to run on");
 }
@@ -124,7 +124,7 @@ static void without_a_gpu_run_says_that_it_uses_the_cpu(void **state)
 static void a_terminal_gets_one_changing_line_with_an_eta(void **state)
 {
     const char *command = test_format("'%s' run '%s' --device cpu --out '%s'", KSWEEP,
-                                      FAMILIES "faults.yaml", test_folder());
+                                      FAMILY("faults.yaml"), test_folder());
     g_autofree char *script = g_find_program_in_path("script");
 
     if (!script)
@@ -139,8 +139,8 @@ static void the_manuals_own_kernel_passes_on_every_instance(void **state)
 {
     const char *out = test_folder();
 
-    assert_exits(test_start(KSWEEP, "run", KS_TEST_ROOT "/examples/scale/family.yaml", "--out", out,
-                            "--device", sweep_device()),
+    assert_exits(test_start(KSWEEP, "run", (KS_TEST_ROOT "/examples/scale/family.yaml"), "--out",
+                            out, "--device", sweep_device()),
                  0);
     assert_int_equal(test_number(test_report(out), "counts/ok"), 2 * 11);
 }

@@ -127,7 +127,7 @@ static void test_service_leads_to_the_coordinator(void **state)
 static void test_default_campaign_has_instances(void **state)
 {
     struct test_program *list =
-        test_start(KSWEEP, "list", DEPLOY "/kubernetes/base/campaign.yaml", "--target", "gfx942");
+        test_start(KSWEEP, "list", (DEPLOY "/kubernetes/base/campaign.yaml"), "--target", "gfx942");
 
     assert_contains(test_out(assert_exits(list, 0)), "gemm_");
 }

@@ -96,6 +96,8 @@ static void dispatch(void *data)
         coordinator->is_done = true;
         ks_sessions_dismiss(coordinator->sessions, &(struct ks_note){0});
     }
+    if (is_running(coordinator) && ks_store_is_brimming(coordinator->options.store))
+        commit(coordinator);
 }
 
 /* Commits come by the clock and not by the message: each waits for the disk, and leases do not. */

@@ -229,6 +229,14 @@ int ks_db_commit(struct ks_db *db, struct ks_error *err)
     return change(db, "COMMIT", NULL, err);
 }
 
+int ks_db_memory_bytes(struct ks_db *db)
+{
+    int bytes = 0, unused;
+
+    sqlite3_db_status(db->sqlite, SQLITE_DBSTATUS_CACHE_USED, &bytes, &unused, 0);
+    return bytes;
+}
+
 /* A checkpoint spoils any copy that a reader is making. Writing a database's worth of log takes
  * longer than copying it, so with checkpoints this far apart a reader gets through at any size. */
 int ks_db_checkpoint_if_due(struct ks_db *db, struct ks_error *err)

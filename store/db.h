@@ -118,4 +118,7 @@ int ks_db_abandon(struct ks_db *db, const struct ks_error *cause, struct ks_erro
 
 /* Fails if writing has ended. */
 int ks_db_check_writable(const struct ks_db *db, struct ks_error *err);
+
+/* Of the pages that are cached, or changed and not yet committed. */
+int ks_db_memory_bytes(struct ks_db *db);
 #endif

@@ -8,6 +8,7 @@
 #include "store/schema.h"
 #include "util/file.h"
 
+#define BRIMMING_BYTES (32 << 20) /* twice the cache of pages that have not changed */
 #define FILE_NAME "ksweep.db"
 
 static struct ks_store *create(void)
@@ -172,6 +173,11 @@ int ks_store_commit(struct ks_store *store, struct ks_error *err)
     if (ks_db_checkpoint_if_due(store->db, &cause) < 0)
         ks_db_abandon(store->db, &cause, NULL);
     return 0;
+}
+
+bool ks_store_is_brimming(const struct ks_store *store)
+{
+    return ks_db_memory_bytes(store->db) > BRIMMING_BYTES;
 }
 
 int ks_store_keep(struct ks_store *store, struct ks_error *err)

@@ -34,6 +34,9 @@ const char *ks_store_identity(const struct ks_store *store);
 
 int ks_store_commit(struct ks_store *store, struct ks_error *err);
 
+/* Whether so much has gathered that it should be committed now: until then it is all in memory. */
+bool ks_store_is_brimming(const struct ks_store *store);
+
 /* Call at least every two seconds, to keep the store. Fails if another process has taken it. */
 int ks_store_keep(struct ks_store *store, struct ks_error *err);
 

@@ -3,7 +3,7 @@
 #define KS_TEST_SWEEPING_H
 #include "tests/support/program.h"
 
-#define FAMILY(file) (KS_TEST_ROOT "/tests/cli/families/" file)
+#define FAMILY_FILE(file) (KS_TEST_ROOT "/tests/cli/families/" file)
 
 /* The arguments of the design's own example: y[n] out, x[n] in, and n. */
 #define SCALE_ARGUMENTS                                  \

@@ -32,7 +32,7 @@ static void each_fault_gets_its_status_and_the_honest_rank_in_order(void **state
         {DOES_NOT_COMPILE, "compile_error", "this instance does not compile"},
     };
     struct test_program *run;
-    const cJSON *report = sweep_family(FAMILY("faults.yaml"), &run);
+    const cJSON *report = sweep_family(FAMILY_FILE("faults.yaml"), &run);
     const cJSON *ranking = test_json(report, "rankings/0");
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -53,7 +53,7 @@ static void each_fault_gets_its_status_and_the_honest_rank_in_order(void **state
 static void a_kernel_that_accumulates_verifies_at_any_repeat_count(void **state)
 {
     struct test_program *run;
-    const cJSON *report = sweep_family(FAMILY("accumulate.yaml"), &run), *ranking, *result;
+    const cJSON *report = sweep_family(FAMILY_FILE("accumulate.yaml"), &run), *ranking, *result;
 
     assert_int_equal(test_number(report, "counts/ok"), 6);
     cJSON_ArrayForEach(ranking, test_json(report, "rankings")) {

@@ -111,20 +111,21 @@ static void list_prints_the_instances_that_meet_the_constraints(void **state)
 static void without_a_gpu_run_says_that_it_uses_the_cpu(void **state)
 {
     const char *out = test_folder();
-    struct test_program *run = test_start("CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1",
-                                          KSWEEP, "run", FAMILY("accumulate.yaml"), "--out", out);
+    struct test_program *run =
+        test_start("CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1", KSWEEP, "run",
+                   FAMILY_FILE("accumulate.yaml"), "--out", out);
 
     assert_contains(test_err(assert_exits(run, 0)), "no GPU, so using the CPU");
     assert_null(strpbrk(test_err(run), "\r\033"));
-    run = test_start("CUDA_VISIBLE_DEVICES=-1", KSWEEP, "run", FAMILY("accumulate.yaml"), "--out",
-                     out, "--device", "cuda");
+    run = test_start("CUDA_VISIBLE_DEVICES=-1", KSWEEP, "run", FAMILY_FILE("accumulate.yaml"),
+                     "--out", out, "--device", "cuda");
     assert_contains(test_err(assert_exits(run, 1)), "no GPU to run on");
 }
 
 static void a_terminal_gets_one_changing_line_with_an_eta(void **state)
 {
     const char *command = test_format("'%s' run '%s' --device cpu --out '%s'", KSWEEP,
-                                      FAMILY("faults.yaml"), test_folder());
+                                      FAMILY_FILE("faults.yaml"), test_folder());
     g_autofree char *script = g_find_program_in_path("script");
 
     if (!script)

@@ -124,8 +124,14 @@ static void without_a_gpu_run_says_that_it_uses_the_cpu(void **state)
 
 static void a_terminal_gets_one_changing_line_with_an_eta(void **state)
 {
-    const char *command = test_format("'%s' run '%s' --device cpu --out '%s'", KSWEEP,
-                                      FAMILY_FILE("faults.yaml"), test_folder());
+    /* Seconds of work in several leases, so that there is time to show an estimate. */
+    struct sweep sweep = sweep_write(
+        "#include <unistd.h>\nvoid kernel(float *y, int pause) { usleep(pause); *y = 1; }\n",
+        "reference: kernel\nruntime_parameters: {pause: {min: 5001, max: 5060}}\n"
+        "arguments:\n  - {name: y, type: fp32, shape: [n], role: out}\n"
+        "  - {name: pause, type: i32, value: pause}\nshapes: [{n: 1}]\n");
+    const char *command =
+        test_format("'%s' run '%s' --device cpu --out '%s'", KSWEEP, sweep.file, sweep.out);
     g_autofree char *script = g_find_program_in_path("script");
 
     if (!script)
@@ -133,7 +139,7 @@ static void a_terminal_gets_one_changing_line_with_an_eta(void **state)
     const char *screen =
         test_out(assert_exits(test_start("TERM=xterm", script, "-qec", command, "/dev/null"), 0));
     assert_true(
-        g_regex_match_simple("\r\\[[#.]{20}\\] \\d+/15 results[^\r\n]*ETA \\d+ ", screen, 0, 0));
+        g_regex_match_simple("\r\\[[#.]{20}\\] \\d+/60 results[^\r\n]*ETA \\d+ ", screen, 0, 0));
 }
 
 static void the_manuals_own_kernel_passes_on_every_instance(void **state)

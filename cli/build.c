@@ -9,6 +9,7 @@
 #include "proto/message.h"
 #include "util/clock.h"
 #include "util/host.h"
+#include "util/intern.h"
 #include "worker/compile/pool.h"
 
 #define DISPLAY_EVERY_MS 200
@@ -43,8 +44,8 @@ static void on_plan(void *data, int64_t number, const struct ks_pin *pin, const 
         on_failure(builder, &err);
         return;
     }
-    plan->compiler = g_intern_string(pin->compiler);
-    plan->flags = g_intern_string(pin->flags);
+    plan->compiler = ks_intern(pin->compiler);
+    plan->flags = ks_intern(pin->flags);
     for (guint i = 0; i < plan->members->len; i++)
         if (i == 0 || ks_build_plan_unit(plan, KS_MEMBER(plan, i)) !=
                           ks_build_plan_unit(plan, KS_MEMBER(plan, i - 1)))
@@ -59,7 +60,7 @@ static void on_build(void *data, const struct ks_build *build)
 
     *ks_build_plan_outcome(&g_array_index(builder->plans, struct ks_build_plan, build->plan),
                            build->unit) = (struct ks_build_outcome){
-        is_ok ? NULL : g_intern_string(build->cause), is_ok ? NULL : g_intern_string(build->log),
+        is_ok ? NULL : ks_intern(build->cause), is_ok ? NULL : ks_intern(build->log),
         build->artifact.resources, build->cached};
     progress->results = ++progress->built;
     progress->failures += !is_ok;

@@ -39,9 +39,10 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void refuse(const char *c
     va_list args;
 
     va_start(args, format);
-    g_autofree char *cause = g_strdup_vprintf(format, args);
+    char cause[1024], text[1200];
+    g_vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
-    g_autofree char *text = g_strdup_printf("%s; see `ksweep %s --help`", cause, command);
+    g_snprintf(text, sizeof text, "%s; see `ksweep %s --help`", cause, command);
     ks_print_notice(text);
     exit(KS_EXIT_USAGE);
 }

@@ -5,6 +5,7 @@
 #include "cli/campaign.h"
 #include "cli/command.h"
 #include "generator/campaign.h"
+#include "util/intern.h"
 #include "worker/survey.h"
 
 static bool print_instance(void *family, int64_t index)
@@ -34,7 +35,7 @@ static const char *default_arch(unsigned backends)
         const struct ks_found *found = answer ? answer->body : NULL;
 
         if (found && found->device_count)
-            return g_intern_string(found->devices[0].model.arch);
+            return ks_intern(found->devices[0].model.arch);
     }
     if (backends & 1U << KS_BACKEND_CPU)
         return "cpu";

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "util/intern.h"
+
 enum ks_value_kind { KS_VALUE_INT, KS_VALUE_FLOAT, KS_VALUE_BOOL, KS_VALUE_STRING, KS_VALUE_LIST };
 
 /* A value owns nothing: strings are interned, and lists belong to their expression. */
@@ -41,7 +43,7 @@ static inline struct ks_value ks_value_bool(bool truth)
 
 static inline struct ks_value ks_value_string(const char *text)
 {
-    return (struct ks_value){.kind = KS_VALUE_STRING, .string = g_intern_string(text)};
+    return (struct ks_value){.kind = KS_VALUE_STRING, .string = ks_intern(text)};
 }
 
 /* An integer or a bool. */

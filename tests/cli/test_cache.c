@@ -4,6 +4,7 @@
 
 #include "tests/cli/sweeping.h"
 #include "util/blobs.h"
+#include "util/intern.h"
 
 static const char *put_blob(char filler, time_t used)
 {
@@ -14,7 +15,7 @@ static const char *put_blob(char filler, time_t used)
     assert_succeeds(ks_blob_put(data, 400 << 10, &hash, &err), err);
     g_autofree char *path = ks_blob_path(hash.hex);
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{used}, {1}}, 0), 0);
-    return g_intern_string(hash.hex);
+    return ks_intern(hash.hex);
 }
 
 static struct sweep write_sweep(void)

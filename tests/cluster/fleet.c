@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/intern.h"
 
 #define FAMILY KS_TEST_ROOT "/tests/cluster/family"
 #define WRONG_STEP 1
@@ -57,7 +58,7 @@ void fleet_lead(struct fleet *fleet, const char *listen)
     test_wait_for(fleet->coordinator, "listening at");
     g_autofree char *text = ks_file_read(test_format("%s/address", fleet->out), 1024, NULL, NULL);
     assert_non_null(text);
-    fleet->address = g_intern_string(g_strchomp(text));
+    fleet->address = ks_intern(g_strchomp(text));
 }
 
 void fleet_start(const struct fleet *fleet, struct node *node)

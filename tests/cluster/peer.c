@@ -1,6 +1,7 @@
 #include "tests/cluster/peer.h"
 
 #include "util/hash.h"
+#include "util/intern.h"
 
 struct ks_key fleet_key(const struct fleet *fleet)
 {
@@ -52,7 +53,7 @@ const char *peer_listen(void *peer)
     assert_int_equal(zmq_bind(peer, ANY_PORT), 0);
     assert_int_equal(zmq_getsockopt(peer, ZMQ_LAST_ENDPOINT, address, &(size_t){sizeof address}),
                      0);
-    return g_intern_string(address);
+    return ks_intern(address);
 }
 
 void peer_send(void *peer, enum ks_kind kind, const void *body)

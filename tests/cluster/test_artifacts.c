@@ -7,6 +7,7 @@
 #include "proto/message.h"
 #include "tests/cluster/fleet.h"
 #include "util/host.h"
+#include "util/intern.h"
 
 static guint count_compiled(const struct node *node)
 {
@@ -37,7 +38,7 @@ static void no_unit_is_compiled_twice_across_the_fleet(void **state)
         g_auto(GStrv) units = node_compiled(&nodes[i]);
 
         for (char **unit = units; *unit; unit++)
-            assert_true(g_hash_table_add(distinct, (char *)g_intern_string(*unit)));
+            assert_true(g_hash_table_add(distinct, (char *)ks_intern(*unit)));
         assert_exits(nodes[i].program, 0);
     }
     assert_int_equal(g_hash_table_size(distinct), fleet.steps + 1); /* and the reference */

@@ -5,6 +5,7 @@
 
 #include "generator/campaign.h"
 #include "tests/cluster/peer.h"
+#include "util/intern.h"
 
 #define HASH "00112233445566778899aabbccddeeff00112233"
 
@@ -58,7 +59,7 @@ static const char *begin_true_session(struct stage *stage, bool measures)
     g_autoptr(ks_message) message = peer_await(stage->peer, KS_HELLO);
     const struct ks_hello *hello = message->body;
     welcome(stage);
-    return measures ? g_intern_string(hello->devices[0].model.arch) : NULL;
+    return measures ? ks_intern(hello->devices[0].model.arch) : NULL;
 }
 
 /* Returns whether the worker has ended. */

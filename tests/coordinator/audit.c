@@ -1,6 +1,7 @@
 #include <sqlite3.h>
 
 #include "tests/coordinator/sim.h"
+#include "util/intern.h"
 
 struct sim_unit {
     int64_t id;
@@ -160,7 +161,7 @@ static int read_result(void *context, const struct ks_measurement *stored)
 
     *result = (struct sim_result){
         .status = (int)outcome->status,
-        .cause = g_intern_string(outcome->cause),
+        .cause = ks_intern(outcome->cause),
         .us = outcome->timing.median_us,
         .is_finalist = stored->finals && stored->finals == ranking->standing.finals,
         .is_from_retired =
@@ -184,7 +185,7 @@ static int read_ranking(void *context, const struct ks_stored_ranking *stored)
     assert_false(reading->ranking->exists);
     reading->ranking->exists = true;
     reading->ranking->standing = stored->standing;
-    reading->ranking->standing.failure = g_intern_string(stored->standing.failure);
+    reading->ranking->standing.failure = ks_intern(stored->standing.failure);
     return ks_store_each_result(store, stored->id, read_result, reading, &reading->err);
 }
 

@@ -6,6 +6,7 @@
 
 #include "tests/support/program.h"
 #include "util/file.h"
+#include "util/intern.h"
 
 #define HERE KS_TEST_ROOT "/tests/deploy"
 #define SCRIPT (KS_TEST_ROOT "/deploy/slurm/ksweep.sbatch")
@@ -40,7 +41,7 @@ static const char *text_of(const char *path)
 {
     g_autofree char *text = ks_file_read(path, 1 << 24, NULL, NULL);
 
-    return g_intern_string(text ? text : "");
+    return ks_intern(text ? text : "");
 }
 
 static struct job submitted(const char *answer)

@@ -5,6 +5,7 @@
 
 #include "tests/support/program.h"
 #include "util/file.h"
+#include "util/intern.h"
 
 #define STAND_IN KS_TEST_BUILD "/tests/hip/libamdhip64-stand-in.so"
 #define SCALE "family: " KS_TEST_ROOT "/tests/hip/families/scale.yaml\n"
@@ -371,6 +372,6 @@ int main(void)
         cmocka_unit_test(runs_that_share_no_lock_are_seen_to_overlap),
     };
 
-    hiprtc = g_intern_string(g_getenv("KSWEEP_HIPRTC"));
+    hiprtc = ks_intern(g_getenv("KSWEEP_HIPRTC"));
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

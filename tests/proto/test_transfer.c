@@ -5,6 +5,7 @@
 #include "proto/transfer.h"
 #include "tests/support/testing.h"
 #include "util/blobs.h"
+#include "util/intern.h"
 
 static GQueue mail;
 
@@ -25,14 +26,14 @@ static const char *put_blob(size_t size, guint32 seed, gint32 values)
     for (size_t i = 0; i < size; i++)
         data[i] = (guint8)g_rand_int_range(random, 0, values);
     assert_succeeds(ks_blob_put(data, size, &hash, &err), err);
-    return g_intern_string(hash.hex);
+    return ks_intern(hash.hex);
 }
 
 static const char *path_of(const char *blob)
 {
     g_autofree char *path = ks_blob_path(blob);
 
-    return g_intern_string(path);
+    return ks_intern(path);
 }
 
 /* Answer the oldest request. Returns the chunk, or NULL if there is none. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "generator/campaign.h"
+#include "util/intern.h"
 
 const struct ks_model test_gpu = {"Test GPU", "cuda", "sm_90a", 132,  1LL << 36,
                                   1e12,       4e12,   0,        1e12, 1};
@@ -55,7 +56,7 @@ const char *scale_family(const char *changes)
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         if (!strstr(all_changes, test_format("\n%s:", lines[i][0])))
             g_string_append_printf(text, "%s: %s\n", lines[i][0], lines[i][1]);
-    return g_intern_string(text->str);
+    return ks_intern(text->str);
 }
 
 void add_ranking(struct fixture *fixture, const char *family, const struct ks_model *model,
@@ -136,7 +137,7 @@ const char *report_as(struct fixture *fixture, const char *format)
         ks_report_write(fixture->store, &fixture->options, out, &fixture->summary, &err), err);
     assert_int_equal(fclose(out), 0);
     assert_true(g_utf8_validate(text, size, NULL));
-    const char *kept = g_intern_string(text);
+    const char *kept = ks_intern(text);
     free(text);
     return kept;
 }
@@ -161,7 +162,7 @@ static const cJSON *find(const cJSON *item, const char *path)
 static const char *print(const cJSON *item)
 {
     char *text = cJSON_PrintUnformatted(item);
-    const char *kept = g_intern_string(text ? text : "(missing)");
+    const char *kept = ks_intern(text ? text : "(missing)");
 
     cJSON_free(text);
     return kept;

@@ -9,6 +9,7 @@
 
 #include "util/file.h"
 #include "util/hash.h"
+#include "util/intern.h"
 
 const struct ks_model test_model = {"Test GPU", "cuda", "sm_90a", 132,  1LL << 36,
                                     6e13,       9e14,   18e14,    3e12, 1};
@@ -119,7 +120,7 @@ const char *list_folder(const char *folder)
     g_ptr_array_sort(names, compare_names);
     g_ptr_array_add(names, NULL);
     g_autofree char *joined = g_strjoinv(" ", (char **)names->pdata);
-    return g_intern_string(joined);
+    return ks_intern(joined);
 }
 
 const char *hash_folder(const char *folder)
@@ -142,7 +143,7 @@ const char *hash_folder(const char *folder)
 static int keep_first(void *first, int count, char **values, char **names)
 {
     if (!*(const char **)first)
-        *(const char **)first = g_intern_string(values[0]);
+        *(const char **)first = ks_intern(values[0]);
     return 0;
 }
 
@@ -153,7 +154,7 @@ const char *run_sql(const char *folder, const char *sql)
 
     assert_int_equal(sqlite3_open(test_format("%s/ksweep.db", folder), &db), SQLITE_OK);
     if (sqlite3_exec(db, sql, keep_first, &answer, NULL) != SQLITE_OK)
-        answer = g_intern_string(sqlite3_errmsg(db));
+        answer = ks_intern(sqlite3_errmsg(db));
     sqlite3_close(db);
     return answer ? answer : "";
 }

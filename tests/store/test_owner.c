@@ -8,6 +8,7 @@
 
 #include "tests/store/fixture.h"
 #include "util/file.h"
+#include "util/intern.h"
 
 static void write_foreign_owner(const char *folder, double patience_s, int heartbeat)
 {
@@ -21,7 +22,7 @@ static const char *read_owner(const char *folder)
 {
     g_autofree char *text = ks_file_read(test_format("%s/owner", folder), 4096, NULL, NULL);
 
-    return g_intern_string(text);
+    return ks_intern(text);
 }
 
 static void assert_refused(const char *folder, pid_t pid, const char *host)

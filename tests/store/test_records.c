@@ -4,6 +4,7 @@
 
 #include "tests/store/fixture.h"
 #include "util/hash.h"
+#include "util/intern.h"
 
 static int describe_result(void *text, const struct ks_measurement *m)
 {
@@ -34,7 +35,7 @@ static const char *results_of(struct ks_store *store, int64_t ranking,
     struct ks_error err;
 
     assert_succeeds(ks_store_each_result(store, ranking, describe, text, &err), err);
-    return g_intern_string(text->str);
+    return ks_intern(text->str);
 }
 
 static int describe_ranking(void *text, const struct ks_stored_ranking *ranking)
@@ -50,7 +51,7 @@ static const char *rankings_of(struct ks_store *store, int64_t campaign)
     struct ks_error err;
 
     assert_succeeds(ks_store_each_ranking(store, campaign, describe_ranking, text, &err), err);
-    return g_intern_string(text->str);
+    return ks_intern(text->str);
 }
 
 static void append_status(struct ks_store *store, int64_t instance, int64_t status)
@@ -130,7 +131,7 @@ static void ids_and_identity_stay_the_same(void **state)
     const char *folder = test_folder();
     struct ks_store *store = open_with_results(folder, 0);
     g_autoptr(ks_store) other = open_store(test_folder());
-    const char *identity = g_intern_string(ks_store_identity(store));
+    const char *identity = ks_intern(ks_store_identity(store));
 
     assert_true(ks_hash_is_valid(identity));
     assert_string_not_equal(identity, ks_store_identity(other));
@@ -214,7 +215,7 @@ static const char *campaigns_of(struct ks_store *store)
     struct ks_error err;
 
     assert_succeeds(ks_store_each_campaign(store, describe_campaign, text, &err), err);
-    return g_intern_string(text->str);
+    return ks_intern(text->str);
 }
 
 static void a_new_pin_replaces_a_ranking_and_destroys_nothing(void **state)

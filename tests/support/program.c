@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/intern.h"
 
 #define OUTPUT_LIMIT_BYTES ((size_t)1 << 28)
 
@@ -84,7 +85,7 @@ static const char *read_output(const char *path)
 {
     g_autofree char *text = ks_file_read(path, OUTPUT_LIMIT_BYTES, NULL, NULL);
 
-    return g_intern_string(text ? text : "");
+    return ks_intern(text ? text : "");
 }
 
 const char *test_out(const struct test_program *program)

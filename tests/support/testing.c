@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/intern.h"
 
 static char *root;
 static pid_t root_owner;
@@ -44,7 +45,7 @@ const char *test_format(const char *format, ...)
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    return g_intern_string(text);
+    return ks_intern(text);
 }
 
 const char *test_write(const char *folder, const char *name, const char *text)

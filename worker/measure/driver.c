@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "util/intern.h"
 #include "util/library.h"
 
 static const struct function {
@@ -91,7 +92,7 @@ const char *ks_driver_error(const struct ks_driver *driver, int code)
     driver->error_string(code, &words);
     g_autofree char *text =
         g_strdup_printf("%s error %d (%s)", driver->dialect->name, code, words ? words : "unknown");
-    return g_intern_string(text);
+    return ks_intern(text);
 }
 
 int ks_driver_load(enum ks_backend backend, struct ks_driver *driver, struct ks_error *err)
@@ -192,9 +193,9 @@ int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_de
             ? g_strdup_printf("HIP %d.%d", version / 10000000, version / 100000 % 100)
             : g_strdup_printf("CUDA %d.%d", version / 1000, version / 10 % 100);
     *info = (struct ks_device_info){
-        .model = {.name = g_intern_string(*name ? name : target.processor),
+        .model = {.name = ks_intern(*name ? name : target.processor),
                   .backend = ks_backend_name(target.backend),
-                  .arch = g_intern_string(target.arch),
+                  .arch = ks_intern(target.arch),
                   .units = MAX(units, 1),
                   .memory_bytes = (int64_t)memory_bytes,
                   .peak_flops_32 = cycles * (double)target.unit_flops_32,
@@ -204,8 +205,8 @@ int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_de
                                 attribute(driver, dialect->memory_bus_bits, device) / 8 *
                                 (double)target.memory_rate,
                   .peak_margin = 1},
-        .address = g_intern_string(address),
-        .driver = g_intern_string(runtime)};
+        .address = ks_intern(address),
+        .driver = ks_intern(runtime)};
     *facts = (struct ks_gpu_facts){.handle = device,
                                    .shared_bytes = attribute(driver, dialect->shared_bytes, device),
                                    .cache_bytes = attribute(driver, dialect->l2_bytes, device) +

@@ -10,6 +10,7 @@
 
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/intern.h"
 
 #define LINE_BYTES 64
 #define CHAINS 12 /* enough independent sums to hide the latency of two FMA units */
@@ -23,10 +24,10 @@ const char *ks_processor_name(void)
 
     if (line && (line = strchr(line, ':'))) {
         *strchrnul(line, '\n') = '\0';
-        return g_intern_string(g_strstrip(line + 1));
+        return ks_intern(g_strstrip(line + 1));
     }
     uname(&system);
-    return g_intern_string(system.machine);
+    return ks_intern(system.machine);
 }
 
 #define MULTIPLY_ADD(name, bytes, attributes)                                   \

@@ -1,6 +1,7 @@
 /* Records of BLAS calls: PyTorch's TunableOp files and hipBLASLt's logs. */
 #include <string.h>
 
+#include "util/intern.h"
 #include "workload/lines.h"
 #include "workload/shapes/file.h"
 
@@ -45,7 +46,7 @@ int ks_add_blas_call(struct ks_shape_list *list, const struct ks_blas_call *call
     if (types[0] && types[1] && strcmp(types[0], types[1]) != 0) {
         g_autofree char *both = g_strconcat(types[0], ":", types[1], NULL);
 
-        shape.dtype = g_intern_string(both);
+        shape.dtype = ks_intern(both);
     }
     /* An expert that got no token is still logged. */
     return is_empty ? 0 : ks_shape_list_add(list, shape, err);

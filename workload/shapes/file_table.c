@@ -1,6 +1,7 @@
 /* Tables with a header: plain lists, aiter's GEMM and MoE lists, and our own CSV output. */
 #include <string.h>
 
+#include "util/intern.h"
 #include "workload/shapes/file.h"
 
 #define MAX_EXPERT_SIZE INT32_MAX /* so that a product of two has 64 bits */
@@ -104,7 +105,7 @@ static int read_words(const struct ks_table *table, const int columns[FIELD_COUN
     if (*layout && (strspn(layout, "rc") != 3 || layout[3]))
         return ks_table_fail(table, err, "layout must be three letters such as rcr, not '%.60s'",
                              layout);
-    shape->layout = *layout ? g_intern_string(layout) : "rcr";
+    shape->layout = *layout ? ks_intern(layout) : "rcr";
     return 0;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/intern.h"
+
 /* What the fused dispatch kernel can take. */
 #define DISPATCH_MAX_EXPERTS 17
 #define DISPATCH_MAX_ELEMENTS (58L << 20)
@@ -76,10 +78,10 @@ static void generate_rope(const struct ks_grid_model *model, struct ks_sizes tok
             struct ks_row *row = ks_rows_add(rows, "%ld,%ld;%ld|%ld,%ld;%ld,%ld;%ld,%ld", *t,
                                              q + 2 * kv, d, *t, q, *t, kv, *t, kv);
 
-            row->dtypes[KS_INPUTS] = g_intern_string("DT_BF16;DT_BF16");
-            row->dtypes[KS_OUTPUTS] = g_intern_string("DT_BF16;DT_BF16;DT_BF16");
-            row->formats[KS_INPUTS] = g_intern_string("ND;ND");
-            row->formats[KS_OUTPUTS] = g_intern_string("ND;ND;ND");
+            row->dtypes[KS_INPUTS] = ks_intern("DT_BF16;DT_BF16");
+            row->dtypes[KS_OUTPUTS] = ks_intern("DT_BF16;DT_BF16;DT_BF16");
+            row->formats[KS_INPUTS] = ks_intern("ND;ND");
+            row->formats[KS_OUTPUTS] = ks_intern("ND;ND;ND");
         }
     }
 }

@@ -1,6 +1,8 @@
 /* Rows for Ascend's FusedInferAttentionScore, whose inputs have fixed slots. */
 #include "workload/shapes/generators.h"
 
+#include "util/intern.h"
+
 #define BLOCK_SIZE 128L
 #define MIN_PAGES 16
 
@@ -120,8 +122,8 @@ static void add_row(const struct scene *scene, GPtrArray *rows)
     }
 
     struct ks_row *row = ks_rows_add(rows, "%s|%s", inputs->str, output);
-    row->dtypes[KS_INPUTS] = g_intern_string(dtypes->str);
-    row->formats[KS_INPUTS] = g_intern_string(formats->str);
+    row->dtypes[KS_INPUTS] = ks_intern(dtypes->str);
+    row->formats[KS_INPUTS] = ks_intern(formats->str);
     describe(scene, row, inputs->str);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "util/intern.h"
 #include "workload/shapes/notes.h"
 #include "workload/shapes/transformer.h"
 
@@ -95,7 +96,7 @@ static void add_mlp(struct rank *rank, const char *prefix, long width, long laye
     for (size_t i = 0; width && i < G_N_ELEMENTS(shapes); i++) {
         g_autofree char *op = g_strconcat(prefix, shapes[i].op, NULL);
 
-        shapes[i].op = g_intern_string(op);
+        shapes[i].op = ks_intern(op);
         shapes[i].dims[0] = batch;
         shapes[i].dims[1] = rows;
         add(rank, shapes[i]);

@@ -5,6 +5,7 @@
 
 #include "generator/shape.h"
 #include "generator/type.h"
+#include "util/intern.h"
 
 #define MAX_NAME_BYTES 64
 
@@ -78,5 +79,5 @@ const char *ks_dtype_name(const char *text, struct ks_error *err)
             return aliases[i][1];
 
     const struct ks_type *type = ks_type_find(name);
-    return type ? type->name : g_intern_string(name);
+    return type ? type->name : ks_intern(name);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "generator/expr.h"
+#include "util/intern.h"
 #include "workload/shapes/keys.h"
 
 /* One loop. That over the models' (N, K) sets two variables at each step. */
@@ -220,7 +221,7 @@ static int join_words(struct expansion *expansion, const char *key, const char *
         g_string_append_printf(text, "%s%s", i ? ";" : "",
                                word->kind == KS_NODE_NULL ? "NULL" : word->text);
     }
-    *joined = g_intern_string(text->str);
+    *joined = ks_intern(text->str);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "util/intern.h"
 #include "workload/shapes/sheet.h"
 
 #define IS_ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
@@ -52,7 +53,7 @@ static const char *attributes_named(const struct ks_table *table, const char *na
     g_autofree char *list = g_strdup(cell_named(table, name));
 
     g_strstrip(g_strdelimit(list, "\"", ' '));
-    return *list ? g_intern_string(list) : NULL;
+    return *list ? ks_intern(list) : NULL;
 }
 
 const struct ks_row *ks_rows_add_stored(GPtrArray *rows, const struct ks_table *table)

@@ -1,4 +1,5 @@
-# The source does not use `copy`, so any number of copies compile as one.
+# The source does not use `copy`, so any number of copies compile as one. It is an argument, so each
+# is still measured.
 name: nap
 source: nap.c
 entry: nap
@@ -10,5 +11,6 @@ arguments:
   - {name: y, type: fp32, shape: [n], role: out}
   - {name: x, type: fp32, shape: [n], role: in}
   - {name: n, type: i32, value: n}
+  - {name: number, type: i32, value: copy}
 shapes:
   - {n: 64}

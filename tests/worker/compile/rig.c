@@ -8,6 +8,7 @@
 #include "util/blobs.h"
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/intern.h"
 
 #define PATIENCE_S 180
 
@@ -19,10 +20,10 @@ static void on_plan(void *owner, int64_t plan, const struct ks_pin *pin, const c
     assert_false(rig->is_answered);
     assert_true(!pin != !problem);
     rig->is_answered = true;
-    rig->problem = g_intern_string(problem);
+    rig->problem = ks_intern(problem);
     if (pin)
-        rig->pin = (struct ks_pin){g_intern_string(pin->compiler), g_intern_string(pin->flags),
-                                   g_intern_string(pin->headers)};
+        rig->pin = (struct ks_pin){ks_intern(pin->compiler), ks_intern(pin->flags),
+                                   ks_intern(pin->headers)};
 }
 
 static void on_build(void *owner, const struct ks_build *build)
@@ -37,17 +38,17 @@ static void on_build(void *owner, const struct ks_build *build)
 
     *kept = *build;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_intern_string(*texts[i]);
+        *texts[i] = ks_intern(*texts[i]);
 }
 
 static void on_notice(void *owner, const char *text)
 {
-    ((struct rig *)owner)->notice = g_intern_string(text);
+    ((struct rig *)owner)->notice = ks_intern(text);
 }
 
 static void on_failure(void *owner, const struct ks_error *err)
 {
-    ((struct rig *)owner)->failure = g_intern_string(err->text);
+    ((struct rig *)owner)->failure = ks_intern(err->text);
 }
 
 void rig_serve_if_compiler(int argc, char **argv)
@@ -198,5 +199,5 @@ const char *rig_output(const char *command)
 
     assert_true(g_spawn_command_line_sync(command, &output, NULL, &wait_status, NULL));
     assert_int_equal(wait_status, 0);
-    return g_intern_string(output);
+    return ks_intern(output);
 }

@@ -1,7 +1,10 @@
 /* emulator.h - runs a kernel's AMD code path on the host, with one fibre for each lane.
- * Include it before the kernel's source. */
+ * Include it before the kernel's source, in which a function's shared memory must be declared
+ * `static __shared__` or `extern __shared__`. */
 #ifndef KS_TEST_EMULATOR_H
 #define KS_TEST_EMULATOR_H
+
+#include <math.h>
 
 #define __HIP__ 1
 #define __global__
@@ -11,10 +14,11 @@
 #define __launch_bounds__(...)
 
 struct Index {
-    unsigned x;
+    unsigned x, y, z;
 };
 
-extern Index threadIdx, blockIdx;
+/* emulate_block sets only the x of the first three. */
+extern Index threadIdx, blockIdx, blockDim, gridDim;
 
 /* Runs one block to its end, calling `kernel(context)` in every lane. Each wave runs alone as far
  * as the next barrier, in rising order or `backwards`, so that a missing barrier gives wrong data.
@@ -22,7 +26,33 @@ extern Index threadIdx, blockIdx;
 void emulate_block(unsigned block, unsigned threads, bool backwards, void (*kernel)(void *),
                    void *context);
 
+/* Runs `kernel()` in every lane of a grid. `backwards` also reverses the order of its blocks. */
+template <class Kernel>
+void emulate_grid(unsigned blocks, unsigned threads, bool backwards, Kernel kernel)
+{
+    gridDim = {blocks, 1, 1};
+    for (unsigned i = 0; i < blocks; i++)
+        emulate_block(
+            backwards ? blocks - 1 - i : i, threads, backwards,
+            [](void *context) { (*(Kernel *)context)(); }, &kernel);
+}
+
 void __syncthreads();
+
+unsigned __shfl(unsigned value, int lane);
+
+inline unsigned __shfl_xor(unsigned value, int mask)
+{
+    return __shfl(value, threadIdx.x ^ mask);
+}
+
+inline float rsqrtf(float x)
+{
+    return 1 / sqrtf(x);
+}
+
+#define __builtin_amdgcn_exp2f exp2f
+#define __builtin_amdgcn_rcpf(x) (1 / (x))
 
 inline void __threadfence()
 {

@@ -1,19 +1,17 @@
 /* gemm_amd_test.cc - one instance of gemm.cu, emulated as on AMD, against exact results.
  * Prints a line for each case, starting with "ok" or "FAILED". */
 #include "emulator.h"
+#include "guarded_buffer.h"
 
 #include "../../kernels/gemm/gemm.cu"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 using namespace ks;
 
 constexpr int lds_bytes = 65536;
-constexpr int nan_byte = 0xff; /* In every floating-point type. */
 
 extern "C" {
 Chunk gemm_shared[lds_bytes / chunk_bytes];
@@ -39,54 +37,6 @@ const Case cases[] = {
     {"splits of odd sizes", 17, block_n + 1, 2 * block_k + 1, 2, 0},
     {"more splits than k", 8, 8, 8, 4, 0},
     {"several bands of tiles", block_m == 16 ? 2048 + 24 : 8, block_n + 8, 8, 1, 0},
-};
-
-bool is_all_nan_bytes(const char *from, const char *to)
-{
-    while (from < to && *from == (char)nan_byte)
-        from++;
-    return from == to;
-}
-
-/* Starts as NaNs, with more before it, and a page that faults `slack` elements after it. */
-template <class T> class Buffer
-{
-  public:
-    explicit Buffer(size_t count, size_t slack = 0) : count(count)
-    {
-        const size_t page = sysconf(_SC_PAGESIZE);
-        const size_t usable = ((count + slack) * sizeof(T) / page + 2) * page;
-
-        size = usable + page;
-        base = (char *)mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (base == MAP_FAILED || mprotect(base + usable, page, PROT_NONE) < 0) {
-            perror("guarded buffer");
-            exit(1);
-        }
-        end = base + usable;
-        memset(base, nan_byte, usable);
-        data = (T *)end - slack - count;
-    }
-
-    Buffer(const Buffer &) = delete;
-
-    ~Buffer()
-    {
-        munmap(base, size);
-    }
-
-    bool guards_are_intact() const
-    {
-        return is_all_nan_bytes(base, (char *)data) &&
-               is_all_nan_bytes((char *)(data + count), end);
-    }
-
-    T *data;
-    const size_t count;
-
-  private:
-    char *base, *end;
-    size_t size;
 };
 
 struct Problem {

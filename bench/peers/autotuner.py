@@ -1,12 +1,16 @@
 #!/usr/bin/env python3
 """gemm beside Triton's autotuner, with 32 bf16 instances each and cold caches, on an NVIDIA GPU.
 
-ksweep's times are whole commands, with verification. Triton's leave out Python's imports, the start
-of CUDA and the making of inputs. Needs torch and triton.
+ksweep's cold time is a whole command, with verification. Its time for a further shape is what the
+other shapes add to a command that has nothing to compile, as the median of several pairs. Triton's
+times leave out Python's imports, the start of CUDA and the making of inputs.
+
+Needs torch and triton.
 """
 
 import itertools
 import os
+import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -24,6 +28,7 @@ SHAPES = [
     (512, 4096, 14336),
     (1024, 1024, 4096),
 ]
+PAIRS = 3
 TILES = {"block_m": [64, 128], "block_n": [128, 256], "block_k": [32, 64], "stages": [3, 4]}
 
 
@@ -84,15 +89,20 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["TRITON_CACHE_DIR"] = str(folder / "triton")
-        one = Ksweep(arguments.ksweep, folder / "one").run(campaign(SHAPES[:1]))
-        every = Ksweep(arguments.ksweep, folder / "every").run(campaign(SHAPES))
-        assert every.report["counts"]["ok"] == 32 * len(SHAPES)
+        ksweep = Ksweep(arguments.ksweep, folder)
+        one = ksweep.run(campaign(SHAPES[:1]))
+        added_s = []
+        for _ in range(PAIRS):
+            every = ksweep.run(campaign(SHAPES))
+            assert every.report["counts"]["ok"] == 32 * len(SHAPES)
+            added_s.append(every.wall_s - ksweep.run(campaign(SHAPES[:1])).wall_s)
         tuned = [autotune(*shape) for shape in SHAPES]
 
     print(f"{one.report['rankings'][0]['device']}, Triton {triton.__version__}")
     ours_s, theirs_s = one.wall_s, tuned[0][0]
     print(f"cold: ksweep {ours_s:.2f} s, Triton {theirs_s:.2f} s: {theirs_s / ours_s:.1f}x")
-    ours_s = (every.wall_s - one.wall_s) / further
+    print("further shape, by pair:", ", ".join(f"{each / further:.3f} s" for each in added_s))
+    ours_s = statistics.median(added_s) / further
     theirs_s = sum(wall_s for wall_s, _ in tuned[1:]) / further
     print(
         f"further shape: ksweep {ours_s:.2f} s, Triton {theirs_s:.2f} s: {theirs_s / ours_s:.1f}x"

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,9 @@ class Sweep:
         winner: Json = self.report["rankings"][ranking]["results"][0]
         return winner
 
+    def counts(self) -> str:
+        return ", ".join(f"{n} {status}" for status, n in self.report["counts"].items() if n)
+
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     result = argparse.ArgumentParser(description=description)
@@ -38,16 +42,24 @@ class Ksweep:
         self.program = program
         self.folder = folder
         self.runs = 0
-        folder.mkdir(exist_ok=True)
+        self.output, self.log = folder / "stdout", folder / "stderr"
+        folder.mkdir(parents=True, exist_ok=True)
 
-    def call(self, *arguments: str | Path) -> "subprocess.CompletedProcess[str]":
+    def start(self, *arguments: str | Path) -> "subprocess.Popen[bytes]":
         environment = os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")}
-        done = subprocess.run(
-            [self.program, *arguments], env=environment, capture_output=True, text=True
-        )
-        if done.returncode:
-            raise SystemExit(done.stderr + done.stdout)
-        return done
+        with self.output.open("w") as output, self.log.open("w") as log:
+            return subprocess.Popen(
+                [self.program, *arguments], env=environment, stdout=output, stderr=log
+            )
+
+    def finish(self, process: "subprocess.Popen[bytes]") -> str:
+        failed = process.wait()
+        if failed:
+            raise SystemExit(self.log.read_text() + self.output.read_text())
+        return self.output.read_text()
+
+    def call(self, *arguments: str | Path) -> str:
+        return self.finish(self.start(*arguments))
 
     def write(self, campaign: Json | Path) -> Path:
         if isinstance(campaign, Path):
@@ -57,19 +69,24 @@ class Ksweep:
         return path
 
     def instances(self, campaign: Json | Path) -> list[Instance]:
-        rows = (
-            line.split()[1:] for line in self.call("list", self.write(campaign)).stdout.splitlines()
-        )
+        rows = (line.split()[1:] for line in self.call("list", self.write(campaign)).splitlines())
         return [
             {name: int(value) for name, value in (pair.split("=") for pair in row)} for row in rows
         ]
 
-    def run(self, campaign: Json | Path) -> Sweep:
+    def read(self, out: Path, wall_s: float) -> Sweep:
+        """What the command that has just ended left in `out`."""
+        summary = self.log.read_text().splitlines()[-1].removeprefix("ksweep: ")
+        return Sweep(wall_s, summary, json.loads(self.call("report", out, "--format", "json")))
+
+    def run(self, campaign: Json | Path, watch: Callable[[], None] | None = None) -> Sweep:
+        """`watch` is called again and again while it runs."""
         self.runs += 1
         out = self.folder / f"out{self.runs}"
         path = self.write(campaign)
         begun = time.monotonic()
-        log = self.call("run", path, "--device", "cuda", "--out", out).stderr
-        wall_s = time.monotonic() - begun
-        report = json.loads(self.call("report", out, "--format", "json").stdout)
-        return Sweep(wall_s, log.splitlines()[-1].removeprefix("ksweep: "), report)
+        process = self.start("run", path, "--device", "cuda", "--out", out)
+        while watch and process.poll() is None:
+            watch()
+        self.finish(process)
+        return self.read(out, time.monotonic() - begun)

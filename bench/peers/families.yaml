@@ -1,0 +1,69 @@
+# The sweeps of families.py, all in bf16. Each group is a campaign, with the peers to time beside it.
+gemm:
+  peers: [eager]
+  sweeps:
+    - family: gemm
+      shapes:
+        - {m: [1, 16, 128, 512, 4096], n: [6144, 4096, 28672], k: 4096}
+        - {m: [1, 16, 128, 512, 4096], n: 4096, k: 14336}
+
+rows:
+  peers: [torch.compile]
+  sweeps:
+    - family: layernorm
+      shapes:
+        - {batch: [16, 512, 32768], dim: 4096}
+        - {batch: 8192, dim: 768}
+        - {batch: 8192, dim: 16384}
+    - family: rmsnorm
+      shapes:
+        - {m: [16, 512, 32768], n: 4096}
+        - {m: 65536, n: 128}
+        - {m: 16384, n: 8192}
+    - family: softmax
+      shapes:
+        - {rows: [512, 32768], cols: 4096}
+        - {rows: 12288, cols: 1024}
+        - {rows: [16, 1024], cols: 128256}
+    - family: cross_entropy
+      shapes:
+        - {batch: [64, 8192], vocab: 32000}
+        - {batch: [512, 4096], vocab: 50257}
+        - {batch: 4096, vocab: 128256}
+    - family: reduce
+      shapes:
+        - {m: [512, 4096, 65536], n: 4096}
+        - {m: 16, n: 1048576}
+        - {m: 1048576, n: 256}
+    - family: rotary_embedding
+      shapes:
+        - {batch: 16, heads: 32, seq_len: 1, head_dim: 128}
+        - {batch: 1, heads: 32, seq_len: 512, head_dim: 128}
+        - {batch: 2, heads: 16, seq_len: 2048, head_dim: 64}
+        - {batch: 8, heads: 32, seq_len: 4096, head_dim: 128}
+        - {batch: 32, heads: 32, seq_len: 2048, head_dim: 64}
+
+attention:
+  peers: [flash, cuDNN]
+  sweeps:
+    - family: attention
+      causal: true
+      shapes:
+        - {batch: 1, heads: 32, kv_heads: 8, seq_len: 512, kv_len: 512, head_dim: 128}
+        - {batch: 4, heads: 32, kv_heads: 8, seq_len: 2048, kv_len: 2048, head_dim: 128}
+        - {batch: 1, heads: 32, kv_heads: 8, seq_len: 8192, kv_len: 8192, head_dim: 128}
+        - {batch: 8, heads: 12, kv_heads: 12, seq_len: 1024, kv_len: 1024, head_dim: 64}
+    - family: attention
+      causal: false
+      shapes:
+        - {batch: 2, heads: 16, kv_heads: 16, seq_len: 4096, kv_len: 4096, head_dim: [64, 128]}
+        - {batch: 32, heads: 12, kv_heads: 12, seq_len: 197, kv_len: 197, head_dim: 64}
+        - {batch: [1, 16], heads: 32, kv_heads: 8, seq_len: 1, kv_len: 4096, head_dim: 128}
+
+fused_mlp:
+  peers: [eager]
+  sweeps:
+    - family: fused_mlp
+      shapes:
+        - {batch: [1, 16, 128, 512, 4096], dim: 4096, hidden: 14336}
+        - {batch: 2048, dim: 2048, hidden: 5504}

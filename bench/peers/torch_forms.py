@@ -1,0 +1,117 @@
+"""What each built-in family computes, as a user of PyTorch would write it, in bf16."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from harness import Json
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch_timer import Inputs, Turn, time_us
+
+Form = tuple[Callable[..., Any], Inputs]
+
+
+def tensors(*sizes: tuple[int, ...]) -> Inputs:
+    return [
+        torch.empty(size, device="cuda", dtype=torch.bfloat16).uniform_(-1, 1) for size in sizes
+    ]
+
+
+def gemm(m: int, n: int, k: int) -> Form:
+    return F.linear, tensors((m, k), (n, k))
+
+
+def layernorm(batch: int, dim: int) -> Form:
+    return lambda x, w, b: F.layer_norm(x, (dim,), w, b), tensors((batch, dim), (dim,), (dim,))
+
+
+def rmsnorm(m: int, n: int) -> Form:
+    return lambda x, w: F.rms_norm(x, (n,), w, 1e-6), tensors((m, n), (n,))
+
+
+def softmax(rows: int, cols: int) -> Form:
+    return lambda x: torch.softmax(x, -1), tensors((rows, cols))
+
+
+def cross_entropy(batch: int, vocab: int) -> Form:
+    labels = torch.randint(vocab, (batch,), device="cuda")
+    return lambda x, y: F.cross_entropy(x, y, reduction="none"), [*tensors((batch, vocab)), labels]
+
+
+def reduce(m: int, n: int) -> Form:
+    return lambda x: x.sum(-1), tensors((m, n))
+
+
+def rotary_embedding(batch: int, heads: int, seq_len: int, head_dim: int) -> Form:
+    def rotate(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
+        low, high = x.chunk(2, -1)
+        return torch.cat([low * cos - high * sin, high * cos + low * sin], -1)
+
+    table = (seq_len, head_dim // 2)
+    return rotate, tensors((batch, heads, seq_len, head_dim), table, table)
+
+
+def fused_mlp(batch: int, dim: int, hidden: int) -> Form:
+    return (
+        lambda x, gate, up, down: F.linear(F.silu(F.linear(x, gate)) * F.linear(x, up), down),
+        tensors((batch, dim), (hidden, dim), (hidden, dim), (dim, hidden)),
+    )
+
+
+def attention(
+    batch: int, heads: int, kv_heads: int, seq_len: int, kv_len: int, head_dim: int, causal: bool
+) -> Form:
+    keys = (batch, kv_heads, kv_len, head_dim)
+    return (
+        lambda q, k, v: F.scaled_dot_product_attention(
+            q, k, v, is_causal=causal, enable_gqa=heads != kv_heads
+        ),
+        tensors((batch, heads, seq_len, head_dim), keys, keys),
+    )
+
+
+def copy(bytes: int) -> Form:
+    return torch.clone, tensors((bytes // 4,))
+
+
+FORMS: list[Callable[..., Form]] = [
+    gemm,
+    layernorm,
+    rmsnorm,
+    softmax,
+    cross_entropy,
+    reduce,
+    rotary_embedding,
+    fused_mlp,
+    attention,
+    copy,
+]
+ATTENTION_BACK_ENDS = {"flash": SDPBackend.FLASH_ATTENTION, "cuDNN": SDPBackend.CUDNN_ATTENTION}
+
+
+def peer_us(family: str, sizes: Json, peer: str) -> float:
+    """`peer` is "eager", "torch.compile", or a back end of attention."""
+    turn = Turn()
+
+    def compile_then_take_turn(graph: Any, examples: Inputs) -> Any:
+        compiled = torch._dynamo.lookup_backend("inductor")(graph, examples)
+        turn.take()  # before its first call, in which it tunes itself
+        return compiled
+
+    form = next(form for form in FORMS if form.__name__ == family)
+    turn.take()
+    function, inputs = form(*(sizes[name] for name in inspect.signature(form).parameters))
+    if peer == "torch.compile":
+        turn.give()
+        torch._dynamo.reset()
+        function = torch.compile(
+            function, backend=compile_then_take_turn, dynamic=False, fullgraph=True
+        )
+    try:
+        with sdpa_kernel(ATTENTION_BACK_ENDS.get(peer, SDPBackend.MATH)):
+            return time_us(function, inputs)
+    finally:
+        turn.give()
+        torch.cuda.empty_cache()

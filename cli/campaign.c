@@ -8,9 +8,10 @@
 #include "workload/shapes/notes.h"
 #include "workload/shapes/source.h"
 
-static void offer_operation(struct ks_intake *intake, const struct ks_operation *operation)
+static void offer_hotspot(struct ks_intake *intake, const struct ks_hotspot *hotspot)
 {
-    struct ks_offer offer = {operation->type->family};
+    const struct ks_operation *operation = &hotspot->operation;
+    struct ks_offer offer = {operation->type->family, (double)hotspot->calls};
 
     for (size_t i = 0; i < operation->type->trait_count; i++) {
         const char *name = operation->type->traits[i].name;
@@ -35,7 +36,7 @@ static int read_profile(struct ks_intake *intake, const char *path, struct ks_er
         const struct ks_hotspot *hotspot = profile->hotspots->pdata[i];
 
         if (ks_operation_has_shape(&hotspot->operation))
-            offer_operation(intake, &hotspot->operation);
+            offer_hotspot(intake, hotspot);
         else if (hotspot->operation.type)
             ks_note(intake->notes, "%s has no shape for some operators; see `ksweep profile`",
                     path);

@@ -29,7 +29,7 @@ static GArray *search_series(const struct replay *replay, const struct ks_record
     GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
     for (size_t shape = 0; shape < shapes; shape++)
-        named[shape].json = series->shapes->pdata[shape];
+        named[shape] = (struct ks_sweep_shape){series->shapes->pdata[shape], .weight = 1};
     if (limits->earlier)
         ks_earlier_suggest(limits->earlier,
                            &(struct ks_sweep){.name = ks_family_facts(series->family)->name,
@@ -78,7 +78,7 @@ static int write_series(struct replay *replay, const struct ks_recorded_series *
                         const GArray *tried, struct ks_error *err)
 {
     g_autofree char *identity = g_strdup_printf("%s %" PRId64, replay->hash.hex, replay->position);
-    struct ks_stored_ranking ranking = {.pin = {replay->note, "", ""}};
+    struct ks_stored_ranking ranking = {.pin = {replay->note, "", ""}, .weight = 1};
     g_autofree char *text =
         g_strdup_printf("%s on %s: tried %u of %u recorded instances; nothing was run",
                         ks_family_facts(series->family)->name, series->model.name, tried->len,

@@ -179,7 +179,8 @@ int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct
         struct ks_stored_ranking stored = {.sweep = series->plan->stored_sweep,
                                            .model = series->model->id,
                                            .shape = ranking->shape->json,
-                                           .pin = series->plan->pin};
+                                           .pin = series->plan->pin,
+                                           .weight = ranking->shape->weight};
 
         if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place++, err)) < 0)
             return -1;

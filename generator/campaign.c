@@ -14,7 +14,7 @@
 struct pool {
     struct ks_sweep sweep;
     GArray *shapes;
-    GHashTable *texts;
+    GHashTable *positions; /* in `shapes`, by their text */
     struct ks_family *samples[KS_BACKEND_COUNT];
 };
 
@@ -39,7 +39,7 @@ static void destroy_pool(void *data)
     struct pool *pool = data;
 
     g_array_unref(pool->shapes);
-    g_hash_table_unref(pool->texts);
+    g_hash_table_unref(pool->positions);
     for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
         ks_family_destroy(pool->samples[backend]);
     g_free(pool);
@@ -62,7 +62,7 @@ static struct pool *find_pool(struct loader *loader, const struct ks_sweep *swee
     pool = g_new0(struct pool, 1);
     pool->sweep = *sweep;
     pool->shapes = g_array_new(FALSE, FALSE, sizeof(struct ks_sweep_shape));
-    pool->texts = g_hash_table_new(g_str_hash, g_str_equal);
+    pool->positions = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(loader->pools, pool);
     for (int backend = 0; backend < KS_BACKEND_COUNT; backend++) {
         struct ks_target target = ks_sweep_sample_target(backend);
@@ -94,19 +94,27 @@ static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     const char *place = place_of(loader, node);
+    const struct ks_node *dims = ks_node_get(pool->sweep.definition, "dims");
+    double weight;
 
-    if (ks_shape_expand(ks_node_get(pool->sweep.definition, "dims"), node, &loader->shape_budget,
-                        texts, loader->err) < 0)
+    if (!(node = ks_shape_take_weight(loader->doc, dims, node, &weight, loader->err)) ||
+        ks_shape_expand(dims, node, &loader->shape_budget, texts, loader->err) < 0)
         return -1;
     for (size_t i = 0; i < texts->len; i++) {
-        if (g_hash_table_contains(pool->texts, texts->pdata[i]))
+        void *position;
+
+        if (g_hash_table_lookup_extended(pool->positions, texts->pdata[i], NULL, &position)) {
+            g_array_index(pool->shapes, struct ks_sweep_shape, GPOINTER_TO_UINT(position)).weight +=
+                weight;
             continue;
+        }
 
         struct ks_sweep_shape shape = {ks_doc_keep(loader->doc, g_steal_pointer(&texts->pdata[i])),
-                                       place};
+                                       place, weight};
         if (check_shape(pool, shape, loader->err) < 0)
             return -1;
-        g_hash_table_add(pool->texts, (void *)shape.json);
+        g_hash_table_insert(pool->positions, (void *)shape.json,
+                            GUINT_TO_POINTER(pool->shapes->len));
         g_array_append_val(pool->shapes, shape);
     }
     return 0;

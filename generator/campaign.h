@@ -9,6 +9,7 @@ struct ks_node;
 struct ks_sweep_shape {
     const char *json;  /* {"m":16,"n":4096,"k":4096}: one text per shape, however it was written */
     const char *place; /* "FILE:LINE" */
+    double weight;     /* its calls, summed over its repeats; it may be 0, and is in no hash */
 };
 
 struct ks_sweep {

@@ -2,6 +2,8 @@
 
 #include "generator/expr.h"
 
+#define MAX_WEIGHT 1e30 /* so that no sum of weighted times overflows */
+
 /* Find each dimension's node in the shape. */
 static int match_keys(const struct ks_node *dims, const struct ks_node *shape,
                       const struct ks_node *given[KS_MAX_DIMS], struct ks_error *err)
@@ -48,6 +50,40 @@ int ks_shape_read(const struct ks_node *dims, const struct ks_node *shape,
         if (read_value(dims->items[i], given[i], &values[i], err) < 0)
             return -1;
     return 0;
+}
+
+int ks_weight_read(const struct ks_node *node, double *weight, struct ks_error *err)
+{
+    struct ks_value value = ks_value_int(-1);
+
+    if (node->kind == KS_NODE_SCALAR && ks_literal_fold(node, &value, err) < 0)
+        return -1;
+    *weight =
+        value.kind == KS_VALUE_INT || value.kind == KS_VALUE_FLOAT ? ks_value_real(value) : -1;
+    if (!(*weight >= 0 && *weight <= MAX_WEIGHT))
+        return ks_node_fail(node, err,
+                            "a weight must be one number from 0 to %g, such as the shape's calls",
+                            MAX_WEIGHT);
+    return 0;
+}
+
+const struct ks_node *ks_shape_take_weight(struct ks_doc *doc, const struct ks_node *dims,
+                                           const struct ks_node *shape, double *weight,
+                                           struct ks_error *err)
+{
+    int position = ks_node_find(dims, KS_WEIGHT_KEY) < 0 ? ks_node_find(shape, KS_WEIGHT_KEY) : -1;
+
+    *weight = 1;
+    if (position < 0)
+        return shape;
+    if (ks_weight_read(shape->items[position], weight, err) < 0)
+        return NULL;
+
+    struct ks_node *rest = ks_doc_node(doc, shape, KS_NODE_MAP);
+    for (size_t i = 0; i < shape->count; i++)
+        if (i != (size_t)position)
+            ks_node_add(rest, shape->keys[i], shape->items[i]);
+    return rest;
 }
 
 struct expansion {

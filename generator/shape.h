@@ -15,5 +15,16 @@ int ks_shape_read(const struct ks_node *dims, const struct ks_node *shape,
 int ks_shape_expand(const struct ks_node *dims, const struct ks_node *shape, size_t *budget,
                     GPtrArray *texts, struct ks_error *err);
 
+#define KS_WEIGHT_KEY "weight"
+
+/* Read a weight: a number or a constant expression, from 0 to 1e30. */
+int ks_weight_read(const struct ks_node *node, double *weight, struct ks_error *err);
+
+/* The shape without its weight, which is 1 if it has none or `dims` has that name. NULL on failure.
+ */
+const struct ks_node *ks_shape_take_weight(struct ks_doc *doc, const struct ks_node *dims,
+                                           const struct ks_node *shape, double *weight,
+                                           struct ks_error *err);
+
 #define KS_MAX_SHAPES 100000 /* a campaign's budget */
 #endif

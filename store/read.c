@@ -56,7 +56,7 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
 {
     g_auto(ks_query) query = ks_db_query(
         store->db,
-        "SELECT ranking, sweep, model, shape, compiler, flags, headers, " STANDING_COLUMNS
+        "SELECT ranking, sweep, model, shape, compiler, flags, headers, weight, " STANDING_COLUMNS
         " FROM campaign_rankings JOIN rankings ON rankings.id = ranking JOIN pins ON pins.id = pin"
         " WHERE campaign = ?1 ORDER BY model, position, ranking",
         SQL_VALUES(SQL_INT(campaign)));
@@ -68,7 +68,8 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
             .model = ks_query_int(&query, 2),
             .shape = ks_query_text(&query, 3),
             .pin = {ks_query_text(&query, 4), ks_query_text(&query, 5), ks_query_text(&query, 6)},
-            .standing = standing_at(&query, 7),
+            .standing = standing_at(&query, 8),
+            .weight = ks_query_real(&query, 7),
         };
 
         if (visit(context, &ranking) < 0)

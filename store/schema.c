@@ -37,8 +37,8 @@ static const char tables[] =
     " anchor INTEGER DEFAULT -1, failure TEXT DEFAULT '', UNIQUE (sweep, model, shape, pin));"
 
     "CREATE TABLE campaign_rankings (campaign INTEGER REFERENCES campaigns,"
-    " ranking INTEGER REFERENCES rankings, position INTEGER, PRIMARY KEY (campaign, ranking))"
-    " WITHOUT ROWID;"
+    " ranking INTEGER REFERENCES rankings, position INTEGER, weight REAL,"
+    " PRIMARY KEY (campaign, ranking)) WITHOUT ROWID;"
 
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT);"
 

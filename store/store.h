@@ -87,12 +87,13 @@ struct ks_stored_ranking {
     const char *shape;
     struct ks_pin pin;
     struct ks_standing standing;
+    double weight; /* its shape's calls, in this campaign; it may be 0 */
 };
 
-/* Add a ranking to the current campaign, at `position` in its reports, where it replaces any that
- * differs only by its pin; that one moves to an earlier campaign of its own until its pin returns.
- * `id` is ignored, and so is `standing`: a new ranking is open, with no finals and no anchor, and
- * one that is already there keeps what it has. */
+/* Add a ranking to the current campaign, with its weight and at `position` in its reports, where it
+ * replaces any that differs only by its pin; that one moves to an earlier campaign of its own until
+ * its pin returns. `id` is ignored, and so is `standing`: a new ranking is open, with no finals and
+ * no anchor, and one that is already there keeps what it has. */
 int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_ranking *ranking,
                              int64_t position, struct ks_error *err);
 int ks_store_set_standing(struct ks_store *store, int64_t ranking,

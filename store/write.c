@@ -134,7 +134,7 @@ static int change_pin(struct ks_store *store, const struct ks_sql_value *key, st
         " WHERE ranking = rankings.id), begun), turn - 1" REPLACED,
 
         "INSERT OR REPLACE INTO campaign_rankings SELECT (SELECT id FROM campaigns AS keepers"
-        " WHERE keepers.hash = " KEEPER("pin") "), ranking, position" REPLACED,
+        " WHERE keepers.hash = " KEEPER("pin") "), ranking, position, weight" REPLACED,
 
         "DELETE FROM campaign_rankings WHERE campaign = ?5"
         " AND ranking IN (SELECT ranking" REPLACED ")",
@@ -179,8 +179,10 @@ int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_rank
             &pins, &cause) < 0)
         return ks_db_abandon(store->db, &cause, err);
     if ((pins > 1 && change_pin(store, key, err) < 0) ||
-        change(store, "INSERT OR REPLACE INTO campaign_rankings VALUES (?1, ?2, ?3)",
-               SQL_VALUES(SQL_INT(store->campaign), SQL_INT(id), SQL_INT(position)), err) < 0)
+        change(store, "INSERT OR REPLACE INTO campaign_rankings VALUES (?1, ?2, ?3, ?4)",
+               SQL_VALUES(SQL_INT(store->campaign), SQL_INT(id), SQL_INT(position),
+                          SQL_REAL(ranking->weight)),
+               err) < 0)
         return -1;
     return id;
 }

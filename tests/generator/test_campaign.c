@@ -92,6 +92,42 @@ static void a_shape_has_one_text(void **state)
     }
 }
 
+static void weights_add_up_and_are_no_part_of_a_shape(void **state)
+{
+#define OWN "source: k.c\nentry: k\n" ARGUMENTS
+    static const struct {
+        const char *text, *shapes;
+        double weights[2];
+    } rows[] = {
+        {OWN "shapes: [{n: 1}, {n: 2, weight: 0}, {n: 1}]", "{\"n\":1}{\"n\":2}", {2, 0}},
+        {OWN "shapes: [{Weight: 4*8, n: [1, 2]}, {n: 2, weight: .5}]",
+         "{\"n\":1}{\"n\":2}",
+         {32, 32.5}},
+        {OWN "dims: [n]\nshape_defaults: {weight: 3}\nshapes: [{n: 1}, {n: 2, weight: '1e3'}]",
+         "{\"n\":1}{\"n\":2}",
+         {3, 1000}},
+        {OWN "flops: weight\nshapes: {n: 1, weight: [5, 6]}",
+         "{\"n\":1,\"weight\":5}{\"n\":1,\"weight\":6}",
+         {1, 1}},
+    };
+    static const char *const bad[] = {"-1", "many", "[1, 2]", "true", "1e31", "''", ".nan", "~"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_campaign) campaign = fixture_load(fixture_write(rows[i].text));
+
+        assert_string_equal(shapes_of(campaign->sweeps), rows[i].shapes);
+        for (int shape = 0; shape < 2; shape++)
+            assert_true(campaign->sweeps->shapes[shape].weight == rows[i].weights[shape]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+        struct ks_error err;
+
+        assert_null(ks_campaign_load(
+            fixture_write(test_format(OWN "shapes: {n: 1, weight: %s}", bad[i])), &err));
+        assert_non_null(strstr(err.text, "a weight must be one number"));
+    }
+}
+
 static void equal_sweeps_pool_their_shapes(void **state)
 {
     const char *path = fixture_write(GEMM SHAPE "sweeps:\n"
@@ -216,6 +252,7 @@ int main(void)
         cmocka_unit_test(choices_apply_where_they_can),
         cmocka_unit_test(free_options_and_dimensions_have_defaults),
         cmocka_unit_test(a_shape_has_one_text),
+        cmocka_unit_test(weights_add_up_and_are_no_part_of_a_shape),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),
         cmocka_unit_test(the_hash_follows_meaning_not_layout),
         cmocka_unit_test(bad_campaigns_are_blamed_at_their_line),

@@ -13,6 +13,7 @@ int fixture_setup(void **state)
     struct fixture *fixture = g_new0(struct fixture, 1);
 
     *state = fixture;
+    fixture->weight = 1;
     fixture->store = ks_store_open(test_folder(), NULL);
     if (!fixture->store)
         return -1;
@@ -64,7 +65,9 @@ void add_ranking(struct fixture *fixture, const char *family, const struct ks_mo
 {
     const char *folder = test_folder();
     struct ks_stored_ranking ranking = {
-        .shape = shape, .pin = {fixture->compiler ? fixture->compiler : "cc 1.0", "-O2", ""}};
+        .shape = shape,
+        .pin = {fixture->compiler ? fixture->compiler : "cc 1.0", "-O2", ""},
+        .weight = fixture->weight};
     struct ks_store *store = fixture->store;
     struct ks_error err;
 

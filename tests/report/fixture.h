@@ -15,6 +15,7 @@ struct fixture {
     struct ks_report_summary summary; /* of the last report */
     int64_t ranking, device;          /* those added last */
     const char *compiler;             /* of the next ranking; NULL for "cc 1.0" */
+    double weight;                    /* of the next ranking; 1 at first */
     int64_t position, order;
     cJSON *json;
 };

@@ -265,6 +265,31 @@ static void campaigns_share_rankings_and_the_last_begun_comes_first(void **state
                         "1 usual moved.yaml 4 2;3 c c.yaml 0 0;2 b b.yaml -5 1;");
 }
 
+static int add_weight(void *sum, const struct ks_stored_ranking *ranking)
+{
+    *(double *)sum += ranking->weight;
+    return 0;
+}
+
+static void a_weight_belongs_to_the_campaign_and_is_replaced_by_the_next(void **state)
+{
+    g_autoptr(ks_store) store = open_with_results(test_folder(), 3);
+    struct ks_stored_ranking ranking = {0, 1, 1, "{\"n\":0}", test_pin, .weight = 2.5};
+    double sums[2] = {0};
+    struct ks_error err;
+
+    assert_int_equal(ks_store_add_ranking(store, &ranking, 0, &err), 1);
+    assert_int_equal(ks_store_begin_campaign(store, "b", "b.yaml", 0, &err), 2);
+    for (int weight = 7; weight <= 8; weight++) {
+        ranking.weight = weight;
+        assert_int_equal(ks_store_add_ranking(store, &ranking, 0, &err), 1);
+    }
+    for (int i = 0; i < 2; i++)
+        assert_succeeds(ks_store_each_ranking(store, i + 1, add_weight, &sums[i], &err), err);
+    assert_true(sums[0] == 2.5 && sums[1] == 8);
+    assert_int_equal(count_results(store, 1), 3);
+}
+
 static int describe_build(void *text, const struct ks_stored_build *build)
 {
     g_string_append_printf(text, "%" PRId64 " %s %s %s %" PRId64 " %g;", build->unit,
@@ -354,6 +379,7 @@ int main(void)
         cmocka_unit_test(a_model_keeps_its_first_figures),
         cmocka_unit_test(a_retired_device_stays_retired),
         cmocka_unit_test(a_new_pin_replaces_a_ranking_and_destroys_nothing),
+        cmocka_unit_test(a_weight_belongs_to_the_campaign_and_is_replaced_by_the_next),
         cmocka_unit_test(campaigns_share_rankings_and_the_last_begun_comes_first),
         cmocka_unit_test(builds_are_found_by_sweep_arch_and_pin),
         cmocka_unit_test(a_visitor_may_read_and_may_stop),

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "generator/shape.h"
 #include "generator/type.h"
 #include "workload/shapes/notes.h"
 
@@ -124,12 +125,27 @@ static char *fill_shape(struct ks_intake *intake, const struct ks_offer *offer,
     return reason;
 }
 
+static void put_weight(struct ks_intake *intake, struct ks_node *shape, double calls)
+{
+    const struct ks_shape_request *request = intake->request;
+    const struct ks_node *dims = ks_node_get(request->family, "dims");
+    g_autofree char *text = ks_value_text(ks_value_float(calls * intake->weight));
+
+    if (ks_node_find(dims ? dims : ks_node_get(request->family, "shape_defaults"), KS_WEIGHT_KEY) >=
+            0 ||
+        ks_node_find(shape, KS_WEIGHT_KEY) >= 0)
+        return;
+    ks_doc_put(request->doc, shape, KS_WEIGHT_KEY,
+               ks_doc_scalar(request->doc, request->entry, text));
+}
+
 void ks_intake_offer(struct ks_intake *intake, const struct ks_offer *offer)
 {
     struct ks_node *shape = ks_doc_node(intake->request->doc, intake->request->entry, KS_NODE_MAP);
     g_autofree char *reason = fill_shape(intake, offer, shape);
 
     if (!reason) {
+        put_weight(intake, shape, offer->calls);
         ks_node_add(intake->shapes, NULL, shape);
         intake->taken++;
     } else if (!intake->left_out++) {

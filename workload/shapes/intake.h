@@ -17,6 +17,7 @@ struct ks_fact {
 
 struct ks_offer {
     const char *family; /* NULL if the user has said what the dimensions are */
+    double calls;
     struct ks_fact facts[KS_OFFER_MAX_FACTS];
     size_t count;
 };
@@ -30,6 +31,7 @@ struct ks_intake {
     const struct ks_shape_request *request;
     struct ks_node *shapes; /* the list that is added to */
     GPtrArray *notes;
+    double weight; /* the entry's own, which multiplies each shape's calls */
     size_t taken, left_out;
     GString *reasons; /* the first few */
 };

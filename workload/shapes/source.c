@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generator/origin.h"
+#include "generator/shape.h"
 #include "workload/shapes/file.h"
 #include "workload/shapes/keys.h"
 #include "workload/shapes/layers.h"
@@ -33,7 +34,7 @@ static int offer_list(struct ks_intake *intake, struct ks_shape_list *list)
         const struct ks_listed_shape *shape =
             &g_array_index(list->shapes, struct ks_listed_shape, i);
         const char *dtype = shape->dtype ? shape->dtype : list->implied_dtype;
-        struct ks_offer offer = {shape->kind->family};
+        struct ks_offer offer = {shape->kind->family, (double)shape->weight};
 
         for (int dim = 0; shape->kind->dims[dim]; dim++)
             ks_offer_add_dim(&offer, shape->kind->dims[dim], ks_value_int(shape->dims[dim]));
@@ -85,22 +86,25 @@ int ks_source_expand(const struct ks_shape_request *request, struct ks_node *sha
         const char *key, *known;
         ks_source_reader *read;
     } sources[] = {
-        {"file", "file dtype layout", read_file},
-        {"model", "model tp tokens context expert_parallel unfused dtype layout", read_model},
-        {"grid", "grid kernel_type dims op_mapping target_models rows seed max_hbm_gb dtype",
+        {"file", "file dtype layout weight", read_file},
+        {"model", "model tp tokens context expert_parallel unfused dtype layout weight",
+         read_model},
+        {"grid", "grid kernel_type dims op_mapping target_models rows seed max_hbm_gb dtype weight",
          ks_source_read_grid},
-        {"profile", "profile dtype layout", read_profile},
+        {"profile", "profile dtype layout weight", read_profile},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         const struct ks_node *name = ks_node_get(request->entry, sources[i].key);
-        struct ks_intake intake = {request, shapes, notes};
+        struct ks_intake intake = {request, shapes, notes, .weight = 1};
+        const struct ks_node *weight = ks_node_get(request->entry, KS_WEIGHT_KEY);
 
         if (!name || is_dimension(request->family, sources[i].key, name))
             continue;
         if (!*name->text)
             return ks_node_fail(name, err, "'%s' takes one path", sources[i].key);
-        if (ks_check_keys(request->doc, request->entry, sources[i].known, err) < 0)
+        if (ks_check_keys(request->doc, request->entry, sources[i].known, err) < 0 ||
+            (weight && ks_weight_read(weight, &intake.weight, err) < 0))
             return -1;
 
         g_autofree char *path = ks_origin_path(name);

@@ -52,7 +52,7 @@ static void on_plan(void *data, int64_t number, const struct ks_pin *pin, const 
             ks_pool_submit(builder->pool, number, ks_build_plan_unit(plan, KS_MEMBER(plan, i)));
 }
 
-static void on_build(void *data, const struct ks_build *build)
+static void on_build(void *data, const struct ks_built *build)
 {
     struct builder *builder = data;
     struct ks_progress *progress = &builder->progress;

@@ -34,7 +34,7 @@ static void tell_parent(const char *text, bool failed)
     g_autoptr(GBytes) frame =
         ks_encode(KS_NOTICE, ks_layouts[KS_NOTICE], &(struct ks_note){text, failed});
 
-    ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    ks_parent_send(frame);
 }
 
 static void say_to_parent(const char *text)
@@ -112,7 +112,7 @@ static int start_worker(struct run *run, unsigned backends, int64_t jobs, struct
         run, err);
     if (!run->worker)
         return -1;
-    ks_child_send(run->worker, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    ks_child_send(run->worker, frame);
     return 0;
 }
 

@@ -84,13 +84,6 @@ void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranki
         ++*strikes;
 }
 
-static int append(struct ks_scheduler *scheduler, const struct ranking *ranking,
-                  const struct ks_measurement *measurement, struct ks_error *err)
-{
-    scheduler->unsaved++;
-    return ks_store_append(STORE(scheduler), ranking->id, measurement, err);
-}
-
 int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
                       const struct ks_outcome *outcome, const struct device *device, int64_t finals,
                       struct ks_error *err)
@@ -108,7 +101,7 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
     ks_ranking_note(scheduler, ranking, position, &measurement);
     if (outcome->status == KS_OK)
         ranking->finals_hold = false;
-    return append(scheduler, ranking, &measurement, err);
+    return ks_store_append(STORE(scheduler), ranking->id, &measurement, err);
 }
 
 int ks_ranking_record_failure(struct ks_scheduler *scheduler, struct ranking *ranking,
@@ -176,7 +169,7 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
                         .cause = reason,
                         .detail = ""}};
 
-        if (append(scheduler, ranking, &withdrawal, err) < 0)
+        if (ks_store_append(STORE(scheduler), ranking->id, &withdrawal, err) < 0)
             return -1;
         set_state(ranking, position, CELL_TODO);
         ks_backlog_give_back(ranking, position);

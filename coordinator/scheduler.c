@@ -3,8 +3,7 @@
 
 #include "coordinator/state.h"
 
-#define MAX_UNSAVED 200000 /* measurements: about 15 MB of pages */
-#define CUT_SHORT_S 1.0    /* for revoked leases to end, near the time limit */
+#define CUT_SHORT_S 1.0 /* for revoked leases to end, near the time limit */
 
 const char *ks_keep(struct ks_scheduler *scheduler, const char *text)
 {
@@ -29,11 +28,8 @@ void ks_tell(struct ks_scheduler *scheduler, struct ks_member *member, enum ks_k
 
 int ks_pause(struct ks_scheduler *scheduler, struct ks_error *err)
 {
-    if (scheduler->unsaved >= MAX_UNSAVED) {
-        scheduler->unsaved = 0;
-        if (ks_store_commit(STORE(scheduler), err) < 0)
-            return -1;
-    }
+    if (ks_store_is_brimming(STORE(scheduler)) && ks_store_commit(STORE(scheduler), err) < 0)
+        return -1;
     return ks_store_keep(STORE(scheduler), err);
 }
 

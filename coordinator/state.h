@@ -213,7 +213,6 @@ struct ks_scheduler {
     double now_s, started_s;
     bool is_winding_down; /* only finals are leased, as the time limit is near */
     double heats_end_s;   /* after which those finals wait for no other lease */
-    int64_t unsaved;      /* measurements since the scheduler's own last commit */
 
     int64_t resumed, built, compiled, leased_units;
     double compile_s, building_s;

@@ -23,7 +23,7 @@ struct ks_child {
     pid_t pid;
     bool exited;
     int socket, output;
-    guint reader, writer, printer;
+    guint reader, writer, printer, reaper;
     GByteArray *received, *unsent;
     GString *printed;
 };
@@ -189,8 +189,8 @@ struct ks_child *ks_child_spawn(const struct ks_child_options *options,
     child->reader = g_unix_fd_add_full(G_PRIORITY_DEFAULT, child->socket, G_IO_IN, on_readable,
                                        g_rc_box_acquire(child), release_child);
     child->printer = g_unix_fd_add(child->output, G_IO_IN, on_readable, child);
-    g_child_watch_add_full(G_PRIORITY_DEFAULT, pid, on_reaped, g_rc_box_acquire(child),
-                           release_child);
+    child->reaper = g_child_watch_add_full(G_PRIORITY_DEFAULT, pid, on_reaped,
+                                           g_rc_box_acquire(child), release_child);
     return child;
 }
 
@@ -208,12 +208,22 @@ void ks_child_destroy(struct ks_child *child)
     release_child(child);
 }
 
-void ks_child_send(struct ks_child *child, const void *data, size_t size)
+void ks_child_wait(struct ks_child *child)
 {
-    uint32_t length = (uint32_t)size;
+    if (child->exited)
+        return;
+    ks_child_signal(child, SIGKILL);
+    g_source_remove(child->reaper);
+    TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
+    child->exited = true;
+}
+
+void ks_child_send(struct ks_child *child, GBytes *frame)
+{
+    uint32_t length = (uint32_t)g_bytes_get_size(frame);
 
     g_byte_array_append(child->unsent, (const guint8 *)&length, sizeof length);
-    g_byte_array_append(child->unsent, data, length);
+    g_byte_array_append(child->unsent, g_bytes_get_data(frame, NULL), length);
     if (!child->writer && write_frames(child))
         child->writer = g_unix_fd_add(child->socket, G_IO_OUT, on_writable, child);
 }
@@ -287,11 +297,11 @@ GBytes *ks_parent_receive(void)
     return receive_all(data, size) ? g_bytes_new_take(g_steal_pointer(&data), size) : NULL;
 }
 
-void ks_parent_send(const void *data, size_t size)
+void ks_parent_send(GBytes *frame)
 {
-    uint32_t length = (uint32_t)size;
+    uint32_t length = (uint32_t)g_bytes_get_size(frame);
 
     if (ks_write_all(PARENT_FD, &length, sizeof length) < 0 ||
-        ks_write_all(PARENT_FD, data, size) < 0)
+        ks_write_all(PARENT_FD, g_bytes_get_data(frame, NULL), length) < 0)
         end_group(SIGTERM);
 }

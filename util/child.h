@@ -31,8 +31,12 @@ struct ks_child *ks_child_spawn(const struct ks_child_options *options,
 /* Kill the child's group and forget it, with no more callbacks. Accepts NULL. */
 void ks_child_destroy(struct ks_child *child);
 
+/* Kill the child's group and block until the child has gone, so that its CPU time counts as ours.
+ * It may then only be destroyed. Not for a child that a driver can hold up. */
+void ks_child_wait(struct ks_child *child);
+
 /* Queue a frame. A child that has died shows as `on_exit`, not as a failure here. */
-void ks_child_send(struct ks_child *child, const void *data, size_t size);
+void ks_child_send(struct ks_child *child, GBytes *frame);
 
 /* SIGKILL goes to the child's whole group, any other signal to the child alone. */
 void ks_child_signal(struct ks_child *child, int signal_number);
@@ -53,5 +57,5 @@ void ks_parent_attach(const char *process_name);
 
 /* Wait for the next frame. Returns NULL once the parent has gone. */
 GBytes *ks_parent_receive(void);
-void ks_parent_send(const void *data, size_t size);
+void ks_parent_send(GBytes *frame);
 #endif

@@ -71,11 +71,9 @@ static void on_plan(void *data, int64_t plan, const struct ks_pin *pin, const ch
             &(struct ks_offer){plan, pin ? *pin : (struct ks_pin){0}, pin ? "" : problem});
 }
 
-static void on_build(void *data, const struct ks_build *build)
+static void on_build(void *data, const struct ks_built *build)
 {
-    send_up(data, KS_BUILT,
-            &(struct ks_built){build->plan, build->unit, build->status, build->artifact,
-                               build->cause, build->log, build->cached, build->compile_s});
+    send_up(data, KS_BUILT, build);
 }
 
 static void on_found(void *data, int index, const struct ks_found *found)

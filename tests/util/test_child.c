@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,15 +78,29 @@ static bool is_dead(int pid)
     return !status || strstr(status, "State:\tZ");
 }
 
+static void send_number(int number)
+{
+    g_autoptr(GBytes) frame = g_bytes_new(&number, sizeof number);
+
+    ks_parent_send(frame);
+}
+
+static void send_to(const struct owner *owner, const void *data, size_t size)
+{
+    g_autoptr(GBytes) frame = g_bytes_new(data, size);
+
+    ks_child_send(owner->child, frame);
+}
+
 static void play(const char *role)
 {
     ks_parent_attach("test-child");
     if (g_str_equal(role, "echo")) {
         for (GBytes *frame; (frame = ks_parent_receive()); g_bytes_unref(frame))
-            ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+            ks_parent_send(frame);
     } else if (g_str_equal(role, "count")) {
         for (int i = 0; i < 100; i++)
-            ks_parent_send(&i, sizeof i);
+            send_number(i);
     } else if (g_str_equal(role, "print")) {
         for (int i = 0; i < 20000; i++)
             (void)fprintf(stderr, "line %d\n", i);
@@ -96,14 +111,14 @@ static void play(const char *role)
         int helper = fork();
 
         if (helper)
-            ks_parent_send(&helper, sizeof helper);
+            send_number(helper);
         sleep((unsigned)TEST_PATIENCE_S * 2);
     } else if (g_str_equal(role, "parent")) {
         struct owner owner = {0};
 
         start(&owner, "fork", 0);
         run_until(owner.frames->len);
-        ks_parent_send(g_bytes_get_data(owner.frames->pdata[0], NULL), sizeof(int));
+        ks_parent_send(owner.frames->pdata[0]);
         pause();
     }
     _exit(3);
@@ -119,13 +134,28 @@ static void frames_of_any_size_arrive_whole_and_in_order(void **state)
         data[at] = (char)(at % 251);
     start(&owner, "echo", 0);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        ks_child_send(owner.child, data, sizes[i]);
+        send_to(&owner, data, sizes[i]);
     run_until(owner.frames->len == G_N_ELEMENTS(sizes) || owner.has_exited);
     assert_false(owner.has_exited);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         assert_int_equal(g_bytes_get_size(owner.frames->pdata[i]), sizes[i]);
         assert_memory_equal(g_bytes_get_data(owner.frames->pdata[i], NULL), data, sizes[i]);
     }
+    finish(&owner);
+}
+
+static void a_child_that_is_waited_for_counts_as_ours(void **state)
+{
+    struct owner owner = {0};
+    struct rusage before, after;
+
+    start(&owner, "echo", 0);
+    send_to(&owner, "up?", 3);
+    run_until(owner.frames->len);
+    getrusage(RUSAGE_CHILDREN, &before);
+    ks_child_wait(owner.child);
+    getrusage(RUSAGE_CHILDREN, &after);
+    assert_true(after.ru_minflt + after.ru_nvcsw > before.ru_minflt + before.ru_nvcsw);
     finish(&owner);
 }
 
@@ -139,7 +169,7 @@ static void every_frame_comes_before_the_exit(void **state)
     assert_int_equal(number_in(&owner, 99), 99);
     g_autofree char *ending = ks_child_describe_exit(owner.status);
     assert_string_equal(ending, "exited with status 3");
-    ks_child_send(owner.child, "late", 4); /* raises no SIGPIPE */
+    send_to(&owner, "late", 4); /* raises no SIGPIPE */
     finish(&owner);
 }
 
@@ -216,6 +246,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_any_size_arrive_whole_and_in_order),
+        cmocka_unit_test(a_child_that_is_waited_for_counts_as_ours),
         cmocka_unit_test(every_frame_comes_before_the_exit),
         cmocka_unit_test(a_callback_may_destroy_the_child),
         cmocka_unit_test(the_end_of_the_output_is_kept_as_valid_text),

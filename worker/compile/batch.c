@@ -95,7 +95,7 @@ int ks_batch_text(const struct ks_batch *batch, const struct ks_family *family,
 void ks_batch_blame(const struct ks_batch *batch, const struct ks_run *run, enum ks_blame *blames)
 {
     bool is_alone = batch->count == 1;
-    bool is_final = run->verdict == KS_BUILT || run->verdict == KS_BROKEN ||
+    bool is_final = run->verdict == KS_COMPILED || run->verdict == KS_BROKEN ||
                     (is_alone && (!batch->is_precompiled || run->verdict == KS_KILLED));
     g_autofree char *errors = ks_log_errors(is_final || run->verdict == KS_KILLED ? "" : run->log);
     enum ks_blame others = is_final ? KS_BLAME_FINAL : KS_BLAME_UNKNOWN;

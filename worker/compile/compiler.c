@@ -77,7 +77,7 @@ static void answer(struct compiler *compiler, enum ks_compile_kind kind,
     result.is_spent = compiler->compiles >= MOST_COMPILES ||
                       (compiler->compiles && usage.ru_maxrss > MOST_RESIDENT_KIB);
     g_autoptr(GBytes) frame = ks_compile_encode(kind, &result);
-    ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    ks_parent_send(frame);
 }
 
 static void answer_failure(struct compiler *compiler, enum ks_verdict verdict, const char *log)
@@ -99,7 +99,7 @@ static void answer_record(struct compiler *compiler, const struct ks_cache_recor
     g_autofree char *cause = is_built ? NULL : ks_log_cause(record->log);
 
     answer(compiler, KS_COMPILE_DONE,
-           (struct ks_compile_result){.verdict = is_built ? KS_BUILT : KS_REJECTED,
+           (struct ks_compile_result){.verdict = is_built ? KS_COMPILED : KS_REJECTED,
                                       .cause = cause,
                                       .log = record->log,
                                       .artifact = record->artifact,
@@ -317,13 +317,13 @@ static void conclude(struct compiler *compiler, const struct ks_batch *batch, co
                                      .sources = unit->toolchain->sources};
     struct ks_error err;
 
-    if (run->verdict == KS_BUILT)
+    if (run->verdict == KS_COMPILED)
         inspect(compiler, batch, run, &record.artifact);
-    if (run->verdict != KS_BUILT && run->verdict != KS_REJECTED) {
+    if (run->verdict != KS_COMPILED && run->verdict != KS_REJECTED) {
         answer_failure(compiler, run->verdict, run->log);
         return;
     }
-    bool is_built = run->verdict == KS_BUILT;
+    bool is_built = run->verdict == KS_COMPILED;
     g_autofree char *log = is_built ? NULL : ks_log_tidy(run->log, compiler->plan->folder);
     record.log = log;
     if ((is_built && !*blob->hex && ks_blob_put(run->output, run->size, blob, &err) < 0) ||

@@ -110,7 +110,7 @@ bool ks_unit_key(const struct ks_toolchain *toolchain, const struct ks_project *
                            style->passes[i], run);
         if (ks_run_was_stopped(run))
             return false;
-        if (run->verdict == KS_BUILT && run->size)
+        if (run->verdict == KS_COMPILED && run->size)
             add_preprocessed(&hasher, run);
         else {
             ks_hasher_add_text(&hasher, toolchain->sources);

@@ -1,5 +1,8 @@
 #include "worker/compile/pool.h"
 
+#include <signal.h>
+
+#include "util/child.h"
 #include "util/host.h"
 #include "worker/compile/backlog.h"
 #include "worker/compile/process.h"
@@ -43,7 +46,7 @@ static void fail(struct ks_pool *pool, const struct ks_error *err)
 static void report_plan(struct ks_pool *pool, struct ks_plan *plan,
                         const struct ks_compile_result *result)
 {
-    bool is_ready = result->verdict == KS_BUILT;
+    bool is_ready = result->verdict == KS_COMPILED;
 
     ks_plan_set_toolchain(plan, &result->toolchain);
     pool->events->on_plan(pool->owner, plan->number, is_ready ? &result->toolchain.pin : NULL,
@@ -53,7 +56,7 @@ static void report_plan(struct ks_pool *pool, struct ks_plan *plan,
 static void report_build(struct ks_pool *pool, const struct ks_job *job,
                          const struct ks_compile_result *result, bool is_twin)
 {
-    struct ks_build build = {.plan = job->plan->number,
+    struct ks_built build = {.plan = job->plan->number,
                              .unit = job->unit,
                              .status = KS_OK,
                              .artifact = result->artifact,
@@ -62,7 +65,7 @@ static void report_build(struct ks_pool *pool, const struct ks_job *job,
                              .cached = result->cached || is_twin,
                              .compile_s = is_twin ? 0 : result->compile_s};
 
-    if (result->verdict != KS_BUILT) {
+    if (result->verdict != KS_COMPILED) {
         build.status = KS_COMPILE_ERROR;
         build.artifact = (struct ks_artifact){"", "", "", {-1, -1, -1}};
     }
@@ -317,6 +320,11 @@ void ks_pool_destroy(struct ks_pool *pool)
     if (!pool)
         return;
     g_clear_handle_id(&pool->starter, g_source_remove);
+    /* All are killed first, so that they end side by side. */
+    for (guint i = 0; i < pool->processes->len; i++)
+        ks_child_signal(((struct ks_process *)pool->processes->pdata[i])->child, SIGKILL);
+    for (guint i = 0; i < pool->processes->len; i++)
+        ks_child_wait(((struct ks_process *)pool->processes->pdata[i])->child);
     g_ptr_array_unref(pool->processes);
     ks_backlog_clear(&pool->backlog);
     g_hash_table_unref(pool->plans);

@@ -6,25 +6,16 @@
 #define KS_POOL_H
 #include <stdio.h>
 
-#include "record/record.h"
+#include "proto/message.h"
 #include "util/error.h"
 
 struct ks_pool;
-
-struct ks_build {
-    int64_t plan, unit;
-    int64_t status;              /* KS_OK or KS_COMPILE_ERROR */
-    struct ks_artifact artifact; /* when ok; its blob is in the cache */
-    const char *cause, *log;     /* when not: the first error without its place, and all of them */
-    bool cached;                 /* no compiler ran for it */
-    double compile_s;            /* CPU time */
-};
 
 struct ks_pool_events {
     /* The plan can be built, like this; or `pin` is NULL and `problem` says what is missing and
      * how to get it. */
     void (*on_plan)(void *owner, int64_t plan, const struct ks_pin *pin, const char *problem);
-    void (*on_build)(void *owner, const struct ks_build *build);
+    void (*on_build)(void *owner, const struct ks_built *build);
     /* Something that the user should hear, such as that fewer jobs are run for lack of memory. */
     void (*on_notice)(void *owner, const char *text);
     /* Building cannot go on, through no fault of an instance: a full disk, say. */

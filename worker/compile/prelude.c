@@ -70,7 +70,7 @@ static bool hash_prelude(const struct ks_toolchain *toolchain, const struct ks_p
     for (size_t i = 0; i < G_N_ELEMENTS(style->passes) && style->passes[i]; i++) {
         ks_project_run(project, toolchain->command, text, style->extension, toolchain->flags,
                        style->passes[i], run);
-        if (run->verdict != KS_BUILT)
+        if (run->verdict != KS_COMPILED)
             return false;
         ks_hasher_add(&hasher, run->output, run->size);
     }
@@ -125,7 +125,7 @@ static bool is_accepted(const struct header *header)
 
     ks_project_run(header->project, toolchain->command, "", ks_styles[toolchain->style].extension,
                    header->flags->str, "-fsyntax-only -w", &run);
-    return run.verdict == KS_BUILT;
+    return run.verdict == KS_COMPILED;
 }
 
 static bool link_to_cache(const struct header *header)
@@ -161,7 +161,7 @@ static bool make(const struct header *header)
         unlink(header->sides[i].path);
         ks_project_run(header->project, toolchain->command, text, header->method->extension,
                        toolchain->flags, flags, &run);
-        if (run.verdict != KS_BUILT)
+        if (run.verdict != KS_COMPILED)
             return false;
     }
     /* Its key must not outlast a header that has changed since the plan began. */
@@ -216,7 +216,7 @@ bool ks_prelude_prepare(const struct ks_toolchain *toolchain, const struct ks_pr
         ks_toolchain_compile(toolchain, project, text, false, run);
     }
     clear_header(&header);
-    return run->verdict == KS_BUILT;
+    return run->verdict == KS_COMPILED;
 }
 
 char *ks_prelude_flags(const struct ks_toolchain *toolchain, const struct ks_project *project)

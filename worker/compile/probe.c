@@ -139,7 +139,7 @@ static const char *build_trivial(const struct candidate *candidate, const char *
     g_autofree char *text = trivial_unit(candidate->style, questions);
 
     ks_toolchain_compile(&toolchain, candidate->project, text, true, run);
-    if (run->verdict != KS_BUILT)
+    if (run->verdict != KS_COMPILED)
         return NULL;
     const char *mark = memmem(run->output, run->size, MARK, strlen(MARK));
     if (mark && strchr(mark, '\n') && g_str_has_prefix(run->output, ELFMAG))

@@ -4,16 +4,11 @@
 #include "util/child.h"
 #include "worker/compile/pool.h"
 
-static void send_frame(struct ks_process *process, GBytes *frame)
-{
-    ks_child_send(process->child, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
-}
-
 static void send_message(struct ks_process *process, enum ks_compile_kind kind, const void *body)
 {
     g_autoptr(GBytes) frame = ks_compile_encode(kind, body);
 
-    send_frame(process, frame);
+    ks_child_send(process->child, frame);
 }
 
 static void on_frame(void *owner, const void *data, size_t size)
@@ -111,7 +106,7 @@ void ks_process_start(struct ks_process *process)
     if (process->plan_frame != first->plan->frame) {
         g_clear_pointer(&process->plan_frame, g_bytes_unref);
         process->plan_frame = g_bytes_ref(first->plan->frame);
-        send_frame(process, process->plan_frame);
+        ks_child_send(process->child, process->plan_frame);
     }
     process->batch_size = *first->key.hex ? (int)process->jobs.length : 0;
     if (process->batch_size)

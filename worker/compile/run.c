@@ -85,7 +85,7 @@ static void judge(int wait_status, struct ks_run *run)
 
     run->verdict = ks_verdict_of(wait_status, run->log);
     /* Some compilers fail without a word when they cannot write. */
-    if (run->verdict != KS_BUILT && statvfs(".", &disk) == 0 && disk.f_blocks &&
+    if (run->verdict != KS_COMPILED && statvfs(".", &disk) == 0 && disk.f_blocks &&
         disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES)
         ks_run_fail(run, KS_BROKEN, "%s", strerror(ENOSPC));
     else if (WIFSIGNALED(wait_status) || (wait_status && !*run->log)) {

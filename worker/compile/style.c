@@ -223,7 +223,7 @@ char *ks_command_version(const char *command, struct ks_run *run)
     ks_arguments_add(arguments, command);
     ks_arguments_add(arguments, "--version");
     ks_run_program("/", ks_arguments_finish(arguments), run);
-    if (run->verdict != KS_BUILT)
+    if (run->verdict != KS_COMPILED)
         return NULL;
     g_auto(GStrv) lines = g_strsplit(run->output, "\n", -1);
     for (char **line = lines; *line; line++)

@@ -77,7 +77,7 @@ void ks_toolchain_compile(const struct ks_toolchain *toolchain, const struct ks_
         ks_project_run(project, toolchain->command, text, style->extension, toolchain->flags, flags,
                        run);
     }
-    if (run->verdict == KS_BUILT) {
+    if (run->verdict == KS_COMPILED) {
         g_free(run->output);
         run->output = ks_file_read(path, KS_BLOB_MAX_BYTES, &run->size, &err);
         if (!run->output)

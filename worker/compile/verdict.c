@@ -56,7 +56,7 @@ enum ks_verdict ks_verdict_of(int wait_status, const char *log)
     enum ks_verdict verdict = KS_REFUSED;
 
     if (wait_status == 0)
-        return KS_BUILT;
+        return KS_COMPILED;
     if (number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP)
         return KS_KILLED;
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {

@@ -3,7 +3,7 @@
 #define KS_VERDICT_H
 
 enum ks_verdict {
-    KS_BUILT,
+    KS_COMPILED,
     KS_REJECTED, /* an error in the code, which every later try would repeat */
     KS_REFUSED,  /* an error that may come from this host, such as a missing header */
     KS_CRASHED,  /* the compiler died by itself */

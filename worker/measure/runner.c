@@ -30,7 +30,7 @@ static void tell(enum ks_talk kind, const void *body)
 {
     g_autoptr(GBytes) frame = ks_talk_encode(kind, body);
 
-    ks_parent_send(g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    ks_parent_send(frame);
 }
 
 static void tell_results(const struct ks_results *results)

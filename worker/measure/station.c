@@ -37,7 +37,7 @@ static void on_exit_status(void *data, int wait_status);
 
 static void tell(struct ks_station *station, GBytes *frame)
 {
-    ks_child_send(station->runner, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+    ks_child_send(station->runner, frame);
 }
 
 static void stop_runner(struct ks_station *station)

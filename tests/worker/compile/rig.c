@@ -26,13 +26,13 @@ static void on_plan(void *owner, int64_t plan, const struct ks_pin *pin, const c
                                    ks_intern(pin->headers)};
 }
 
-static void on_build(void *owner, const struct ks_build *build)
+static void on_build(void *owner, const struct ks_built *build)
 {
     struct rig *rig = owner;
 
     assert_int_equal(build->plan, RIG_PLAN);
     assert_true(rig->build_count < RIG_MOST_BUILDS);
-    struct ks_build *kept = &rig->builds[rig->build_count++];
+    struct ks_built *kept = &rig->builds[rig->build_count++];
     const char **texts[] = {&kept->artifact.blob, &kept->artifact.id, &kept->artifact.symbol,
                             &kept->cause, &kept->log};
 
@@ -133,7 +133,7 @@ void rig_submit(struct rig *rig, int64_t first, int64_t last)
     rig_wait(rig->build_count > last - first || rig->failure);
 }
 
-const struct ks_build *rig_find(const struct rig *rig, int64_t unit)
+const struct ks_built *rig_find(const struct rig *rig, int64_t unit)
 {
     for (int i = 0; i < rig->build_count; i++)
         if (rig->builds[i].unit == unit)
@@ -151,21 +151,21 @@ int rig_compiled(const struct rig *rig)
     return count;
 }
 
-static void assert_built(const struct ks_build *build)
+static void assert_built(const struct ks_built *build)
 {
     if (build->status != KS_OK)
         fail_msg("%s", build->log);
     assert_true(ks_blob_exists(build->artifact.blob));
 }
 
-struct ks_build rig_build(struct rig *rig, int64_t unit)
+struct ks_built rig_build(struct rig *rig, int64_t unit)
 {
     rig_submit(rig, unit, unit);
     assert_built(rig_find(rig, unit));
     return rig->builds[0];
 }
 
-struct ks_build rig_reject(struct rig *rig, int64_t unit, const char *cause)
+struct ks_built rig_reject(struct rig *rig, int64_t unit, const char *cause)
 {
     rig_submit(rig, unit, unit);
     assert_int_equal(rig_find(rig, unit)->status, KS_COMPILE_ERROR);
@@ -173,7 +173,7 @@ struct ks_build rig_reject(struct rig *rig, int64_t unit, const char *cause)
     return rig->builds[0];
 }
 
-int rig_call(const struct ks_build *build, void *const *arguments, void *stream)
+int rig_call(const struct ks_built *build, void *const *arguments, void *stream)
 {
     assert_built(build);
     g_autofree char *path = ks_blob_path(build->artifact.blob);

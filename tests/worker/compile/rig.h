@@ -15,7 +15,7 @@ struct rig {
     bool is_answered;
     struct ks_pin pin;
     const char *problem, *notice, *failure;
-    struct ks_build builds[RIG_MOST_BUILDS]; /* in the order reported */
+    struct ks_built builds[RIG_MOST_BUILDS]; /* in the order reported */
     int build_count;
 };
 
@@ -43,16 +43,16 @@ void rig_plan(struct rig *rig, const char *yaml, const char *arch);
 /* Forget earlier builds, submit the units from `first` to `last` together, and wait for them all or
  * for the pool to fail. */
 void rig_submit(struct rig *rig, int64_t first, int64_t last);
-const struct ks_build *rig_find(const struct rig *rig, int64_t unit);
+const struct ks_built *rig_find(const struct rig *rig, int64_t unit);
 /* How many of the builds ran a compiler. */
 int rig_compiled(const struct rig *rig);
 
 /* Build one unit, which must succeed; or must fail with `cause` in its cause. */
-struct ks_build rig_build(struct rig *rig, int64_t unit);
-struct ks_build rig_reject(struct rig *rig, int64_t unit, const char *cause);
+struct ks_built rig_build(struct rig *rig, int64_t unit);
+struct ks_built rig_reject(struct rig *rig, int64_t unit, const char *cause);
 
 /* Load a library, check its id, and call it. */
-int rig_call(const struct ks_build *build, void *const *arguments, void *stream);
+int rig_call(const struct ks_built *build, void *const *arguments, void *stream);
 
 /* The standard output of a command that must succeed. */
 const char *rig_output(const char *command);

@@ -18,7 +18,7 @@ static void plan(struct rig *rig, const char *text, const char *more)
 
 static int answer_of(struct rig *rig, int64_t unit, bool cached)
 {
-    struct ks_build build = rig_build(rig, unit);
+    struct ks_built build = rig_build(rig, unit);
     void *buffer = NULL;
 
     assert_int_equal(build.cached, cached);
@@ -148,7 +148,7 @@ static void test_errors_are_cached_with_true_line_numbers(void **state)
     struct rig *rig = *state;
 
     plan(rig, source, "");
-    struct ks_build first = rig_reject(rig, 0, "nothing"), again = rig_reject(rig, 0, "nothing");
+    struct ks_built first = rig_reject(rig, 0, "nothing"), again = rig_reject(rig, 0, "nothing");
     assert_false(first.cached);
     assert_true(again.cached);
     assert_string_equal(first.log, again.log);

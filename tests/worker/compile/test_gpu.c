@@ -74,7 +74,7 @@ static void check_module(struct rig *rig, const struct compiler *compiler)
     assert_null(strstr(rig->pin.flags, "=/"));
     assert_null(strstr(rig->pin.flags, "-I/"));
 
-    struct ks_build entry = *rig_find(rig, 0), reference = *rig_find(rig, KS_UNIT_REFERENCE);
+    struct ks_built entry = *rig_find(rig, 0), reference = *rig_find(rig, KS_UNIT_REFERENCE);
     assert_string_equal(rig_find(rig, KS_UNIT_SUPPORT)->log, "");
     assert_string_equal(entry.log, "");
     assert_string_equal(entry.artifact.symbol, "_Z5scalePfi");

@@ -17,7 +17,7 @@ static void plan(struct rig *rig, const char *source, const char *text, const ch
 }
 
 /* The last of three elements after a call with the factor 1.5. */
-static float last_element(const struct ks_build *build, int expected_result)
+static float last_element(const struct ks_built *build, int expected_result)
 {
     float y[3] = {0}, factor = 1.5F;
     void *buffer = y;
@@ -58,7 +58,7 @@ static void test_cxx_library_exports_only_the_wrapper(void **state)
          "int fill(KSWEEP_NAMESPACE::Number *y, double f, int n)\n"
          "{ static std::vector<float> v; v.resize(n, f); y[2].value = v[2]; return n + 4; }\n",
          "");
-    struct ks_build build = rig_build(rig, 0);
+    struct ks_built build = rig_build(rig, 0);
     assert_float_equal(last_element(&build, 7), 1.5, 0);
     g_autofree char *path = ks_blob_path(build.artifact.blob);
     assert_string_equal(
@@ -105,7 +105,7 @@ static void test_errors_name_the_users_line_and_group_by_cause(void **state)
 
     plan(rig, "src/fill.c", "#if side\n#error too wide\n#else\n\n#error too wide\n#endif\n",
          "parameters: {side: [0, 1]}\n");
-    struct ks_build first = rig_reject(rig, 0, "too wide"), second = rig_reject(rig, 1, "too wide");
+    struct ks_built first = rig_reject(rig, 0, "too wide"), second = rig_reject(rig, 1, "too wide");
     assert_string_equal(first.cause, second.cause);
     assert_contains(first.log, "fill.c:5");
     assert_contains(second.log, "fill.c:2");
@@ -152,7 +152,7 @@ static void test_clang_does_without_a_flag_of_gcc(void **state)
          "compiler: clang\nflags: [-march=native, -Wall, -Werror]\n");
     assert_null(strstr(rig->pin.flags, "gnu-unique"));
     assert_contains(rig->pin.compiler, "for the CPU");
-    struct ks_build build = rig_build(rig, 0);
+    struct ks_built build = rig_build(rig, 0);
     assert_float_equal(last_element(&build, 0), 4.5, 0);
 }
 

@@ -15,7 +15,7 @@ static void test_failures_are_told_apart(void **state)
         enum ks_verdict verdict;
         const char *log, *cause;
     } cases[] = {
-        {0, KS_BUILT, "a.c:1:1: warning: No space left on device"},
+        {0, KS_COMPILED, "a.c:1:1: warning: No space left on device"},
         {FAILED, KS_REJECTED, "error.c: In function 'f':\nerror.c:3:9: error: 'x' undeclared\n",
          "'x' undeclared"},
         {FAILED, KS_REJECTED,

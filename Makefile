@@ -2,6 +2,7 @@
 # make demo    sweep examples/gemm.yaml
 # make test    run the tests; add SANITIZE=1 for ASan and UBSan
 # make lint    check format, lint, and compile with warnings as errors
+# make install, deb or tarball: see docs/install.md
 # Each says what it lacks and installs it (scripts/deps). docs/development.md has the rest.
 
 VERSION := 0.1.0
@@ -83,7 +84,7 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(u
 endef
 $(foreach layer,$(LAYERS),$(eval $(call layer_rules,$(layer))))
 
-include tests/tests.mk scripts/lint.mk
+include tests/tests.mk scripts/lint.mk packaging/packaging.mk
 -include tests/*/*.mk bench/*/bench.mk
 
 demo: $(BUILD)/ksweep

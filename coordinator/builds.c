@@ -92,11 +92,11 @@ int ks_builds_take(struct ks_scheduler *scheduler, struct ks_member *member,
         held.plan->is_in_order = false;
     if (built->status != KS_OK)
         return 0;
-    return ks_store_add_build(STORE(scheduler),
-                              &(struct ks_stored_build){held.plan->stored_sweep, held.plan->arch,
-                                                        held.plan->pin, built->unit,
-                                                        built->artifact, built->compile_s},
-                              err);
+    return ks_store_add_build(
+        STORE(scheduler),
+        &(struct ks_stored_build){held.plan->stored_sweep, held.plan->arch, held.plan->pin,
+                                  built->unit, built->artifact, built->compile_s, member->name},
+        err);
 }
 
 void ks_scheduler_refuse_build(struct ks_scheduler *scheduler, struct ks_member *member,

@@ -16,7 +16,7 @@ KS_LAYOUT(ks_spec_layout, KS_FIELD(TEXT, document), KS_LIST(files, file_count, f
 KS_LAYOUT(ks_model_layout, KS_FIELD(TEXT, name), KS_FIELD(TEXT, backend), KS_FIELD(TEXT, arch),
           KS_FIELD(INT, units), KS_FIELD(INT, memory_bytes), KS_FIELD(REAL, peak_flops_32),
           KS_FIELD(REAL, peak_flops_16), KS_FIELD(REAL, peak_flops_8), KS_FIELD(REAL, peak_bytes),
-          KS_FIELD(REAL, peak_margin));
+          KS_FIELD(REAL, peak_margin), KS_FIELD(REAL, clock_mhz), KS_FIELD(REAL, memory_clock_mhz));
 #undef KS_THIS
 
 #define KS_THIS struct ks_pin

@@ -53,6 +53,7 @@ struct ks_model {
     double peak_flops_32, peak_flops_16, peak_flops_8, peak_bytes;
     /* No kernel can pass the peaks times this. It is 1 on a GPU; a CPU's peaks are one core's. */
     double peak_margin;
+    double clock_mhz, memory_clock_mhz; /* the highest, as the driver gives them; 0 if unknown */
 };
 
 bool ks_model_equal(const struct ks_model *a, const struct ks_model *b);

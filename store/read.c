@@ -86,7 +86,8 @@ int ks_store_each_result(struct ks_store *store, int64_t ranking,
     g_auto(ks_query) query = ks_db_query(
         store->db,
         "SELECT instance, status, causes.text, details.text, median_us, low_us, high_us, samples,"
-        " error, registers, shared_bytes, spill_bytes, device, chosen, finals, limit_s"
+        " error, registers, shared_bytes, spill_bytes, device, chosen, finals, limit_s,"
+        " recorded_ms"
         " FROM measurements LEFT JOIN texts AS causes ON causes.id = cause"
         " LEFT JOIN texts AS details ON details.id = detail"
         " WHERE ranking = ?1 ORDER BY instance, sequence DESC",
@@ -115,6 +116,7 @@ int ks_store_each_result(struct ks_store *store, int64_t ranking,
             .order = ks_query_int(&query, 13),
             .finals = ks_query_int(&query, 14),
             .limit_s = ks_query_real(&query, 15),
+            .recorded_ms = ks_query_int(&query, 16),
         };
 
         if (visit(context, &result) < 0)
@@ -129,7 +131,8 @@ int ks_store_each_build(struct ks_store *store, const struct ks_stored_build *li
 {
     g_auto(ks_query) query = ks_db_query(
         store->db,
-        "SELECT unit, blob, id, symbol, registers, shared_bytes, spill_bytes, compile_s FROM builds"
+        "SELECT unit, blob, id, symbol, registers, shared_bytes, spill_bytes, compile_s, worker,"
+        " recorded_ms FROM builds"
         " WHERE sweep = ?1 AND arch = ?2 AND pin = (SELECT id FROM pins"
         " WHERE compiler = ?3 AND flags = ?4 AND headers = ?5) ORDER BY unit",
         SQL_VALUES(SQL_INT(like->sweep), SQL_TEXT(like->arch), SQL_TEXT(like->pin.compiler),
@@ -144,6 +147,8 @@ int ks_store_each_build(struct ks_store *store, const struct ks_stored_build *li
             .artifact = {ks_query_text(&query, 1), ks_query_text(&query, 2),
                          ks_query_text(&query, 3), resources_at(&query, 4)},
             .compile_s = ks_query_real(&query, 7),
+            .worker = ks_query_text(&query, 8),
+            .recorded_ms = ks_query_int(&query, 9),
         };
 
         if (visit(context, &build) < 0)
@@ -237,6 +242,8 @@ static void *keep_model(struct ks_store *store, ks_query *query)
         .peak_flops_8 = ks_query_real(query, 7),
         .peak_bytes = ks_query_real(query, 8),
         .peak_margin = ks_query_real(query, 9),
+        .clock_mhz = ks_query_real(query, 10),
+        .memory_clock_mhz = ks_query_real(query, 11),
     };
 
     return keep_block(store, &model, sizeof model);
@@ -247,7 +254,8 @@ const struct ks_model *ks_store_model(struct ks_store *store, int64_t model, str
     static const struct kind kind = {
         "device model",
         "SELECT name, backend, arch, units, memory_bytes, peak_flops_32, peak_flops_16,"
-        " peak_flops_8, peak_bytes, peak_margin FROM models WHERE id = ?1",
+        " peak_flops_8, peak_bytes, peak_margin, clock_mhz, memory_clock_mhz"
+        " FROM models WHERE id = ?1",
         keep_model};
 
     return look_up(store, store->models, &kind, model, err);

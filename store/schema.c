@@ -23,7 +23,8 @@ static const char tables[] =
 
     "CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT, backend TEXT, arch TEXT,"
     " units INTEGER, memory_bytes INTEGER, peak_flops_32 REAL, peak_flops_16 REAL,"
-    " peak_flops_8 REAL, peak_bytes REAL, peak_margin REAL, UNIQUE (name, backend, arch, units));"
+    " peak_flops_8 REAL, peak_bytes REAL, peak_margin REAL, clock_mhz REAL,"
+    " memory_clock_mhz REAL, UNIQUE (name, backend, arch, units));"
 
     "CREATE TABLE devices (id INTEGER PRIMARY KEY, model INTEGER REFERENCES models, worker TEXT,"
     " address TEXT, driver TEXT, retired TEXT DEFAULT '', UNIQUE (model, worker, address));"
@@ -51,7 +52,8 @@ static const char tables[] =
 
     "CREATE TABLE builds (sweep INTEGER REFERENCES sweeps, arch TEXT, pin INTEGER REFERENCES pins,"
     " unit INTEGER, blob TEXT, id TEXT, symbol TEXT, registers INTEGER, shared_bytes INTEGER,"
-    " spill_bytes INTEGER, compile_s REAL, PRIMARY KEY (sweep, arch, pin, unit)) WITHOUT ROWID;"
+    " spill_bytes INTEGER, compile_s REAL, worker TEXT, recorded_ms INTEGER,"
+    " PRIMARY KEY (sweep, arch, pin, unit)) WITHOUT ROWID;"
 
     "PRAGMA user_version = " G_STRINGIFY(VERSION);
 

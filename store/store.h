@@ -105,10 +105,11 @@ int ks_store_set_standing(struct ks_store *store, int64_t ranking,
 
 struct ks_measurement {
     struct ks_outcome outcome;
-    int64_t device; /* 0 where no device was involved, as for a compile error */
-    int64_t order;  /* from 1, as the coordinator chose the instances */
-    int64_t finals; /* the number of the finals that it is from, or 0 */
-    double limit_s; /* the --timeout in force */
+    int64_t device;      /* 0 where no device was involved, as for a compile error */
+    int64_t order;       /* from 1, as the coordinator chose the instances */
+    int64_t finals;      /* the number of the finals that it is from, or 0 */
+    double limit_s;      /* the --timeout in force */
+    int64_t recorded_ms; /* in Unix time; to a writer, 0 means now */
 };
 
 /* A cause or detail that many measurements share is stored once. */
@@ -124,6 +125,8 @@ struct ks_stored_build {
     int64_t unit;
     struct ks_artifact artifact;
     double compile_s; /* CPU time; 0 if it came from a cache */
+    const char *worker;
+    int64_t recorded_ms; /* as in a measurement */
 };
 
 int ks_store_add_build(struct ks_store *store, const struct ks_stored_build *build,

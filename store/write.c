@@ -74,13 +74,15 @@ int64_t ks_store_add_model(struct ks_store *store, const struct ks_model *model,
 {
     return add(
         store,
-        "INSERT OR IGNORE INTO models VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        "INSERT OR IGNORE INTO models"
+        " VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
         "SELECT id FROM models WHERE name = ?1 AND backend = ?2 AND arch = ?3 AND units = ?4",
         SQL_VALUES(SQL_TEXT(model->name), SQL_TEXT(model->backend), SQL_TEXT(model->arch),
                    SQL_INT(model->units), SQL_INT(model->memory_bytes),
                    SQL_REAL(model->peak_flops_32), SQL_REAL(model->peak_flops_16),
                    SQL_REAL(model->peak_flops_8), SQL_REAL(model->peak_bytes),
-                   SQL_REAL(model->peak_margin)),
+                   SQL_REAL(model->peak_margin), SQL_REAL(model->clock_mhz),
+                   SQL_REAL(model->memory_clock_mhz)),
         err);
 }
 
@@ -203,6 +205,11 @@ int ks_store_set_standing(struct ks_store *store, int64_t ranking,
     SQL_INT((resources).registers), SQL_INT((resources).shared_bytes), \
         SQL_INT((resources).spill_bytes)
 
+static int64_t or_now(int64_t time_ms)
+{
+    return time_ms ? time_ms : g_get_real_time() / 1000;
+}
+
 int ks_store_append(struct ks_store *store, int64_t ranking,
                     const struct ks_measurement *measurement, struct ks_error *err)
 {
@@ -227,7 +234,7 @@ int ks_store_append(struct ks_store *store, int64_t ranking,
                    SQL_INT(timing->samples), SQL_REAL(outcome->error),
                    SQL_RESOURCES(outcome->resources), SQL_INT(measurement->device),
                    SQL_INT(measurement->order), SQL_INT(measurement->finals),
-                   SQL_REAL(measurement->limit_s), SQL_INT(g_get_real_time() / 1000)),
+                   SQL_REAL(measurement->limit_s), SQL_INT(or_now(measurement->recorded_ms))),
         err);
 }
 
@@ -239,11 +246,13 @@ int ks_store_add_build(struct ks_store *store, const struct ks_stored_build *bui
 
     if (pin < 0)
         return -1;
-    return change(
-        store,
-        "INSERT OR REPLACE INTO builds VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-        SQL_VALUES(SQL_INT(build->sweep), SQL_TEXT(build->arch), SQL_INT(pin), SQL_INT(build->unit),
-                   SQL_TEXT(artifact->blob), SQL_TEXT(artifact->id), SQL_TEXT(artifact->symbol),
-                   SQL_RESOURCES(artifact->resources), SQL_REAL(build->compile_s)),
-        err);
+    return change(store,
+                  "INSERT OR REPLACE INTO builds"
+                  " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+                  SQL_VALUES(SQL_INT(build->sweep), SQL_TEXT(build->arch), SQL_INT(pin),
+                             SQL_INT(build->unit), SQL_TEXT(artifact->blob), SQL_TEXT(artifact->id),
+                             SQL_TEXT(artifact->symbol), SQL_RESOURCES(artifact->resources),
+                             SQL_REAL(build->compile_s), SQL_TEXT(build->worker),
+                             SQL_INT(or_now(build->recorded_ms))),
+                  err);
 }

@@ -11,8 +11,8 @@
 #include "util/hash.h"
 #include "util/intern.h"
 
-const struct ks_model test_model = {"Test GPU", "cuda", "sm_90a", 132,  1LL << 36,
-                                    6e13,       9e14,   18e14,    3e12, 1};
+const struct ks_model test_model = {"Test GPU", "cuda", "sm_90a", 132, 1LL << 36, 6e13,
+                                    9e14,       18e14,  3e12,     1,   1980,      2619};
 const struct ks_pin test_pin = {"cc 1.0", "-O2", ""};
 
 static struct ks_store *opened(struct ks_store *store, const struct ks_error *err)

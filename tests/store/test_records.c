@@ -292,9 +292,10 @@ static void a_weight_belongs_to_the_campaign_and_is_replaced_by_the_next(void **
 
 static int describe_build(void *text, const struct ks_stored_build *build)
 {
-    g_string_append_printf(text, "%" PRId64 " %s %s %s %" PRId64 " %g;", build->unit,
+    g_string_append_printf(text, "%" PRId64 " %s %s %s %" PRId64 " %g %s;", build->unit,
                            build->artifact.blob, build->artifact.id, build->artifact.symbol,
-                           build->artifact.resources.spill_bytes, build->compile_s);
+                           build->artifact.resources.spill_bytes, build->compile_s, build->worker);
+    assert_true(build->recorded_ms > 0);
     return 0;
 }
 
@@ -304,7 +305,7 @@ static void builds_are_found_by_sweep_arch_and_pin(void **state)
     g_autoptr(GString) text = g_string_new(NULL);
     const struct ks_stored_build builds[] = {
         {1, "sm_90a", test_pin, 4, {"old", "i", "s"}, 1},
-        {1, "sm_90a", test_pin, 4, {"new", "id", "entry", {1, 2, 3}}, 2.5},
+        {1, "sm_90a", test_pin, 4, {"new", "id", "entry", {1, 2, 3}}, 2.5, "node"},
         {1, "sm_90a", test_pin, KS_UNIT_REFERENCE, {"ref", "i", "s"}},
         {1, "sm_80", test_pin, 5, {"arch", "i", "s"}},
         {2, "sm_90a", test_pin, 6, {"sweep", "i", "s"}},
@@ -315,7 +316,7 @@ static void builds_are_found_by_sweep_arch_and_pin(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++)
         assert_succeeds(ks_store_add_build(store, &builds[i], &err), err);
     assert_succeeds(ks_store_each_build(store, &builds[0], describe_build, text, &err), err);
-    assert_string_equal(text->str, "-1 ref i s 0 0;4 new id entry 3 2.5;");
+    assert_string_equal(text->str, "-1 ref i s 0 0 ;4 new id entry 3 2.5 node;");
 }
 
 static int count_again_then_stop(void *store, const struct ks_measurement *result)

@@ -187,7 +187,9 @@ int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_de
         return ks_fail(err, EIO, "GPU %d (%s): %s", ordinal, name, err->text);
 
     int units = attribute(driver, dialect->units, device);
-    double cycles = 1e3 * attribute(driver, dialect->clock_khz, device) * units;
+    double clock_khz = attribute(driver, dialect->clock_khz, device);
+    double memory_clock_khz = attribute(driver, dialect->memory_clock_khz, device);
+    double cycles = 1e3 * clock_khz * units;
     g_autofree char *runtime =
         target.backend == KS_BACKEND_HIP
             ? g_strdup_printf("HIP %d.%d", version / 10000000, version / 100000 % 100)
@@ -201,10 +203,12 @@ int ks_driver_describe(const struct ks_driver *driver, int ordinal, struct ks_de
                   .peak_flops_32 = cycles * (double)target.unit_flops_32,
                   .peak_flops_16 = cycles * (double)target.unit_flops_16,
                   .peak_flops_8 = cycles * (double)target.unit_flops_8,
-                  .peak_bytes = 1e3 * attribute(driver, dialect->memory_clock_khz, device) *
+                  .peak_bytes = 1e3 * memory_clock_khz *
                                 attribute(driver, dialect->memory_bus_bits, device) / 8 *
                                 (double)target.memory_rate,
-                  .peak_margin = 1},
+                  .peak_margin = 1,
+                  .clock_mhz = clock_khz / 1e3,
+                  .memory_clock_mhz = memory_clock_khz / 1e3},
         .address = ks_intern(address),
         .driver = ks_intern(runtime)};
     *facts = (struct ks_gpu_facts){.handle = device,

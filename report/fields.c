@@ -72,6 +72,7 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"provisional", ks_text_field(ranked->provisional)},
         {"failure", ks_text_field(stored->standing.failure)},
         {"noisy", bool_field(ks_ranked_noise(ranked) > 0)},
+        {"weight", real_field(stored->weight)},
         {"planned", ks_int_field(stored->standing.planned)},
         {"space",
          only_if(subject->instance_count <= KS_MOST_COUNTED, at_least(1, subject->instance_count))},

@@ -3,6 +3,7 @@
 #define KS_REPORT_FORMAT_H
 #include "report/ranked.h"
 #include "report/report.h"
+#include "report/weighted.h"
 
 struct ks_report {
     struct ks_store *store;
@@ -13,7 +14,8 @@ struct ks_report {
     /* Of the rankings written so far. */
     struct ks_report_summary summary;
     int64_t counts[KS_STATUS_COUNT];
-    void *state; /* the format's own */
+    GPtrArray *weighted; /* of struct ks_weighted, one for each device model */
+    void *state;         /* the format's own */
 };
 
 /* The hooks are called in this order. Only `ranking` is required. */

@@ -58,10 +58,48 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
     return 0;
 }
 
+/* `first` is the position of the model's first ranking in the report. */
+static void write_weighted(const struct ks_weighted *sum, int64_t first, FILE *out)
+{
+    bool has_winner = sum->without_winner < sum->shapes->len;
+    cJSON *object = ks_json_fields((struct ks_fields){{
+        {"device", ks_text_field(sum->model->name)},
+        {"arch", ks_text_field(sum->model->arch)},
+        {"units", ks_int_field(sum->model->units)},
+        {"time_us", has_winner ? ks_value_float(sum->total_us) : KS_NO_VALUE},
+        {"without_winner", ks_int_field((int64_t)sum->without_winner)},
+        {"provisional", ks_int_field((int64_t)sum->provisional)},
+    }});
+
+    ks_json_write_members(out, first ? ",\n {" : "\n {", object, ",\"shapes\":[");
+    for (guint i = 0; i < sum->shapes->len; i++) {
+        const struct ks_weighted_shape *shape =
+            &g_array_index(sum->shapes, struct ks_weighted_shape, i);
+
+        object = ks_json_fields((struct ks_fields){{
+            {"ranking", ks_int_field(first + i)},
+            {"title", ks_text_field(shape->title)},
+            {"weight", ks_value_float(shape->weight)},
+            {"time_us", ks_value_float(shape->time_us)},
+            {"share", ks_value_float(ks_weighted_share(sum, shape))},
+        }});
+        ks_json_write_members(out, i ? ",\n  {" : "\n  {", object, "}");
+    }
+    (void)fputs("]}", out);
+}
+
 static void end(struct ks_report *report)
 {
     cJSON *object = cJSON_CreateObject();
+    int64_t first = 0;
 
+    (void)fputs("],\n\"weighted\":[", report->out);
+    for (guint i = 0; i < report->weighted->len; i++) {
+        const struct ks_weighted *sum = report->weighted->pdata[i];
+
+        write_weighted(sum, first, report->out);
+        first += sum->shapes->len;
+    }
     ks_json_add(object, "counts", ks_json_counts(report->counts));
     ks_json_write_members(report->out, "],\n", object, "}\n");
 }

@@ -102,6 +102,7 @@ static int write_ranking(void *context, const struct ks_stored_ranking *stored)
 
     if (!ranked || writing->format->ranking(report, ranked, writing->err) < 0)
         return -1;
+    ks_weighted_add(report->weighted, ranked);
     report->summary.rankings++;
     report->summary.without_winner += !ranked->winner;
     for (int status = 0; status < KS_STATUS_COUNT; status++)
@@ -140,8 +141,9 @@ int ks_report_write(struct ks_store *store, const struct ks_report_options *opti
     g_autoptr(ks_subjects) subjects = ks_subjects_create(store);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
     g_autoptr(GString) others = g_string_new(NULL);
+    g_autoptr(GPtrArray) weighted = ks_weighted_create();
     struct writing writing = {
-        .report = {.store = store, .options = options, .out = out},
+        .report = {.store = store, .options = options, .out = out, .weighted = weighted},
         .format = format,
         .subjects = subjects,
         .err = err,

@@ -19,7 +19,7 @@ struct ks_report_summary {
 /* EINVAL if `format` is not one of ours; the error lists them. */
 int ks_report_check_format(const char *format, struct ks_error *err);
 
-/* Memory grows with the largest ranking, not with the store. A failed write to `out` is an error.
+/* Memory grows with the largest ranking and their number. A failed write to `out` is an error.
  * `summary` may be NULL. */
 int ks_report_write(struct ks_store *store, const struct ks_report_options *options, FILE *out,
                     struct ks_report_summary *summary, struct ks_error *err);

@@ -93,3 +93,18 @@ void ks_subject_clear(ks_subject *subject)
 {
     g_clear_pointer(&subject->problem, ks_problem_destroy);
 }
+
+char *ks_subject_title(const ks_subject *subject)
+{
+    const struct ks_family_facts *family = subject->family_facts;
+    const char *label = subject->problem_facts->label;
+    GString *title = g_string_new(family->name);
+
+    for (size_t i = 0; i < family->option_count; i++) {
+        g_string_append_printf(title, " %s=", family->options[i].name);
+        ks_value_append(title, family->options[i].value);
+    }
+    if (*label)
+        g_string_append_printf(title, ": %s", label);
+    return g_string_free(title, FALSE);
+}

@@ -37,6 +37,9 @@ int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking
 void ks_subject_clear(ks_subject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ks_subject, ks_subject_clear)
 
+/* The family, its options and the shape, as in "gemm dtype=bf16: m=16 n=64 k=64"; for g_free. */
+char *ks_subject_title(const ks_subject *subject);
+
 static inline bool ks_subject_has_reference(const ks_subject *subject)
 {
     return subject->family_facts->recipe.reference_entry != NULL;

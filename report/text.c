@@ -3,6 +3,7 @@
 
 #include "report/format.h"
 #include "report/table.h"
+#include "report/weighted_text.h"
 #include "util/terminal.h"
 
 /* Of each status, unless every row was asked for. */
@@ -16,14 +17,9 @@ static const char *plural(int64_t count)
 static void write_heading(const ks_subject *subject, FILE *out)
 {
     const struct ks_family_facts *family = subject->family_facts;
-    const char *label = subject->problem_facts->label;
-    g_autoptr(GString) options = g_string_new(NULL);
+    g_autofree char *title = ks_subject_title(subject);
 
-    for (size_t i = 0; i < family->option_count; i++) {
-        g_string_append_printf(options, " %s=", family->options[i].name);
-        ks_value_append(options, family->options[i].value);
-    }
-    ks_terminal_line(out, "%s%s%s%s", family->name, options->str, *label ? ": " : "", label);
+    ks_terminal_line(out, "%s", title);
     ks_terminal_line(out, "  %s (%s), %s, %s cache", subject->model->name, subject->model->arch,
                      subject->stored->pin.compiler, family->warm_cache ? "warm" : "cold");
 }
@@ -191,6 +187,12 @@ static void write_totals(const struct ks_report *report)
 
 static void end(struct ks_report *report)
 {
+    for (guint i = 0; i < report->weighted->len; i++) {
+        const struct ks_weighted *sum = report->weighted->pdata[i];
+
+        if (sum->shapes->len > 1)
+            ks_weighted_write(sum, MAX(report->options->top, 0), report->out);
+    }
     if (report->summary.rankings)
         write_totals(report);
     else

@@ -1,0 +1,29 @@
+/* weighted.h - what a campaign's winners add up to, with each shape counted by its weight. */
+#ifndef KS_WEIGHTED_H
+#define KS_WEIGHTED_H
+#include "report/ranked.h"
+
+struct ks_weighted_shape {
+    int64_t ranking; /* its id in the store */
+    char *title;     /* as ks_subject_title */
+    double weight;
+    double time_us; /* of one call of the winner; NAN if there is none */
+};
+
+/* The rankings of one device model. */
+struct ks_weighted {
+    const struct ks_model *model; /* the store's */
+    GArray *shapes;               /* of struct ks_weighted_shape, in the order added */
+    double total_us;              /* weight times time, over the shapes that have a winner */
+    size_t without_winner, provisional;
+};
+
+/* An empty list of struct ks_weighted, for g_ptr_array_unref. */
+GPtrArray *ks_weighted_create(void);
+
+/* Count a ranking in its model's sum. */
+void ks_weighted_add(GPtrArray *sums, const struct ks_ranked *ranked);
+
+/* The shape's part of `total_us`, from 0 to 1. NAN with no winner, or a total of 0. */
+double ks_weighted_share(const struct ks_weighted *sum, const struct ks_weighted_shape *shape);
+#endif

@@ -1,4 +1,4 @@
-/* gpu_numbers.h - 16-bit floats as storage types. Narrowing rounds to nearest even. */
+/* gpu_numbers.h - 8-bit and 16-bit floats as storage types. Narrowing rounds to nearest even. */
 #ifndef KS_KERNELS_GPU_NUMBERS_H
 #define KS_KERNELS_GPU_NUMBERS_H
 #include "gpu.h"
@@ -13,6 +13,16 @@ struct bf16 {
 struct fp16 {
     unsigned short bits;
 };
+
+/* `Fnuz` kinds have a bias that is greater by one, and one NaN in place of -0. */
+template <int ExponentBits, bool Fnuz> struct Fp8 {
+    unsigned char bits;
+};
+
+using fp8_e4m3 = Fp8<4, false>;
+using fp8_e5m2 = Fp8<5, false>;
+using fp8_e4m3fnuz = Fp8<4, true>;
+using fp8_e5m2fnuz = Fp8<5, true>;
 
 /* Two neighbours in memory, moved as one. */
 template <class T> struct alignas(2 * sizeof(T)) Pair {
@@ -86,6 +96,19 @@ KS_DEVICE void store_pair(fp16 *to, float first, float second)
     asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(*(unsigned *)to) : "f"(second), "f"(first));
 }
 #endif
+
+/* Two 16-bit neighbours in one register. */
+template <class T> KS_DEVICE unsigned narrow_pair(float first, float second)
+{
+    unsigned pair;
+
+#ifdef __HIP__
+    pair = narrow<T>(first).bits | (unsigned)narrow<T>(second).bits << 16;
+#else
+    store_pair((T *)&pair, first, second);
+#endif
+    return pair;
+}
 
 } // namespace ks
 #endif

@@ -90,7 +90,8 @@ static int check_shape(const struct pool *pool, struct ks_sweep_shape shape, str
     return ks_fail_within(err, "%s: the shape does not suit the family", shape.place);
 }
 
-static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_node *node)
+static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_node *defaults,
+                      const struct ks_node *node)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     const char *place = place_of(loader, node);
@@ -98,7 +99,7 @@ static int add_shapes(struct loader *loader, struct pool *pool, const struct ks_
     double weight;
 
     if (!(node = ks_shape_take_weight(loader->doc, dims, node, &weight, loader->err)) ||
-        ks_shape_expand(dims, node, &loader->shape_budget, texts, loader->err) < 0)
+        ks_shape_expand(dims, defaults, node, &loader->shape_budget, texts, loader->err) < 0)
         return -1;
     for (size_t i = 0; i < texts->len; i++) {
         void *position;
@@ -166,20 +167,20 @@ static int add_sweep(struct loader *loader, const struct ks_node *family,
                      const struct ks_node *choices)
 {
     const struct ks_node *shapes = ks_node_get(choices, "shapes");
+    const struct ks_node *defaults = ks_node_get(family, "shape_defaults");
     struct ks_sweep sweep = {.place = place_of(loader, choices ? choices : family)};
 
     if (!shapes)
         shapes = ks_node_get(family, "shapes");
     if (shapes && !(shapes = expand_sources(loader, shapes, family, choices)))
         return -1;
-    if ((shapes &&
-         !(shapes = complete_shapes(loader, shapes, ks_node_get(family, "shape_defaults")))) ||
+    if ((shapes && !(shapes = complete_shapes(loader, shapes, defaults))) ||
         ks_sweep_make(loader->doc, family, choices, shapes, &sweep, loader->err) < 0)
         return -1;
 
     struct pool *pool = find_pool(loader, &sweep);
     for (size_t i = 0; pool && shapes && i < shapes->count; i++)
-        if (add_shapes(loader, pool, shapes->items[i]) < 0)
+        if (add_shapes(loader, pool, defaults, shapes->items[i]) < 0)
             return -1;
     return pool ? 0 : -1;
 }

@@ -87,12 +87,25 @@ const struct ks_node *ks_shape_take_weight(struct ks_doc *doc, const struct ks_n
 }
 
 struct expansion {
-    const struct ks_node *dims, *shape;
-    const struct ks_node *given[KS_MAX_DIMS];
+    const struct ks_node *dims, *defaults, *shape;
+    const struct ks_node *given[KS_MAX_DIMS], *chosen[KS_MAX_DIMS];
     GString *json; /* the dimensions that are set so far */
     size_t *budget;
     GPtrArray *texts;
 };
+
+/* A dimension's value or list of values, once the earlier ones are chosen. */
+static const struct ks_node *choices_at(const struct expansion *expansion, size_t position)
+{
+    const struct ks_node *node = expansion->given[position];
+    int own = ks_node_find(expansion->defaults, expansion->dims->items[position]->text);
+
+    if (own < 0 || expansion->defaults->items[own] != node || node->kind != KS_NODE_SCALAR)
+        return node;
+
+    int followed = ks_node_find(expansion->dims, node->text);
+    return followed >= 0 && (size_t)followed < position ? expansion->chosen[followed] : node;
+}
 
 static int expand_from(struct expansion *expansion, size_t position, struct ks_error *err)
 {
@@ -106,13 +119,14 @@ static int expand_from(struct expansion *expansion, size_t position, struct ks_e
     }
 
     const struct ks_node *dim = expansion->dims->items[position],
-                         *node = expansion->given[position];
+                         *node = choices_at(expansion, position);
     bool is_list = node->kind == KS_NODE_LIST;
     size_t length = expansion->json->len;
     for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
         struct ks_value value;
 
-        if (read_value(dim, is_list ? node->items[i] : node, &value, err) < 0)
+        expansion->chosen[position] = is_list ? node->items[i] : node;
+        if (read_value(dim, expansion->chosen[position], &value, err) < 0)
             return -1;
 
         g_autofree char *text = ks_value_text(value);
@@ -125,11 +139,12 @@ static int expand_from(struct expansion *expansion, size_t position, struct ks_e
     return 0;
 }
 
-int ks_shape_expand(const struct ks_node *dims, const struct ks_node *shape, size_t *budget,
-                    GPtrArray *texts, struct ks_error *err)
+int ks_shape_expand(const struct ks_node *dims, const struct ks_node *defaults,
+                    const struct ks_node *shape, size_t *budget, GPtrArray *texts,
+                    struct ks_error *err)
 {
     g_autoptr(GString) json = g_string_new(NULL);
-    struct expansion expansion = {dims, shape, {NULL}, json, budget, texts};
+    struct expansion expansion = {dims, defaults, shape, {NULL}, {NULL}, json, budget, texts};
 
     return match_keys(dims, shape, expansion.given, err) < 0 ? -1 : expand_from(&expansion, 0, err);
 }

@@ -11,9 +11,11 @@ int ks_shape_read(const struct ks_node *dims, const struct ks_node *shape,
                   struct ks_value values[KS_MAX_DIMS], struct ks_error *err);
 
 /* Likewise, but a list of values makes a shape of each, the last dimension varying fastest. Their
- * JSON texts are added to `texts`, for g_free. Each is taken from `budget`. */
-int ks_shape_expand(const struct ks_node *dims, const struct ks_node *shape, size_t *budget,
-                    GPtrArray *texts, struct ks_error *err);
+ * JSON texts are added to `texts`, for g_free. Each is taken from `budget`. A value that came from
+ * the map `defaults`, which may be NULL, can name an earlier dimension to follow. */
+int ks_shape_expand(const struct ks_node *dims, const struct ks_node *defaults,
+                    const struct ks_node *shape, size_t *budget, GPtrArray *texts,
+                    struct ks_error *err);
 
 #define KS_WEIGHT_KEY "weight"
 

@@ -245,12 +245,23 @@ static void free_options_and_dimensions_have_defaults(void **state)
         3);
 }
 
+static void a_default_may_follow_an_earlier_dimension(void **state)
+{
+    g_autoptr(ks_campaign) campaign =
+        fixture_load(fixture_write(OWN "dims: [n, k]\nshape_defaults: {k: n}\n"
+                                       "shapes: [{n: [1, 2]}, {n: 3, k: 4}, {n: 5, k: n}]"));
+
+    assert_string_equal(shapes_of(campaign->sweeps), "{\"n\":1,\"k\":1}{\"n\":2,\"k\":2}"
+                                                     "{\"n\":3,\"k\":4}{\"n\":5,\"k\":\"n\"}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_built_in_family_opens_on_every_back_end),
         cmocka_unit_test(choices_apply_where_they_can),
         cmocka_unit_test(free_options_and_dimensions_have_defaults),
+        cmocka_unit_test(a_default_may_follow_an_earlier_dimension),
         cmocka_unit_test(a_shape_has_one_text),
         cmocka_unit_test(weights_add_up_and_are_no_part_of_a_shape),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "generator/target.h"
 #include "util/span.h"
@@ -89,7 +90,7 @@ static void set_flag(const char *command, const struct ks_flag *flag, const char
     }
 }
 
-const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage)
+const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usage *usage)
 {
     const struct ks_flag *flags[MAX_FLAGS], *tables[] = {usage->flags, usage->more_flags};
     struct option options[MAX_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -117,13 +118,19 @@ const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usa
         set_flag(command, flags[code - FIRST_FLAG_CODE], optarg);
     }
     if (usage->operand && optind == argc)
-        refuse(command, "%s needs a %s", command, usage->operand);
-    if (argc > optind + (usage->operand != NULL))
+        refuse(command, "%s needs a %.*s", command, (int)strcspn(usage->operand, ". "),
+               usage->operand);
+    if (argc - optind - (usage->operand != NULL) > usage->more_operands)
         refuse(command, "unexpected argument '%s'", argv[argc - 1]);
     for (size_t i = 0; i < count; i++)
         if (flags[i]->is_required && !given[i])
             refuse(command, "%s needs --%s %s", command, flags[i]->name, flags[i]->placeholder);
-    return argv[optind];
+    return (const char *const *)argv + optind;
+}
+
+const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage)
+{
+    return *ks_parse_operands(argc, argv, usage);
 }
 
 int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err)

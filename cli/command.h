@@ -50,10 +50,14 @@ struct ks_usage {
     const char *operand; /* "FILE", or NULL for none */
     const char *summary, *examples;
     const struct ks_flag *flags, *more_flags; /* either may be NULL */
+    int more_operands;                        /* how many may follow the first */
 };
 
 /* Set the flags and the operand. For --help, or on bad usage, it prints and ends the process. */
 const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage);
+
+/* Likewise, but returns all the operands, and a NULL after them. */
+const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usage *usage);
 
 /* A value of --device as a set of back ends; "none" is allowed, as 0, if `allow_none`. With NULL,
  * the set of all. */

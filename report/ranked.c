@@ -132,6 +132,8 @@ static char *why_provisional(const struct ks_ranked *ranked)
                                standing->planned);
     if (standing->stage == KS_STAGE_OPEN)
         return g_strdup("the sweep of this shape has not finished");
+    if (standing->stage == KS_STAGE_APART)
+        return g_strdup("the best instances of the merged stores never met on one device");
     if (ranked->winner && !ranked->winner->finalist && !ranked->subject->is_recorded)
         return g_strdup("no finals have confirmed the winner");
     return NULL;

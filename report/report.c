@@ -1,7 +1,5 @@
 #include "report/report.h"
 
-#include <inttypes.h>
-
 #include "report/format.h"
 
 static const struct ks_report_format *const formats[] = {&ks_report_text, &ks_report_json,
@@ -12,9 +10,7 @@ struct writing {
     const struct ks_report_format *format;
     struct ks_subjects *subjects;
     struct ks_error *err;
-    struct ks_stored_campaign campaign; /* its id is 0 until one is chosen */
-    GStringChunk *strings;
-    GString *others;
+    struct ks_stored_campaign campaign;
 };
 
 static const struct ks_report_format *find_format(const char *name, struct ks_error *err)
@@ -36,39 +32,6 @@ int ks_report_check_format(const char *format, struct ks_error *err)
     return find_format(format, err) ? 0 : -1;
 }
 
-static int consider_campaign(void *context, const struct ks_stored_campaign *campaign)
-{
-    struct writing *writing = context;
-    int64_t wanted = writing->report.options->campaign;
-
-    if (wanted ? campaign->id == wanted : !writing->campaign.id && campaign->ranking_count > 0) {
-        writing->campaign = *campaign;
-        writing->campaign.hash = g_string_chunk_insert(writing->strings, campaign->hash);
-        writing->campaign.path = g_string_chunk_insert(writing->strings, campaign->path);
-        writing->campaign.begun = g_string_chunk_insert(writing->strings, campaign->begun);
-        writing->report.campaign = &writing->campaign;
-    } else {
-        g_string_append_printf(writing->others, "%s%" PRId64 " (%s, %s%s)",
-                               writing->others->len ? ", " : "", campaign->id, campaign->path,
-                               campaign->begun, campaign->ranking_count ? "" : ", no rankings");
-    }
-    return 0;
-}
-
-static int choose_campaign(struct writing *writing)
-{
-    struct ks_report *report = &writing->report;
-
-    if (ks_store_each_campaign(report->store, consider_campaign, writing, writing->err) < 0)
-        return -1;
-    report->other_campaigns = writing->others->str;
-    if (report->options->campaign && !report->campaign)
-        return ks_fail(writing->err, EINVAL, "the store has no campaign %" PRId64 "; it has %s",
-                       report->options->campaign,
-                       writing->others->len ? writing->others->str : "none");
-    return 0;
-}
-
 /* Called straight after the writes, while errno still tells of a failed one. */
 static int check_output(struct writing *writing)
 {
@@ -79,26 +42,19 @@ static int check_output(struct writing *writing)
     return ks_fail_errno(writing->err, "cannot write the report");
 }
 
-static int survey_ranking(void *context, const struct ks_stored_ranking *stored)
+static int survey_ranking(void *context, const ks_subject *subject)
 {
     struct writing *writing = context;
-    g_auto(ks_subject) subject = {0};
 
-    if (ks_subject_open(writing->subjects, stored, &subject, writing->err) < 0)
-        return -1;
-    writing->format->survey(&writing->report, &subject);
+    writing->format->survey(&writing->report, subject);
     return 0;
 }
 
-static int write_ranking(void *context, const struct ks_stored_ranking *stored)
+static int write_ranking(void *context, const ks_subject *subject)
 {
     struct writing *writing = context;
     struct ks_report *report = &writing->report;
-    g_auto(ks_subject) subject = {0};
-
-    if (ks_subject_open(writing->subjects, stored, &subject, writing->err) < 0)
-        return -1;
-    g_autoptr(ks_ranked) ranked = ks_ranked_load(report->store, &subject, writing->err);
+    g_autoptr(ks_ranked) ranked = ks_ranked_load(report->store, subject, writing->err);
 
     if (!ranked || writing->format->ranking(report, ranked, writing->err) < 0)
         return -1;
@@ -115,16 +71,18 @@ static int write_campaign(struct writing *writing)
     const struct ks_report_format *format = writing->format;
     struct ks_report *report = &writing->report;
 
-    if (choose_campaign(writing) < 0)
+    if (ks_store_choose_campaign(report->store, report->options->campaign, &writing->campaign,
+                                 &report->other_campaigns, writing->err) < 0)
         return -1;
     int64_t id = writing->campaign.id;
 
+    report->campaign = id ? &writing->campaign : NULL;
     if (format->survey &&
-        ks_store_each_ranking(report->store, id, survey_ranking, writing, writing->err) < 0)
+        ks_subjects_each(writing->subjects, id, survey_ranking, writing, writing->err) < 0)
         return -1;
     if (format->begin)
         format->begin(report);
-    if (ks_store_each_ranking(report->store, id, write_ranking, writing, writing->err) < 0)
+    if (ks_subjects_each(writing->subjects, id, write_ranking, writing, writing->err) < 0)
         return -1;
     if (format->end)
         format->end(report);
@@ -139,16 +97,12 @@ int ks_report_write(struct ks_store *store, const struct ks_report_options *opti
     if (!format)
         return -1;
     g_autoptr(ks_subjects) subjects = ks_subjects_create(store);
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
-    g_autoptr(GString) others = g_string_new(NULL);
     g_autoptr(GPtrArray) weighted = ks_weighted_create();
     struct writing writing = {
         .report = {.store = store, .options = options, .out = out, .weighted = weighted},
         .format = format,
         .subjects = subjects,
         .err = err,
-        .strings = strings,
-        .others = others,
     };
 
     if (format->create_state)

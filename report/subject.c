@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "util/hash.h"
+#include "util/quote.h"
+
 struct ks_subjects {
     struct ks_store *store;
     GHashTable *families; /* struct opened, by "SWEEP MODEL" */
@@ -65,6 +68,30 @@ static const struct opened *find_family(struct ks_subjects *subjects,
     return opened;
 }
 
+static void set_key(ks_subject *subject)
+{
+    const struct ks_stored_ranking *stored = subject->stored;
+    g_autofree char *identity = g_strdup_printf(
+        "%s\n%s\n%s\n%" PRId64 "\n%s\n%s\n%s\n%s", stored->sweep_hash, subject->model->name,
+        subject->model->arch, subject->model->units, stored->shape, stored->pin.compiler,
+        stored->pin.flags, stored->pin.headers);
+
+    g_strlcpy(subject->key, ks_hash_of(identity, strlen(identity)).hex, sizeof subject->key);
+}
+
+static char *reproduce_command(const struct ks_store *store, const char *key)
+{
+    GString *command = g_string_new("ksweep reproduce");
+
+    for (const char *const *folder = ks_store_folders(store); *folder; folder++) {
+        g_autofree char *operand = g_strconcat(**folder == '-' ? "./" : "", *folder, NULL);
+
+        ks_quote(command, operand);
+    }
+    g_string_append_printf(command, " --row %s:", key);
+    return g_string_free(command, FALSE);
+}
+
 int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
                     ks_subject *subject, struct ks_error *err)
 {
@@ -86,12 +113,41 @@ int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking
     if (!subject->problem)
         return ks_fail_within(err, "cannot open the stored shape %s", stored->shape);
     subject->problem_facts = ks_problem_facts(subject->problem);
+    set_key(subject);
+    if (!subject->is_recorded)
+        subject->reproduce = reproduce_command(subjects->store, subject->key);
     return 0;
 }
 
 void ks_subject_clear(ks_subject *subject)
 {
     g_clear_pointer(&subject->problem, ks_problem_destroy);
+    g_clear_pointer(&subject->reproduce, g_free);
+}
+
+struct tour {
+    struct ks_subjects *subjects;
+    int (*visit)(void *context, const ks_subject *subject);
+    void *context;
+    struct ks_error *err;
+};
+
+static int visit_ranking(void *context, const struct ks_stored_ranking *stored)
+{
+    struct tour *tour = context;
+    g_auto(ks_subject) subject = {0};
+
+    if (ks_subject_open(tour->subjects, stored, &subject, tour->err) < 0)
+        return -1;
+    return tour->visit(tour->context, &subject);
+}
+
+int ks_subjects_each(struct ks_subjects *subjects, int64_t campaign,
+                     int (*visit)(void *context, const ks_subject *subject), void *context,
+                     struct ks_error *err)
+{
+    return ks_store_each_ranking(subjects->store, campaign, visit_ranking,
+                                 &(struct tour){subjects, visit, context, err}, err);
 }
 
 char *ks_subject_title(const ks_subject *subject)

@@ -5,6 +5,7 @@
 #include "store/store.h"
 
 #define KS_MOST_COUNTED 10000000
+#define KS_KEY_LENGTH 12
 
 /* How the pin's compiler begins in a ranking that replays a record. */
 #define KS_RECORDED_PREFIX "times recorded in "
@@ -29,6 +30,8 @@ typedef struct ks_subject {
     bool is_recorded;
     struct ks_problem *problem;
     const struct ks_problem_facts *problem_facts;
+    char key[KS_KEY_LENGTH + 1]; /* names the ranking, alike in every store that holds it */
+    char *reproduce; /* with an instance's index after it, that row's command; NULL for a replay */
 } ks_subject;
 
 /* `subjects` and `stored` must outlive `subject`, which starts zeroed. */
@@ -39,6 +42,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ks_subject, ks_subject_clear)
 
 /* The family, its options and the shape, as in "gemm dtype=bf16: m=16 n=64 k=64"; for g_free. */
 char *ks_subject_title(const ks_subject *subject);
+
+/* Open each ranking of a campaign in turn. `visit` returns -1, having set its error, to stop. */
+int ks_subjects_each(struct ks_subjects *subjects, int64_t campaign,
+                     int (*visit)(void *context, const ks_subject *subject), void *context,
+                     struct ks_error *err);
 
 static inline bool ks_subject_has_reference(const ks_subject *subject)
 {

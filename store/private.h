@@ -10,10 +10,11 @@
 struct ks_store {
     struct ks_db *db;
     struct ks_hash identity;
+    GStrv folders;
 
     /* For writing. */
-    struct ks_owner *owner; /* NULL in a snapshot */
-    struct ks_texts *texts; /* likewise */
+    struct ks_owner *owner; /* NULL in a snapshot, and in a temporary store */
+    struct ks_texts *texts; /* NULL in a snapshot */
     int64_t campaign;       /* 0 until one is begun */
     int64_t sequence;       /* of the last measurement */
 
@@ -22,4 +23,8 @@ struct ks_store {
     GPtrArray *blocks;
     GStringChunk *strings;
 };
+
+/* An empty store in $TMPDIR that has no name there, to be filled from `folders` and never
+ * committed. A ranking in it does not replace one under another pin. */
+struct ks_store *ks_store_create_temporary(const char *const *folders, struct ks_error *err);
 #endif

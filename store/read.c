@@ -57,6 +57,7 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
     g_auto(ks_query) query = ks_db_query(
         store->db,
         "SELECT ranking, sweep, model, shape, compiler, flags, headers, weight, " STANDING_COLUMNS
+        ", (SELECT hash FROM sweeps WHERE sweeps.id = sweep)"
         " FROM campaign_rankings JOIN rankings ON rankings.id = ranking JOIN pins ON pins.id = pin"
         " WHERE campaign = ?1 ORDER BY model, position, ranking",
         SQL_VALUES(SQL_INT(campaign)));
@@ -70,6 +71,7 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
             .pin = {ks_query_text(&query, 4), ks_query_text(&query, 5), ks_query_text(&query, 6)},
             .standing = standing_at(&query, 8),
             .weight = ks_query_real(&query, 7),
+            .sweep_hash = ks_query_text(&query, 13),
         };
 
         if (visit(context, &ranking) < 0)

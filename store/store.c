@@ -11,10 +11,11 @@
 #define BRIMMING_BYTES (32 << 20) /* twice the cache of pages that have not changed */
 #define FILE_NAME "ksweep.db"
 
-static struct ks_store *create(void)
+static struct ks_store *create(const char *const *folders)
 {
     struct ks_store *store = g_new0(struct ks_store, 1);
 
+    store->folders = g_strdupv((char **)folders);
     store->specs = g_hash_table_new(NULL, NULL);
     store->models = g_hash_table_new(NULL, NULL);
     store->devices = g_hash_table_new(NULL, NULL);
@@ -40,6 +41,7 @@ void ks_store_close(struct ks_store *store)
     g_hash_table_destroy(store->devices);
     g_ptr_array_unref(store->blocks);
     g_string_chunk_free(store->strings);
+    g_strfreev(store->folders);
     g_free(store);
     errno = saved;
 }
@@ -84,7 +86,7 @@ static int prepare_to_write(struct ks_store *store, const char *path, struct ks_
 
 struct ks_store *ks_store_open(const char *folder, struct ks_error *err)
 {
-    g_autoptr(ks_store) store = create();
+    g_autoptr(ks_store) store = create((const char *[]){folder, NULL});
     g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
     g_autofree char *log = g_strconcat(path, KS_LOG_SUFFIX, NULL);
 
@@ -112,9 +114,9 @@ static int fail_no_store(const char *folder, struct ks_error *err)
     return ks_fail(err, EINVAL, "there is no store in %s; name the --out folder of a run", folder);
 }
 
-static int open_copy(struct ks_store *store, const char *folder, const char *copy,
-                     struct ks_error *err)
+static int open_copy(struct ks_store *store, const char *copy, struct ks_error *err)
 {
+    const char *folder = store->folders[0];
     g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
     struct ks_error read_only;
 
@@ -131,9 +133,23 @@ static int open_copy(struct ks_store *store, const char *folder, const char *cop
     return read_identity(store, err);
 }
 
-struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)
+static int open_empty(struct ks_store *store, const char *path, struct ks_error *err)
 {
-    g_autoptr(ks_store) store = create();
+    if (ks_file_write(path, "", 0, err) < 0 || !(store->db = ks_db_open(path, path, err)) ||
+        ks_db_execute(store->db, "PRAGMA synchronous = OFF; PRAGMA cache_spill = ON", err) < 0 ||
+        ks_schema_create(store->db, err) < 0 || ks_db_commit(store->db, err) < 0 ||
+        read_identity(store, err) < 0)
+        return -1;
+    store->texts = ks_texts_open(store->db, err);
+    return store->texts ? 0 : -1;
+}
+
+static struct ks_store *open_nameless(const char *const *folders,
+                                      int (*open_at)(struct ks_store *store, const char *path,
+                                                     struct ks_error *err),
+                                      struct ks_error *err)
+{
+    g_autoptr(ks_store) store = create(folders);
     const char *chosen = g_getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : P_tmpdir;
     g_autofree char *scratch = g_build_filename(parent, "ksweep-snapshot-XXXXXX", NULL);
 
@@ -142,13 +158,28 @@ struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)
         return NULL;
     }
     g_autofree char *copy = g_build_filename(scratch, FILE_NAME, NULL);
-    int status = open_copy(store, folder, copy, err);
+    int status = open_at(store, copy, err);
     int saved = errno;
 
     /* SQLite has the files open by now, and needs their names no more. */
     ks_file_remove_tree(scratch);
     errno = saved;
     return status < 0 ? NULL : g_steal_pointer(&store);
+}
+
+struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)
+{
+    return open_nameless((const char *[]){folder, NULL}, open_copy, err);
+}
+
+struct ks_store *ks_store_create_temporary(const char *const *folders, struct ks_error *err)
+{
+    return open_nameless(folders, open_empty, err);
+}
+
+const char *const *ks_store_folders(const struct ks_store *store)
+{
+    return (const char *const *)store->folders;
 }
 
 const char *ks_store_identity(const struct ks_store *store)

@@ -26,6 +26,9 @@ void ks_store_close(struct ks_store *store);
 typedef struct ks_store ks_store;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_store, ks_store_close)
 
+/* The folders that it was opened from, as they were named, and then NULL. */
+const char *const *ks_store_folders(const struct ks_store *store);
+
 /* A random hash, made with the store, that tells it from any other. */
 const char *ks_store_identity(const struct ks_store *store);
 
@@ -69,6 +72,7 @@ int ks_store_retire_device(struct ks_store *store, int64_t device, const char *r
 enum ks_stage {
     KS_STAGE_OPEN,    /* instances are still to be measured, or the finals are to come */
     KS_STAGE_SETTLED, /* the finals were held, or nothing was fit for them */
+    KS_STAGE_APART,   /* in a merge: settled, but another store's best was never timed beside it */
 };
 
 /* The part of a ranking that changes. */
@@ -87,7 +91,8 @@ struct ks_stored_ranking {
     const char *shape;
     struct ks_pin pin;
     struct ks_standing standing;
-    double weight; /* its shape's calls, in this campaign; it may be 0 */
+    double weight;          /* its shape's calls, in this campaign; it may be 0 */
+    const char *sweep_hash; /* for readers */
 };
 
 /* Add a ranking to the current campaign, with its weight and at `position` in its reports, where it
@@ -148,6 +153,13 @@ struct ks_stored_campaign {
 int ks_store_each_campaign(struct ks_store *store,
                            int (*visit)(void *context, const struct ks_stored_campaign *campaign),
                            void *context, struct ks_error *err);
+
+/* The campaign of this id or, for 0, the latest that has rankings; with none, `chosen` has the id
+ * 0. `others`, which may be NULL, gets the rest in words. The strings last until the store is
+ * closed. */
+int ks_store_choose_campaign(struct ks_store *store, int64_t wanted,
+                             struct ks_stored_campaign *chosen, const char **others,
+                             struct ks_error *err);
 
 /* By model, then by position. */
 int ks_store_each_ranking(struct ks_store *store, int64_t campaign,

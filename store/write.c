@@ -180,7 +180,7 @@ int64_t ks_store_add_ranking(struct ks_store *store, const struct ks_stored_rank
             "SELECT count(*) FROM rankings WHERE sweep = ?1 AND model = ?2 AND shape = ?3", key,
             &pins, &cause) < 0)
         return ks_db_abandon(store->db, &cause, err);
-    if ((pins > 1 && change_pin(store, key, err) < 0) ||
+    if ((pins > 1 && store->owner && change_pin(store, key, err) < 0) ||
         change(store, "INSERT OR REPLACE INTO campaign_rankings VALUES (?1, ?2, ?3, ?4)",
                SQL_VALUES(SQL_INT(store->campaign), SQL_INT(id), SQL_INT(position),
                           SQL_REAL(ranking->weight)),

@@ -131,15 +131,6 @@ char **ks_arguments_finish(GPtrArray *arguments)
     return (char **)arguments->pdata;
 }
 
-void ks_quote(GString *text, const char *word)
-{
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=,.:/";
-    g_autofree char *quoted = g_shell_quote(word);
-
-    g_string_append_printf(text, "%s%s", text->len ? " " : "",
-                           *word && !word[strspn(word, plain)] ? word : quoted);
-}
-
 static void replace(char **text, const char *part, const char *with)
 {
     g_auto(GStrv) pieces = g_strsplit(*text, part, -1);

@@ -2,6 +2,7 @@
 #ifndef KS_STYLE_H
 #define KS_STYLE_H
 #include "generator/family.h"
+#include "util/quote.h"
 #include "worker/compile/run.h"
 
 /* Flags are separated by spaces. In them "../ksweep" is the folder of ks_scratch_fill's own files,
@@ -43,9 +44,6 @@ GPtrArray *ks_arguments_create(void);
 /* Add the words of a text that is quoted as for a shell. It may be empty or NULL. */
 void ks_arguments_add(GPtrArray *arguments, const char *text);
 char **ks_arguments_finish(GPtrArray *arguments);
-
-/* Append a word to such a text. */
-void ks_quote(GString *text, const char *word);
 
 /* A style's flags with the target filled in, for g_free. */
 char *ks_style_flags(const struct ks_style *style, const struct ks_target *target);

@@ -1,8 +1,7 @@
 /* argument.h - an argument's expressions, and what they give on a shape. */
 #ifndef KS_ARGUMENT_H
 #define KS_ARGUMENT_H
-#include "generator/expr.h"
-#include "generator/problem.h"
+#include "generator/tensor_map.h"
 
 /* The input slots of a family's expressions. */
 enum { KS_SLOT_UNITS, KS_SLOT_OFFSET, KS_SLOT_DIMS };
@@ -27,9 +26,10 @@ struct ks_argument_rule {
     const struct ks_expr *sizes[KS_MAX_RANK], *strides[KS_MAX_RANK];
     const struct ks_expr *fill_min, *fill_max;
     struct ks_given_rule given[KS_GIVEN_COUNT];
+    struct ks_map_rule map;
 };
 
-/* `node` is in normal form (schema.h). */
+/* `node` is in normal form (schema.h). Of a tensor map these two give only the name and role. */
 int ks_argument_compile(struct ks_scope *scope, const struct ks_node *node,
                         struct ks_argument_rule *rule, struct ks_error *err);
 

@@ -222,19 +222,38 @@ static int compile_buffer(struct ks_scope *scope, struct ks_argument_rule *rule,
     return read_symbol(rule, err);
 }
 
+static int compile_map(struct ks_argument_rule *rule, struct ks_error *err)
+{
+    const struct ks_node *node = rule->node;
+
+    for (size_t i = 0; i < node->count; i++)
+        if (strcmp(node->keys[i]->text, "name") != 0 &&
+            strcmp(node->keys[i]->text, "tensor_map") != 0)
+            return ks_node_fail(node->keys[i], err,
+                                "the argument '%s' is a tensor map, so it has no '%s' of its own",
+                                rule->fixed.signature.name, node->keys[i]->text);
+    rule->fixed.signature.role = KS_TENSOR_MAP;
+    return 0;
+}
+
 int ks_argument_compile(struct ks_scope *scope, const struct ks_node *node,
                         struct ks_argument_rule *rule, struct ks_error *err)
 {
     const struct ks_node *name = ks_schema_require(node, "name", "an argument", err);
-    const struct ks_node *type = name ? ks_schema_require(node, "type", "an argument", err) : NULL;
 
     *rule = (struct ks_argument_rule){.node = node};
-    if (!type || read_type(scope, type, &rule->fixed.signature.type, err) < 0)
+    if (!name)
         return -1;
     /* Expressions never use the name, so their keywords will do: `in` is a common one. */
     if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", name->text, G_REGEX_RAW, 0))
         return ks_check_identifier(name, err);
     rule->fixed.signature.name = name->text;
+    if (ks_node_get(node, "tensor_map"))
+        return compile_map(rule, err);
+
+    const struct ks_node *type = ks_schema_require(node, "type", "an argument", err);
+    if (!type || read_type(scope, type, &rule->fixed.signature.type, err) < 0)
+        return -1;
     if (ks_node_get(node, "value") || !ks_node_get(node, "shape"))
         return compile_scalar(scope, rule, err);
     return compile_buffer(scope, rule, err);

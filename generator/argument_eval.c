@@ -134,8 +134,8 @@ int ks_argument_eval(const struct ks_argument_rule *rule, struct ks_variables va
                      struct ks_argument *argument, struct ks_error *err)
 {
     *argument = rule->fixed;
-    if (rule->value)
-        return eval_scalar(rule->value, variables, argument, err);
+    if (!ks_role_is_buffer(argument->signature.role))
+        return rule->value ? eval_scalar(rule->value, variables, argument, err) : 0;
     if (eval_layout(rule, variables, argument, err) < 0 || check_files(rule, argument, err) < 0)
         return -1;
     if (!rule->fill_min)

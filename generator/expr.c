@@ -172,3 +172,12 @@ int ks_literal_fold(const struct ks_node *node, struct ks_value *value, struct k
         *value = ks_value_int(integer);
     return 0;
 }
+
+int ks_expr_compile_key(struct ks_scope *scope, const struct ks_node *map, const char *key,
+                        const struct ks_expr **expr, struct ks_error *err)
+{
+    const struct ks_node *node = ks_node_get(map, key);
+
+    *expr = node ? ks_expr_compile(scope, node, err) : NULL;
+    return node && !*expr ? -1 : 0;
+}

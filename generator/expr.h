@@ -74,6 +74,10 @@ const struct ks_expr *ks_expr_compile(struct ks_scope *scope, const struct ks_no
 const struct ks_expr *ks_expr_compile_with(struct ks_scope *scope, const struct ks_node *node,
                                            const char *name, int slot, struct ks_error *err);
 
+/* Compile the value of a key that `map` need not have; then `expr` is set to NULL. */
+int ks_expr_compile_key(struct ks_scope *scope, const struct ks_node *map, const char *key,
+                        const struct ks_expr **expr, struct ks_error *err);
+
 const struct ks_node *ks_expr_node(const struct ks_expr *expr);
 struct ks_uses ks_expr_uses(const struct ks_expr *expr);
 

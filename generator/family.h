@@ -28,6 +28,8 @@ struct ks_setting {
 struct ks_recipe {
     const char *source, *entry;
     const char *reference_source, *reference_entry; /* NULL with no reference */
+    /* The kernels under `then`; each list ends with NULL. */
+    const char *const *later_entries, *const *reference_later_entries;
     bool is_library;
     const char *compiler;       /* or NULL for the default */
     const char *const *flags;   /* NULL-terminated */

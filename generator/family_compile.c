@@ -45,6 +45,8 @@ static int read_recipe(struct build *build)
         .entry = text_of(section, "entry"),
         .reference_source = text_of(reference, "source"),
         .reference_entry = text_of(reference, "entry"),
+        .later_entries = build->family->launches.later_entries,
+        .reference_later_entries = build->family->reference_launches.later_entries,
         .is_library = g_strcmp0(text_of(section, "artifact"), "library") == 0,
         .compiler = text_of(section, "compiler"),
         .flags = texts_of(build, "flags"),
@@ -61,6 +63,49 @@ static int define_parameters(struct build *build, const char *key, bool is_runti
     return ks_parameters_define(build->family->doc, build->family->scope,
                                 ks_node_get(build->section, key), is_runtime, &build->parameters,
                                 build->err);
+}
+
+static int compile_map(struct build *build, struct ks_argument_rule *rule)
+{
+    struct ks_family *family = build->family;
+    const struct ks_node *node = ks_node_get(rule->node, "tensor_map");
+    const struct ks_node *of = ks_schema_require(node, "of", "a tensor map", build->err);
+
+    if (!of)
+        return -1;
+    if (family->facts.recipe.is_library)
+        return ks_node_fail(node, build->err,
+                            "only a CUDA module takes tensor maps; put these arguments in a 'cuda' "
+                            "section");
+    for (size_t i = 0; i < family->argument_count; i++) {
+        const struct ks_argument *buffer = &family->arguments[i].fixed;
+
+        if (!ks_role_is_buffer(buffer->signature.role) ||
+            strcmp(buffer->signature.name, of->text) != 0)
+            continue;
+        rule->map.of = i;
+        rule->fixed.signature.type = buffer->signature.type;
+        return ks_map_compile(family->scope, node, buffer->rank, &family->facts.target, &rule->map,
+                              build->err);
+    }
+    return ks_node_fail(of, build->err, "no buffer among the arguments is named '%.200s'",
+                        of->text);
+}
+
+/* A map may stand before its buffer. */
+static int complete_signatures(struct build *build)
+{
+    struct ks_family *family = build->family;
+
+    for (size_t i = 0; i < family->argument_count; i++) {
+        struct ks_argument_rule *rule = &family->arguments[i];
+
+        if (rule->fixed.signature.role == KS_TENSOR_MAP && compile_map(build, rule) < 0)
+            return -1;
+        if (!rule->fixed.is_withheld)
+            family->signatures[family->signature_count++] = rule->fixed.signature;
+    }
+    return 0;
 }
 
 static int compile_arguments(struct build *build)
@@ -87,8 +132,6 @@ static int compile_arguments(struct build *build)
         if (rule->fixed.has_expected && !recipe->reference_entry)
             return ks_node_fail(rule->node, build->err,
                                 "expected values need a 'reference', though it may do nothing");
-        if (!rule->fixed.is_withheld)
-            family->signatures[family->signature_count++] = rule->fixed.signature;
         family->uses_hardware |= rule->uses_hardware && !rule->varies;
         has_output |= ks_role_is_output(rule->fixed.signature.role);
         for (size_t j = 0; j < i; j++)
@@ -99,36 +142,7 @@ static int compile_arguments(struct build *build)
     if (!has_output)
         return ks_node_fail(list, build->err,
                             "no argument has the role 'out' or 'inout', so nothing can be checked");
-    return 0;
-}
-
-static int compile_axes(struct build *build, const struct ks_node *launch, const char *key,
-                        const struct ks_expr *axes[3])
-{
-    const struct ks_node *list = ks_schema_require(launch, key, "a launch", build->err);
-
-    if (!list)
-        return -1;
-    if (list->count > 3)
-        return ks_node_fail(list, build->err, "a %s has at most 3 sizes, not %zu", key,
-                            list->count);
-    for (size_t i = 0; i < list->count; i++)
-        if (!(axes[i] = ks_expr_compile(build->family->scope, list->items[i], build->err)))
-            return -1;
-    return 0;
-}
-
-static int compile_launch(struct build *build, const struct ks_node *launch,
-                          struct ks_launch_rule *rule)
-{
-    const struct ks_node *shared = ks_node_get(launch, "shared");
-
-    if (compile_axes(build, launch, "grid", rule->grid) < 0 ||
-        compile_axes(build, launch, "block", rule->block) < 0)
-        return -1;
-    if (shared && !(rule->shared = ks_expr_compile(build->family->scope, shared, build->err)))
-        return -1;
-    return 0;
+    return complete_signatures(build);
 }
 
 static int compile_launches(struct build *build)
@@ -141,9 +155,17 @@ static int compile_launches(struct build *build)
     const struct ks_node *launch =
         ks_schema_require(build->section, "launch", "a GPU module", build->err);
     const struct ks_node *own = ks_node_get(ks_node_get(build->section, "reference"), "launch");
-    if (!launch || compile_launch(build, launch, &family->launch) < 0)
+    const struct ks_target *target = &family->facts.target;
+    if (!launch ||
+        ks_launches_compile(family->scope, launch, target, &family->launches, build->err) < 0)
         return -1;
-    return compile_launch(build, own ? own : launch, &family->reference_launch);
+    if (own)
+        return ks_launches_compile(family->scope, own, target, &family->reference_launches,
+                                   build->err);
+    /* The later kernels are the instances' own, and the reference need not know how to wait. */
+    family->reference_launches = (struct ks_launch_rules){1, {family->launches.rules[0]}};
+    family->reference_launches.rules[0].overlap = NULL;
+    return 0;
 }
 
 /* The figures of a problem, which are the same for all of its instances. */

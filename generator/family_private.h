@@ -2,12 +2,8 @@
 #ifndef KS_FAMILY_PRIVATE_H
 #define KS_FAMILY_PRIVATE_H
 #include "generator/argument.h"
+#include "generator/launch.h"
 #include "generator/shape.h"
-
-/* An expression that is left out is NULL. A library has none. */
-struct ks_launch_rule {
-    const struct ks_expr *grid[3], *block[3], *shared;
-};
 
 struct ks_family {
     struct ks_family_facts facts;
@@ -23,7 +19,7 @@ struct ks_family {
     size_t argument_count, signature_count;
     struct ks_argument_rule arguments[KS_MAX_ARGUMENTS];
     struct ks_signature signatures[KS_MAX_ARGUMENTS];
-    struct ks_launch_rule launch, reference_launch;
+    struct ks_launch_rules launches, reference_launches;
     const struct ks_expr *flops, *bytes, *sum_length, *rtol, *atol; /* or NULL */
     const struct ks_expr *instance_name;                            /* or NULL */
     bool uses_hardware; /* whether opening a problem does */

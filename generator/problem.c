@@ -126,28 +126,36 @@ const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem
     return &problem->facts;
 }
 
-/* 0 for a size that is left out or cannot be evaluated, which ks_problem_call will report. */
-static double launch_size(const struct ks_expr *size, struct ks_variables variables)
+static int eval_argument(const struct ks_problem *problem, size_t position,
+                         struct ks_variables variables, struct ks_argument *argument,
+                         struct ks_error *err)
 {
-    double real;
+    const struct ks_argument_rule *rule = &problem->family->arguments[position];
 
-    return size && ks_expr_real(size, variables, "", 0, &real, NULL) == 0 ? real : 0;
+    if (rule->varies)
+        return ks_argument_eval(rule, variables, argument, err);
+    *argument = problem->arguments[position];
+    return 0;
 }
 
-/* NULL if there is none. */
-static const char *broken_limit(const struct ks_family *family, struct ks_variables variables)
+/* NULL if there is none. What cannot be evaluated is left for ks_problem_call to report. */
+static const char *broken_limit(const struct ks_problem *problem, struct ks_variables variables)
 {
+    const struct ks_family *family = problem->family;
     const struct ks_target *target = &family->facts.target;
-    double threads = 1;
+    const char *limit = ks_launches_broken_limit(&family->launches, variables, target);
 
-    for (int axis = 0; axis < 3; axis++)
-        threads *= fmax(launch_size(family->launch.block[axis], variables), 1);
-    if (threads > KS_MAX_BLOCK_THREADS)
-        return "that a block has at most " G_STRINGIFY(KS_MAX_BLOCK_THREADS) " threads";
-    if (target->has_exact_limits &&
-        launch_size(family->launch.shared, variables) > (double)target->max_shared_bytes)
-        return "that a block's shared memory fits the device";
-    return NULL;
+    for (size_t i = 0; i < family->argument_count && !limit; i++) {
+        const struct ks_argument_rule *rule = &family->arguments[i];
+        struct ks_argument buffer;
+        struct ks_tensor_map map;
+
+        if (rule->fixed.signature.role == KS_TENSOR_MAP &&
+            eval_argument(problem, rule->map.of, variables, &buffer, NULL) == 0 &&
+            ks_map_eval(&rule->map, variables, &buffer, &map, NULL) == 0)
+            limit = ks_map_broken_limit(rule->fixed.signature.name, &map, &buffer, target);
+    }
+    return limit;
 }
 
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
@@ -157,7 +165,7 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
     struct ks_value values[KS_MAX_PARAMETERS];
     int result = 1;
 
-    if ((constraints->len || problem->family->launch.block[0]) &&
+    if ((constraints->len || problem->family->launches.count) &&
         ks_family_values(problem->family, instance, values, err) < 0)
         return -1;
     /* As in a space, a constraint need not be evaluable where another is false. */
@@ -174,40 +182,30 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
         result = MIN(result, verdict);
     }
 
-    const char *limit =
-        broken_limit(problem->family, (struct ks_variables){values, problem->inputs});
+    const char *limit = broken_limit(problem, (struct ks_variables){values, problem->inputs});
     if (limit && constraint)
         *constraint = limit;
     return limit ? 0 : result;
 }
 
-static int eval_axes(const struct ks_expr *const axes[3], struct ks_variables variables,
-                     const char *what, int64_t sizes[3], struct ks_error *err)
+static int eval_map(const struct ks_family *family, size_t position, struct ks_variables variables,
+                    struct ks_call *call, struct ks_error *err)
 {
-    for (int i = 0; i < 3; i++) {
-        sizes[i] = 1;
-        if (axes[i] && ks_expr_integer(axes[i], variables, what, 1, UINT32_MAX, &sizes[i], err) < 0)
-            return -1;
-    }
-    return 0;
-}
+    const struct ks_argument_rule *rule = &family->arguments[position];
+    const struct ks_argument *buffer = &call->arguments[rule->map.of];
+    struct ks_tensor_map *map = &call->arguments[position].map;
 
-static int eval_launch(const struct ks_launch_rule *launch, struct ks_variables variables,
-                       struct ks_call *call, struct ks_error *err)
-{
-    if (eval_axes(launch->grid, variables, "a grid's size", call->grid, err) < 0 ||
-        eval_axes(launch->block, variables, "a block's size", call->block, err) < 0)
+    if (ks_map_eval(&rule->map, variables, buffer, map, err) < 0)
         return -1;
-    call->shared_bytes = 0;
-    return launch->shared ? ks_expr_integer(launch->shared, variables, "shared memory", 0,
-                                            INT32_MAX, &call->shared_bytes, err)
-                          : 0;
+
+    const char *limit =
+        ks_map_broken_limit(rule->fixed.signature.name, map, buffer, &family->facts.target);
+    return limit ? ks_node_fail(rule->node, err, "it breaks the constraint %s", limit) : 0;
 }
 
 int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
                     struct ks_error *err)
 {
-    static const struct ks_launch_rule no_launch;
     const struct ks_family *family = problem->family;
     bool is_reference = instance == KS_UNIT_REFERENCE;
     struct ks_value values[KS_MAX_PARAMETERS];
@@ -217,19 +215,23 @@ int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct k
         return -1;
     ks_space_values(family->space, instance, values);
     call->count = family->argument_count;
-    for (size_t i = 0; i < call->count; i++) {
-        if (!family->arguments[i].varies)
-            call->arguments[i] = problem->arguments[i];
-        else if (ks_argument_eval(&family->arguments[i], variables, &call->arguments[i], err) < 0)
+    for (size_t i = 0; i < call->count; i++)
+        if (eval_argument(problem, i, variables, &call->arguments[i], err) < 0)
             return -1;
+    /* The first instance need not suit this shape, and that must not fail the reference. */
+    for (size_t i = 0; i < call->count; i++) {
+        if (call->arguments[i].signature.role != KS_TENSOR_MAP ||
+            eval_map(family, i, variables, call, err) == 0)
+            continue;
+        if (!is_reference)
+            return -1;
+        call->arguments[i].map.rank = 0;
     }
-    if (eval_launch(is_reference ? &family->reference_launch : &family->launch, variables, call,
-                    err) == 0)
-        return 0;
-    /* With no reference nothing is launched, and the first instance need not suit this shape. */
+    call->launch_count = 0;
     if (is_reference && !family->facts.recipe.reference_entry)
-        return eval_launch(&no_launch, variables, call, err);
-    return -1;
+        return 0;
+    return ks_launches_eval(is_reference ? &family->reference_launches : &family->launches,
+                            variables, &family->facts.target, call, err);
 }
 
 static int eval_element(const struct ks_expr *formula, struct ks_variables variables,

@@ -6,6 +6,11 @@
 
 #define KS_MAX_ARGUMENTS 64
 #define KS_MAX_RANK 8
+#define KS_MAX_MAP_RANK 5
+#define KS_MAP_BYTES 128
+#define KS_MAX_LAUNCHES 8
+#define KS_MAX_CLUSTER_BLOCKS 16
+#define KS_PORTABLE_CLUSTER_BLOCKS 8 /* a kernel must be allowed more, by an attribute */
 
 struct ks_problem;
 
@@ -32,13 +37,18 @@ struct ks_problem_facts {
 
 const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem);
 
-/* Whether the constraints that use the shape or device allow this instance, and a GPU's limits on a
- * block allow its launch. Returns 1; or 0 with what failed in `constraint`, as text that can follow
- * "the constraint "; or -1. */
+/* Whether the constraints that use the shape or device allow this instance, and a GPU's limits
+ * allow its launches and tensor maps. Returns 1; or 0 with what failed in `constraint`, as text
+ * that can follow "the constraint "; or -1. */
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err);
 
-enum ks_role { KS_SCALAR, KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
+enum ks_role { KS_SCALAR, KS_TENSOR_MAP, KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
+
+static inline bool ks_role_is_buffer(enum ks_role role)
+{
+    return role != KS_SCALAR && role != KS_TENSOR_MAP;
+}
 
 enum ks_fill_kind {
     KS_FILL_NONE,    /* `out`, and `scratch` without a fill */
@@ -50,12 +60,21 @@ enum ks_fill_kind {
 /* A name, type and role: the same for every shape and instance. */
 struct ks_signature {
     const char *name;
-    const struct ks_type *type;
+    const struct ks_type *type; /* for a tensor map, its buffer's */
     enum ks_role role;
 };
 
 /* Of the arguments that are passed to the entry. */
 const struct ks_signature *ks_family_signature(const struct ks_family *family, size_t *count);
+
+/* Axes are outermost first, and amounts are in elements. */
+struct ks_tensor_map {
+    size_t of;    /* the buffer's position among the call's arguments */
+    int64_t rank; /* 0 where the map is not used: KS_MAP_BYTES of zeros are passed */
+    int64_t sizes[KS_MAX_MAP_RANK], strides[KS_MAX_MAP_RANK], box[KS_MAX_MAP_RANK];
+    int64_t offset;
+    int64_t swizzle_bytes, l2_promotion_bytes; /* or 0 */
+};
 
 struct ks_argument {
     struct ks_signature signature;
@@ -72,13 +91,22 @@ struct ks_argument {
     bool has_expected;  /* values that replace what the reference leaves in it */
     const char *symbol; /* a module's variable that gets a copy of it, or NULL */
     bool is_withheld;   /* from the entry, which has no parameter for it */
+    struct ks_tensor_map map;
 };
 
-/* Only scalars, scratch sizes and the launch differ between the calls of one problem. */
+struct ks_launch {
+    size_t kernel;                         /* 0 for the entry, and from 1 on, those under `then` */
+    int64_t grid[3], block[3], cluster[3]; /* each at least 1 */
+    int64_t shared_bytes;
+    bool overlap; /* never where the target lacks it */
+};
+
+/* Only scalars, scratch sizes, tensor maps and launches differ between the calls of one problem. */
 struct ks_call {
     struct ks_argument arguments[KS_MAX_ARGUMENTS];
     size_t count;
-    int64_t grid[3], block[3], shared_bytes; /* for a module; grid and block are at least 1 */
+    struct ks_launch launches[KS_MAX_LAUNCHES]; /* those that are made, in order */
+    size_t launch_count;                        /* 0 for a library */
 };
 
 /* The call of an instance, or of KS_UNIT_REFERENCE. In a family with no reference that is the

@@ -263,12 +263,14 @@ static const struct field parameter = {.normalise = values, .inner = range_field
 static const struct field option_fields[] = {{"default", text}, {NULL}};
 static const struct field option = {.normalise = values, .inner = option_fields};
 
-static const struct field launch_fields[] = {
-    {"grid", list, &item},
-    {"block", list, &item},
-    {"shared", text},
-    {NULL},
+static const struct field kernel_fields[] = {
+    {"grid", list, &item},    {"block", list, &item}, {"shared", text},
+    {"cluster", list, &item}, {"overlap", text},      {NULL},
 };
+static const struct field later_fields[] = {
+    {"entry", text}, {"when", text}, {.rest = kernel_fields}};
+static const struct field later = {"a launch", record, later_fields};
+static const struct field launch_fields[] = {{"then", list, &later}, {.rest = kernel_fields}};
 
 static const struct field reference_fields[] = {
     {"entry", text},
@@ -280,6 +282,12 @@ static const struct field reference_fields[] = {
 static const struct field fill_fields[] = {
     {"value", text}, {"min", text}, {"max", text}, {"file", text}, {NULL}};
 static const struct field expected_fields[] = {{"value", text}, {"file", text}, {NULL}};
+
+static const struct field map_fields[] = {
+    {"of", text},     {"box", list, &item}, {"shape", list, &item}, {"strides", list, &item},
+    {"offset", text}, {"swizzle", text},    {"l2_promotion", text}, {"when", text},
+    {NULL},
+};
 
 static const struct field argument_fields[] = {
     {"name", text},
@@ -293,6 +301,7 @@ static const struct field argument_fields[] = {
     {"expected", short_record, expected_fields},
     {"symbol", text},
     {"passed", truth},
+    {"tensor_map", record, map_fields},
     {NULL},
 };
 static const struct field argument = {"an argument", record, argument_fields};

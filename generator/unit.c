@@ -60,31 +60,52 @@ static const char library_adapters[] =
     "#define KSWEEP_EXPORT __attribute__((__visibility__(\"default\")))\n"
     "#endif\n";
 
-static void append_module_wrapper(const struct ks_family *family, const char *entry, GString *text)
+static void append_parameter_check(const char *entry, size_t kernel, size_t position,
+                                   const struct ks_signature *argument, GString *text)
+{
+    const struct ks_type *type = argument->type;
+    struct {
+        char kind;
+        int bytes;
+        const char *declared, *role;
+    } wanted = {'p', 8, "a pointer", "buffer"};
+
+    if (argument->role == KS_SCALAR)
+        wanted = (typeof(wanted)){type->format.mantissa_bits ? 'f' : 'i', type->format.bytes,
+                                  type->c_name, "scalar"};
+    else if (argument->role == KS_TENSOR_MAP)
+        wanted = (typeof(wanted)){'s', KS_MAP_BYTES, "a CUtensorMap by value", "tensor map"};
+    g_string_append_printf(text,
+                           "static_assert(ksweep_kernel%zu::ksweep_fits(%zu, '%c', %d),\n"
+                           "    \"parameter %zu of %s must be %s, since the argument %s is a "
+                           "%s of %s\");\n",
+                           kernel, position, wanted.kind, wanted.bytes, position + 1, entry,
+                           wanted.declared, argument->name, wanted.role, type->name);
+}
+
+static void append_kernel_checks(const struct ks_family *family, const char *entry, size_t kernel,
+                                 GString *text)
 {
     size_t count;
     const struct ks_signature *arguments = ks_family_signature(family, &count);
 
-    g_string_append(text, module_checks);
     g_string_append_printf(text,
-                           "typedef decltype(ksweep_parameters(%s)) ksweep_kernel;\n"
-                           "static_assert(ksweep_kernel::ksweep_count == %zu,\n"
+                           "typedef decltype(ksweep_parameters(%s)) ksweep_kernel%zu;\n"
+                           "static_assert(ksweep_kernel%zu::ksweep_count == %zu,\n"
                            "    \"%s must have %zu parameters, one for each of the family's "
                            "arguments\");\n",
-                           entry, count, entry, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct ks_type *type = arguments[i].type;
-        bool is_buffer = arguments[i].role != KS_SCALAR;
-        char kind = is_buffer ? 'p' : type->format.mantissa_bits ? 'f' : 'i';
+                           entry, kernel, kernel, count, entry, count);
+    for (size_t i = 0; i < count; i++)
+        append_parameter_check(entry, kernel, i, &arguments[i], text);
+}
 
-        g_string_append_printf(text,
-                               "static_assert(ksweep_kernel::ksweep_fits(%zu, '%c', %d),\n"
-                               "    \"parameter %zu of %s must be %s, since the argument %s is a "
-                               "%s of %s\");\n",
-                               i, kind, is_buffer ? 8 : type->format.bytes, i + 1, entry,
-                               is_buffer ? "a pointer" : type->c_name, arguments[i].name,
-                               is_buffer ? "buffer" : "scalar", type->name);
-    }
+static void append_module_wrapper(const struct ks_family *family, const struct ks_recipe *recipe,
+                                  GString *text)
+{
+    g_string_append(text, module_checks);
+    append_kernel_checks(family, recipe->entry, 0, text);
+    for (size_t i = 0; recipe->later_entries[i]; i++)
+        append_kernel_checks(family, recipe->later_entries[i], i + 1, text);
 }
 
 static void append_library_wrapper(const struct ks_family *family, const char *entry,
@@ -138,27 +159,33 @@ static int append_macros(const struct ks_family *family, int64_t unit, const cha
     return ks_family_macros(family, instance, text, err);
 }
 
-static const char *entry_of(const struct ks_family *family, int64_t unit)
+struct ks_recipe ks_unit_recipe(const struct ks_family *family, int64_t unit)
 {
-    const struct ks_recipe *recipe = &ks_family_facts(family)->recipe;
+    struct ks_recipe recipe = ks_family_facts(family)->recipe;
 
-    return unit == KS_UNIT_REFERENCE ? recipe->reference_entry : recipe->entry;
+    if (unit == KS_UNIT_REFERENCE && recipe.reference_entry) {
+        if (!g_str_equal(recipe.reference_source, recipe.source))
+            recipe.prelude = NULL;
+        recipe.source = recipe.reference_source;
+        recipe.entry = recipe.reference_entry;
+        recipe.later_entries = recipe.reference_later_entries;
+    }
+    return recipe;
 }
 
 int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
                  struct ks_error *err)
 {
-    const struct ks_recipe *recipe = &ks_family_facts(family)->recipe;
+    struct ks_recipe recipe = ks_unit_recipe(family, unit);
 
     if (append_macros(family, unit, id, text, err) < 0)
         return -1;
-    g_string_append_printf(text, "#include \"%s\"\n" WRAPPER_LINE,
-                           unit == KS_UNIT_REFERENCE ? recipe->reference_source : recipe->source);
-    if (recipe->is_library) {
+    g_string_append_printf(text, "#include \"%s\"\n" WRAPPER_LINE, recipe.source);
+    if (recipe.is_library) {
         g_string_append(text, library_adapters);
-        append_library_wrapper(family, entry_of(family, unit), id, "", text);
+        append_library_wrapper(family, recipe.entry, id, "", text);
     } else
-        append_module_wrapper(family, entry_of(family, unit), text);
+        append_module_wrapper(family, &recipe, text);
     return 0;
 }
 
@@ -197,7 +224,8 @@ int ks_unit_enclose(const struct ks_family *family, const struct ks_enclosed *un
     g_string_append_printf(code,
                            "namespace KSWEEP_NAMESPACE {\n#line 1 \"%s\"\n%s\n\n" WRAPPER_LINE,
                            unit->label, unit->source);
-    append_library_wrapper(family, entry_of(family, unit->unit), unit->id, suffix, code);
+    append_library_wrapper(family, ks_unit_recipe(family, unit->unit).entry, unit->id, suffix,
+                           code);
     append_for_macros("push_macro", code->str, text);
     g_string_append_printf(text, "%s}\n", code->str);
     append_for_macros("pop_macro", code->str, text);

@@ -78,7 +78,7 @@ struct ks_resources {
 struct ks_artifact {
     const char *blob;   /* the hash of its bytes (util/blobs.h) */
     const char *id;     /* its cache key, which a library also states when it is loaded */
-    const char *symbol; /* the name to look up */
+    const char *symbol; /* the name to look up; after spaces, those of a module's later kernels */
     struct ks_resources resources;
 };
 

@@ -48,8 +48,10 @@ static void calls_differ_in_scalars_scratch_and_launch(void **state)
     int32_t element;
 
     assert_int_equal(ks_problem_call(problem, 3, &call, NULL), 0);
-    assert_memory_equal(call.grid, ((int64_t[]){3, 2, 1}), sizeof call.grid);
-    assert_true(call.count == 7 && call.block[0] == 64 && call.shared_bytes == 256);
+    assert_memory_equal(call.launches[0].grid, ((int64_t[]){3, 2, 1}),
+                        sizeof call.launches[0].grid);
+    assert_true(call.count == 7 && call.launches[0].block[0] == 64 &&
+                call.launches[0].shared_bytes == 256);
     assert_true(arguments[0].count == 60 && arguments[0].extent == 78 && arguments[0].zeroed);
     assert_int_equal(arguments[0].fill, KS_FILL_NONE);
     assert_true(arguments[1].strides[0] == 10 && arguments[1].strides[1] == 1);
@@ -63,7 +65,8 @@ static void calls_differ_in_scalars_scratch_and_launch(void **state)
     assert_memory_equal(arguments[6].scalar, &(float){1.0F / 6}, sizeof(float));
 
     assert_int_equal(ks_problem_call(problem, KS_UNIT_REFERENCE, &call, NULL), 0);
-    assert_true(call.grid[0] == 132 && call.block[0] == 1 && call.shared_bytes == 0);
+    assert_true(call.launches[0].grid[0] == 132 && call.launches[0].block[0] == 1 &&
+                call.launches[0].shared_bytes == 0);
     assert_true(arguments[4].count == 0 && arguments[4].extent == 0);
     assert_int_equal(ks_problem_call(problem, 4, &call, NULL), -1);
 }

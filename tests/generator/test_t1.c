@@ -96,9 +96,11 @@ static void a_problem_size_launches_as_kernel_tuner_does(void **state)
                      "sm_90a");
     const struct ks_call *call = first_call(family);
 
-    assert_memory_equal(call->grid, ((int64_t[]){8, 7, 1}), sizeof call->grid);
-    assert_memory_equal(call->block, ((int64_t[]){64, 1, 1}), sizeof call->block);
-    assert_int_equal(call->shared_bytes, 48);
+    assert_memory_equal(call->launches[0].grid, ((int64_t[]){8, 7, 1}),
+                        sizeof call->launches[0].grid);
+    assert_memory_equal(call->launches[0].block, ((int64_t[]){64, 1, 1}),
+                        sizeof call->launches[0].block);
+    assert_int_equal(call->launches[0].shared_bytes, 48);
     assert_string_equal(fixture_macros(family, 0),
                         "#define block_size_x 64\n#define tile 3\n#define kernel_tuner 1\n"
                         "#define grid_size_x 8\n#define block_size_y 1\n#define grid_size_y 7\n"
@@ -117,8 +119,9 @@ static void a_global_size_counts_blocks_or_threads(void **state)
                                      types[i]),
                          "gfx942");
 
-        assert_memory_equal(first_call(family)->grid, grids[i], sizeof grids[i]);
-        assert_memory_equal(first_call(family)->block, ((int64_t[]){64, 2, 1}), sizeof grids[i]);
+        assert_memory_equal(first_call(family)->launches[0].grid, grids[i], sizeof grids[i]);
+        assert_memory_equal(first_call(family)->launches[0].block, ((int64_t[]){64, 2, 1}),
+                            sizeof grids[i]);
         assert_string_equal(fixture_macros(family, 0), "#define block_size_x 64\n#define tile 3\n");
     }
 }
@@ -148,7 +151,7 @@ static void arguments_get_their_types_sizes_roles_and_fills(void **state)
     assert_true(a[0].count == 32 && a[0].signature.role == KS_INOUT && a[0].fill_min == 1.5);
     assert_string_equal(a[1].signature.type->name, "fp16");
     assert_true(a[1].count == 104 && a[1].signature.role == KS_IN && a[1].fill == KS_FILL_NORMAL);
-    assert_int_equal(call->shared_bytes, 4 + 3 * 16);
+    assert_int_equal(call->launches[0].shared_bytes, 4 + 3 * 16);
     assert_string_equal(a[2].symbol, "c");
     assert_true(a[2].count == 36 && !a[2].is_withheld && a[2].fill_min == 0 && a[2].fill_max == 9);
     assert_true(a[3].count == 1 && a[3].is_withheld && a[3].fill_min == 5);

@@ -6,6 +6,7 @@
 #include "generator/unit.h"
 #include "util/blobs.h"
 #include "util/child.h"
+#include "util/intern.h"
 #include "worker/compile/cache.h"
 #include "worker/compile/key.h"
 #include "worker/compile/messages.h"
@@ -165,16 +166,11 @@ static void take_unit(struct compiler *compiler, int64_t index)
     unit->index = index;
     unit->toolchain = &compiler->plan->toolchain;
     unit->folder = g_build_filename(compiler->plan->folder, is_support ? "ksweep" : "bundle", NULL);
-    unit->project =
-        (struct ks_project){unit->folder, &compiler->plan->spec, facts->target, facts->recipe};
+    unit->project = (struct ks_project){unit->folder, &compiler->plan->spec, facts->target,
+                                        ks_unit_recipe(compiler->family, index)};
     if (is_support) {
         unit->project.spec = &compiler->support;
         *recipe = (struct ks_recipe){SUPPORT_SOURCE, "", .flags = none, .include = none};
-    } else if (index == KS_UNIT_REFERENCE && recipe->reference_entry) {
-        if (!g_str_equal(recipe->reference_source, recipe->source))
-            recipe->prelude = NULL;
-        recipe->source = recipe->reference_source;
-        recipe->entry = recipe->reference_entry;
     }
 }
 
@@ -285,13 +281,39 @@ static void run_compiler(struct compiler *compiler, const struct ks_compile_orde
         ks_run_fail(run, KS_BROKEN, "a header in an include folder changed during the run");
 }
 
+/* The shared memory is the entry's, and the rest is the most that any of the kernels takes. */
+static void inspect_module(const struct ks_recipe *recipe, struct ks_run *run,
+                           struct ks_artifact *artifact)
+{
+    struct ks_bytes code = {run->output, run->size};
+    struct ks_resources *most = &artifact->resources;
+    g_autoptr(GString) symbols = g_string_new(NULL);
+    const char *entry = recipe->entry;
+    struct ks_error err;
+
+    for (size_t i = 0; entry; entry = recipe->later_entries[i++]) {
+        const char *symbol = ks_module_symbol(code, entry, &err);
+
+        if (!symbol) {
+            ks_run_fail(run, KS_REJECTED, "%s", err.text);
+            return;
+        }
+        struct ks_resources own = ks_module_resources(code, symbol, run->log);
+        most->registers = MAX(most->registers, own.registers);
+        most->spill_bytes = MAX(most->spill_bytes, own.spill_bytes);
+        if (!i)
+            most->shared_bytes = own.shared_bytes;
+        g_string_append_printf(symbols, "%s%s", i ? " " : "", symbol);
+    }
+    artifact->symbol = ks_intern(symbols->str);
+}
+
 /* Fill in the symbol and resources of what was built, or make the run a failure. */
 static void inspect(const struct compiler *compiler, const struct ks_batch *batch,
                     struct ks_run *run, struct ks_artifact *artifact)
 {
     const struct ks_recipe *recipe = &compiler->unit.project.recipe;
     struct ks_bytes code = {run->output, run->size};
-    struct ks_error err;
 
     if (recipe->is_library) {
         /* A kernel whose name lacks the unit's namespace is its own only if the unit is alone. */
@@ -300,10 +322,8 @@ static void inspect(const struct compiler *compiler, const struct ks_batch *batc
             artifact->resources = ks_library_resources(code, "", run->log);
     } else if (is_support(compiler))
         artifact->symbol = "";
-    else if ((artifact->symbol = ks_module_symbol(code, recipe->entry, &err)))
-        artifact->resources = ks_module_resources(code, artifact->symbol, run->log);
     else
-        ks_run_fail(run, KS_REJECTED, "%s", err.text);
+        inspect_module(recipe, run, artifact);
 }
 
 /* Cache and answer for one unit of the batch. `blob` is "" until the run's output has been kept. */

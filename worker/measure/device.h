@@ -5,6 +5,7 @@
 #ifndef KS_DEVICE_H
 #define KS_DEVICE_H
 #include "generator/problem.h"
+#include "kernels/support/flip.h"
 #include "kernels/support/task.h"
 #include "proto/message.h"
 #include "worker/measure/watch.h"
@@ -16,7 +17,7 @@ struct ks_device;
 
 struct ks_kernel {
     int64_t static_shared_bytes;                       /* of a module */
-    void *module, *function;                           /* of a module */
+    void *module, *functions[KS_MAX_LAUNCHES];         /* of a module */
     int (*call)(void *const *arguments, void *stream); /* of a library */
 };
 
@@ -25,20 +26,29 @@ struct ks_range {
     size_t bytes;
 };
 
+struct ks_encoded_map {
+    unsigned char bytes[KS_MAP_BYTES];
+};
+
 struct ks_device_ops {
     /* Take up the device of this index among those that the driver found. */
     void (*open)(struct ks_device *device, size_t index);
     /* Load the kernels that `queue_task` and `begin_sample` need. NULL if there are none. */
     void (*load_support)(struct ks_device *device, const void *image);
-    /* NULL if the device has no modules. */
-    int (*load_module)(struct ks_device *device, const void *image, const char *symbol,
+    /* NULL if the device has no modules. `symbols` is as in an artifact. */
+    int (*load_module)(struct ks_device *device, const void *image, const char *symbols,
                        struct ks_kernel *kernel, struct ks_error *err);
     /* The memory of a module's variable; empty if it has none of that name. */
     struct ks_range (*find_symbol)(struct ks_device *device, const struct ks_kernel *kernel,
                                    const char *name);
-    /* Fails if the device refuses the launch, and can go on. */
+    /* `data` is the start of the map's buffer. */
+    int (*encode_map)(struct ks_device *device, const struct ks_argument *argument, char *data,
+                      struct ks_encoded_map *encoded, struct ks_error *err);
+    /* Fails if the device refuses the launch, and can go on. `late` is NULL, or for a launch with
+     * overlap what to flip before it, and to flip back in the kernel that it may overlap. */
     int (*launch_module)(struct ks_device *device, const struct ks_kernel *kernel,
-                         const struct ks_call *call, void **arguments, struct ks_error *err);
+                         const struct ks_launch *launch, void **arguments,
+                         const struct ks_flips *late, struct ks_error *err);
 
     /* Aligned to 256 bytes; NULL if there is no room. */
     char *(*allocate)(struct ks_device *device, size_t bytes);

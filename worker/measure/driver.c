@@ -8,10 +8,11 @@
 static const struct function {
     size_t offset;
     const char *cuda, *hip;
+    bool optional;
 } functions[] = {
-#define ROW(member, cuda, hip)                        \
-    {                                                 \
-        offsetof(struct ks_driver, member), cuda, hip \
+#define ROW(member, ...)                                \
+    {                                                   \
+        offsetof(struct ks_driver, member), __VA_ARGS__ \
     }
     ROW(init, "cuInit", "hipInit"),
     ROW(version, "cuDriverGetVersion", "hipRuntimeGetVersion"),
@@ -40,6 +41,8 @@ static const struct function {
     ROW(module_global, "cuModuleGetGlobal_v2", "hipModuleGetGlobal"),
     ROW(function_set, "cuFuncSetAttribute", NULL),
     ROW(launch, "cuLaunchKernel", "hipModuleLaunchKernel"),
+    ROW(launch_with, "cuLaunchKernelEx", NULL, .optional = true),
+    ROW(encode_map, "cuTensorMapEncodeTiled", NULL, .optional = true),
     ROW(stream_create, "cuStreamCreate", "hipStreamCreateWithFlags"),
     ROW(event_create, "cuEventCreate", "hipEventCreateWithFlags"),
     ROW(event_record, "cuEventRecord", "hipEventRecord"),
@@ -108,7 +111,8 @@ int ks_driver_load(enum ks_backend backend, struct ks_driver *driver, struct ks_
         const char *symbol = backend == KS_BACKEND_HIP ? functions[i].hip : functions[i].cuda;
 
         if (symbol)
-            symbols[count++] = (struct ks_symbol){.name = symbol, .offset = functions[i].offset};
+            symbols[count++] =
+                (struct ks_symbol){symbol, functions[i].offset, functions[i].optional};
     }
     void *library = ks_library_open(runtime->variable, runtime->names, runtime->folders, err);
     if (!library && g_getenv(runtime->variable))

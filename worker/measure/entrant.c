@@ -4,6 +4,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Of one buffer: enough that any early access meets one, and few enough to take no time. */
+#define MOST_FLIPPED (1 << 17)
+
 static bool is_scratch(const struct ks_argument *argument)
 {
     return argument->signature.role == KS_SCRATCH;
@@ -92,6 +95,37 @@ static void fill_symbols(struct ks_entrant *entrant)
     }
 }
 
+/* Scratch has no copies. */
+static struct ks_range buffer_at(const struct ks_entrant *entrant, size_t position, int copy)
+{
+    const struct ks_operand *operand = &entrant->rig->operands[position];
+    const struct ks_buffer *scratch = &entrant->scratch[position];
+
+    if (is_scratch(&entrant->call.arguments[position]))
+        return (struct ks_range){scratch->data, scratch->bytes};
+    return (struct ks_range){ks_operand_copy(operand, copy), operand->buffer.bytes};
+}
+
+static int encode_maps(struct ks_entrant *entrant, struct ks_error *err)
+{
+    struct ks_device *device = entrant->rig->device;
+    int copies = entrant->rig->copies;
+
+    for (size_t i = 0; i < entrant->call.count; i++) {
+        const struct ks_argument *argument = &entrant->call.arguments[i];
+
+        if (argument->signature.role != KS_TENSOR_MAP)
+            continue;
+        entrant->maps[i] = g_new0(struct ks_encoded_map, copies);
+        for (int copy = 0; copy < copies && argument->map.rank; copy++)
+            if (device->ops->encode_map(device, argument,
+                                        buffer_at(entrant, argument->map.of, copy).start,
+                                        &entrant->maps[i][copy], err) < 0)
+                return -1;
+    }
+    return 0;
+}
+
 struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum ks_phase phase,
                                      const struct ks_kernel *kernel, double limit_s,
                                      struct ks_error *err)
@@ -104,7 +138,8 @@ struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum 
     entrant->kernel = *kernel;
     entrant->limit_s = limit_s;
     if (ks_problem_call(rig->problem, instance, &entrant->call, err) == 0 &&
-        find_symbols(entrant, err) == 0 && prepare_scratch(entrant, err) == 0)
+        find_symbols(entrant, err) == 0 && prepare_scratch(entrant, err) == 0 &&
+        encode_maps(entrant, err) == 0)
         return entrant;
     ks_entrant_destroy(entrant);
     return NULL;
@@ -120,6 +155,8 @@ void ks_entrant_destroy(struct ks_entrant *entrant)
         ks_device_release_scratch(device);
         device->idle_scratch = entrant->memory;
     }
+    for (size_t i = 0; i < KS_MAX_ARGUMENTS; i++)
+        g_free(entrant->maps[i]);
     g_free(entrant);
 }
 
@@ -133,43 +170,73 @@ void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance)
     watch->phase = phase;
 }
 
-static int launch(struct ks_entrant *entrant, int copy, struct ks_verdict *verdict)
+/* A float loses or gains its largest factor. An integer, which may be an index, moves by one. */
+static void list_flips(const struct ks_entrant *entrant, struct ks_flips *flips)
+{
+    G_STATIC_ASSERT(KS_MAX_FLIPS == KS_MAX_ARGUMENTS);
+    flips->count = 0;
+    for (size_t i = 0; i < entrant->call.count; i++) {
+        const struct ks_argument *argument = &entrant->call.arguments[i];
+        struct ks_format format = argument->signature.type->format;
+
+        if (ks_role_is_buffer(argument->signature.role))
+            flips->buffers[flips->count++] =
+                (struct ks_flip){.data = buffer_at(entrant, i, 0).start,
+                                 .count = argument->extent,
+                                 .step = argument->extent / MOST_FLIPPED | 1,
+                                 .mask = ks_is_float(format) ? ks_sign_bit(format) >> 1 : 1,
+                                 .bytes = format.bytes};
+    }
+}
+
+static int fail_launch(const struct ks_launch *launch, const char *cause,
+                       struct ks_verdict *verdict)
+{
+    ks_verdict_explain(verdict,
+                       "kernel %zu: grid %" PRId64 "x%" PRId64 "x%" PRId64 ", block %" PRId64
+                       "x%" PRId64 "x%" PRId64 ", cluster %" PRId64 "x%" PRId64 "x%" PRId64
+                       ", %" PRId64 " bytes of dynamic shared memory",
+                       launch->kernel + 1, launch->grid[0], launch->grid[1], launch->grid[2],
+                       launch->block[0], launch->block[1], launch->block[2], launch->cluster[0],
+                       launch->cluster[1], launch->cluster[2], launch->shared_bytes);
+    return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", cause);
+}
+
+static int launch(struct ks_entrant *entrant, int copy, const struct ks_flips *late,
+                  struct ks_verdict *verdict)
 {
     struct ks_device *device = entrant->rig->device;
     struct ks_call *call = &entrant->call;
     void *arguments[KS_MAX_ARGUMENTS];
-    char *addresses[KS_MAX_ARGUMENTS];
+    struct ks_range buffers[KS_MAX_ARGUMENTS];
     struct ks_error err;
 
     for (size_t i = 0, passed = 0; i < call->count; i++) {
-        const struct ks_operand *operand = &entrant->rig->operands[i];
-        bool own = is_scratch(&call->arguments[i]);
+        struct ks_argument *argument = &call->arguments[i];
 
-        if (call->arguments[i].is_withheld)
+        if (argument->is_withheld)
             continue;
-        if (call->arguments[i].signature.role == KS_SCALAR) {
-            arguments[passed++] = call->arguments[i].scalar;
+        if (!ks_role_is_buffer(argument->signature.role)) {
+            arguments[passed++] =
+                entrant->maps[i] ? entrant->maps[i][copy].bytes : argument->scalar;
             continue;
         }
-        addresses[i] = own ? entrant->scratch[i].data : ks_operand_copy(operand, copy);
-        arguments[passed++] = &addresses[i];
-        size_t bytes = own ? entrant->scratch[i].bytes : operand->buffer.bytes;
-        if (call->arguments[i].zeroed && bytes)
-            device->ops->zero(device, addresses[i], bytes);
+        buffers[i] = buffer_at(entrant, i, copy);
+        arguments[passed++] = &buffers[i].start;
+        if (argument->zeroed && buffers[i].bytes)
+            device->ops->zero(device, buffers[i].start, buffers[i].bytes);
     }
     if (entrant->kernel.call) {
         int code = entrant->kernel.call(arguments, device->stream);
 
         return code ? ks_verdict_fail(verdict, KS_UNSUPPORTED, "its entry returns %d", code) : 0;
     }
-    if (device->ops->launch_module(device, &entrant->kernel, call, arguments, &err) == 0)
-        return 0;
-    ks_verdict_explain(verdict,
-                       "grid %" PRId64 "x%" PRId64 "x%" PRId64 ", block %" PRId64 "x%" PRId64
-                       "x%" PRId64 ", %" PRId64 " bytes of dynamic shared memory",
-                       call->grid[0], call->grid[1], call->grid[2], call->block[0], call->block[1],
-                       call->block[2], call->shared_bytes);
-    return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);
+    for (const struct ks_launch *next = call->launches; next < call->launches + call->launch_count;
+         next++)
+        if (device->ops->launch_module(device, &entrant->kernel, next, arguments,
+                                       next->overlap ? late : NULL, &err) < 0)
+            return fail_launch(next, err.text, verdict);
+    return 0;
 }
 
 static void finish_calls(struct ks_device *device)
@@ -192,14 +259,16 @@ static int write_expected(struct ks_rig *rig, struct ks_verdict *verdict)
     return 0;
 }
 
-int ks_entrant_call(struct ks_entrant *entrant, struct ks_verdict *verdict)
+int ks_entrant_call(struct ks_entrant *entrant, bool is_pressed, struct ks_verdict *verdict)
 {
     struct ks_device *device = entrant->rig->device;
+    struct ks_flips flips;
 
+    list_flips(entrant, &flips);
     fill_symbols(entrant);
     ks_blame(device->watch, entrant->phase, entrant->instance);
     ks_watch_allow(device->watch, entrant->limit_s);
-    int result = launch(entrant, 0, verdict);
+    int result = launch(entrant, 0, is_pressed ? &flips : NULL, verdict);
     finish_calls(device);
     if (result == 0 && entrant->instance == KS_UNIT_REFERENCE)
         return write_expected(entrant->rig, verdict);
@@ -250,7 +319,7 @@ int ks_entrant_sample(struct ks_entrant *entrant, int count, int calls, struct k
         device->ops->begin_sample(device, slot, cold, cold_count);
         ks_watch_allow(device->watch, entrant->limit_s + queued_s);
         for (int call = 0; call < calls && result == 0; call++)
-            result = launch(entrant, call % copies, verdict);
+            result = launch(entrant, call % copies, NULL, verdict);
         device->ops->end_sample(device, slot);
     }
     finish_calls(device);

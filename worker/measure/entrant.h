@@ -12,8 +12,9 @@ struct ks_entrant {
     struct ks_call call;
     double limit_s; /* for one call */
     struct ks_range memory;
-    struct ks_buffer scratch[KS_MAX_ARGUMENTS]; /* by the arguments' positions */
-    char *symbols[KS_MAX_ARGUMENTS];            /* likewise: where each is copied to, or NULL */
+    struct ks_buffer scratch[KS_MAX_ARGUMENTS];    /* by the arguments' positions */
+    char *symbols[KS_MAX_ARGUMENTS];               /* likewise: where each is copied to, or NULL */
+    struct ks_encoded_map *maps[KS_MAX_ARGUMENTS]; /* likewise: one for each copy of the rig's */
     struct ks_samples samples;
 };
 
@@ -27,8 +28,9 @@ void ks_entrant_destroy(struct ks_entrant *entrant);
 void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance);
 
 /* Call it once on the guarded buffers, and wait. After the reference, an output that has expected
- * values holds those. */
-int ks_entrant_call(struct ks_entrant *entrant, struct ks_verdict *verdict);
+ * values holds those. With `is_pressed`, each launch that has overlap follows a kernel which puts
+ * the buffers right only at its end. */
+int ks_entrant_call(struct ks_entrant *entrant, bool is_pressed, struct ks_verdict *verdict);
 
 /* Take `count` samples, of `calls` calls each. */
 int ks_entrant_sample(struct ks_entrant *entrant, int count, int calls, struct ks_verdict *verdict);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "worker/measure/device.h"
-#include "worker/measure/driver.h"
+#include "worker/measure/launch.h"
 
 #define QUEUED_TALLIES 32
 #define BLOCKS_PER_UNIT 3
@@ -10,7 +10,8 @@
 /* Without rest, an H100's power cap slowed one GEMM by up to 11% within 0.1 s, and its median
  * differed by 5% between runs. With this much, medians were within 0.2%. */
 #define REST 2
-#define MAX_DYNAMIC_SHARED_ATTRIBUTE 8
+/* So few that they leave most of the GPU to the kernel that overlaps them. */
+#define PRODUCER_BLOCKS 8
 
 /* Host memory that the GPU reads and writes directly. */
 struct mailbox {
@@ -22,7 +23,7 @@ struct gpu {
     struct ks_device device;
     struct ks_driver driver;
     struct ks_gpu_facts *facts;
-    void *run_task, *hold_stream;
+    void *support, *run_task, *hold_stream;
     void *starts[KS_SAMPLE_SLOTS], *stops[KS_SAMPLE_SLOTS];
     struct ks_task flush;
     unsigned max_blocks;
@@ -125,12 +126,11 @@ static void hold_stream(struct gpu *gpu)
 static void gpu_load_support(struct ks_device *device, const void *image)
 {
     struct gpu *gpu = gpu_of(device);
-    void *module = NULL;
     struct ks_task noise = gpu->flush;
 
-    CALL(gpu, module_load, &module, image);
-    CALL(gpu, module_function, &gpu->run_task, module, "ks_run_task");
-    CALL(gpu, module_function, &gpu->hold_stream, module, "ks_hold_stream");
+    CALL(gpu, module_load, &gpu->support, image);
+    CALL(gpu, module_function, &gpu->run_task, gpu->support, "ks_run_task");
+    CALL(gpu, module_function, &gpu->hold_stream, gpu->support, "ks_hold_stream");
     /* Each runs once now: code that loads lazily would wait behind a held stream. */
     noise.operation = KS_TASK_UNIFORM;
     noise.format = (struct ks_format){KS_UNSIGNED, 8, 0};
@@ -141,13 +141,15 @@ static void gpu_load_support(struct ks_device *device, const void *image)
     gpu_wait(device);
 }
 
-static int gpu_load_module(struct ks_device *device, const void *image, const char *symbol,
+static int gpu_load_module(struct ks_device *device, const void *image, const char *symbols,
                            struct ks_kernel *kernel, struct ks_error *err)
 {
     struct gpu *gpu = gpu_of(device);
     int code = gpu->driver.module_load(&kernel->module, image);
+    g_auto(GStrv) names = g_strsplit(symbols, " ", KS_MAX_LAUNCHES);
 
-    code = code ? code : gpu->driver.module_function(&kernel->function, kernel->module, symbol);
+    for (size_t i = 0; names[i] && !code; i++)
+        code = gpu->driver.module_function(&kernel->functions[i], kernel->module, names[i]);
     if (!code)
         return 0;
     gpu_wait(device); /* ends the process if the error is a lasting one */
@@ -165,33 +167,56 @@ static struct ks_range gpu_find_symbol(struct ks_device *device, const struct ks
     return (struct ks_range){address, bytes};
 }
 
+static int gpu_encode_map(struct ks_device *device, const struct ks_argument *argument, char *data,
+                          struct ks_encoded_map *encoded, struct ks_error *err)
+{
+    const struct ks_driver *driver = &gpu_of(device)->driver;
+    _Alignas(KS_MAP_BYTES) struct ks_encoded_map aligned = {0};
+    int code = ks_driver_encode_map(driver, argument, data, &aligned);
+
+    *encoded = aligned;
+    return code ? ks_fail(err, EIO, "the driver refuses the map %s: %s", argument->signature.name,
+                          ks_driver_error(driver, code))
+                : 0;
+}
+
+/* The second pass waits for the next release. */
+static void flip_and_flip_back_late(struct gpu *gpu, const struct ks_flips *flips)
+{
+    const volatile long long *released = NULL;
+    void *function = NULL, *arguments[] = {(void *)flips, &released, &gpu->ticket};
+
+    CALL(gpu, module_function, &function, gpu->support, "ks_flip_bits");
+    CALL(gpu, launch, function, gpu->max_blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0, gpu->device.stream,
+         arguments, NULL);
+    gpu->ticket++;
+    released = &gpu->mailbox_address->released;
+    CALL(gpu, launch, function, PRODUCER_BLOCKS, 1, 1, KS_TASK_THREADS, 1, 1, 0, gpu->device.stream,
+         arguments, NULL);
+}
+
 static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *kernel,
-                             const struct ks_call *call, void **arguments, struct ks_error *err)
+                             const struct ks_launch *launch, void **arguments,
+                             const struct ks_flips *late, struct ks_error *err)
 {
     struct gpu *gpu = gpu_of(device);
-    const int64_t *grid = call->grid, *block = call->block;
-    int code = call->shared_bytes > INT32_MAX ? KS_GPU_INVALID_VALUE : 0;
     int64_t shared_limit = gpu->facts[device->info - device->found].shared_bytes;
+    int64_t static_bytes = launch->kernel ? 0 : kernel->static_shared_bytes;
 
     /* HIP compares only the dynamic part with the limit, and lets the rest fault. */
-    if (shared_limit && call->shared_bytes > shared_limit - kernel->static_shared_bytes)
+    if (shared_limit && launch->shared_bytes > shared_limit - static_bytes)
         return ks_fail(err, EIO, "the device refuses its launch: it needs too much shared memory");
-    for (int axis = 0; axis < 3; axis++)
-        if (grid[axis] > INT32_MAX || block[axis] > INT32_MAX)
-            code = KS_GPU_INVALID_VALUE;
-    if (!code && gpu->driver.function_set && call->shared_bytes)
-        code = gpu->driver.function_set(kernel->function, MAX_DYNAMIC_SHARED_ATTRIBUTE,
-                                        (int)call->shared_bytes);
-    if (!code)
-        code = gpu->driver.launch(kernel->function, (unsigned)grid[0], (unsigned)grid[1],
-                                  (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
-                                  (unsigned)block[2], (unsigned)call->shared_bytes, device->stream,
-                                  arguments, NULL);
+    if (late)
+        flip_and_flip_back_late(gpu, late);
+
+    int code = ks_driver_launch(&gpu->driver, kernel->functions[launch->kernel], launch,
+                                device->stream, arguments);
+    if (late || code)
+        gpu->mailbox->released = gpu->ticket;
     if (!code)
         return 0;
     /* HIP refuses a block above the kernel's launch bounds as a "launch failure", which on CUDA is
      * a lasting fault. Whether the device still works tells the two kinds apart. */
-    gpu->mailbox->released = gpu->ticket;
     gpu_wait(device);
     return ks_fail(err, EIO, "the device refuses its launch: %s",
                    ks_driver_error(&gpu->driver, code));
@@ -265,6 +290,7 @@ static const struct ks_device_ops gpu_ops = {
     .load_support = gpu_load_support,
     .load_module = gpu_load_module,
     .find_symbol = gpu_find_symbol,
+    .encode_map = gpu_encode_map,
     .launch_module = gpu_launch_module,
     .allocate = gpu_allocate,
     .release = gpu_release,

@@ -31,8 +31,8 @@ static struct ks_outcome outcome_of(const struct ks_entry *entry, const struct k
                                  .error = verdict->error,
                                  .resources = entry->artifact.resources};
 
-    if (entrant && outcome.resources.shared_bytes >= 0)
-        outcome.resources.shared_bytes += entrant->call.shared_bytes;
+    if (entrant && entrant->call.launch_count && outcome.resources.shared_bytes >= 0)
+        outcome.resources.shared_bytes += entrant->call.launches[0].shared_bytes;
     if (entrant && verdict->status == KS_OK)
         outcome.timing = ks_samples_timing(&entrant->samples);
     return outcome;

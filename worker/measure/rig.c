@@ -69,7 +69,7 @@ struct ks_rig *ks_rig_create(struct ks_device *device, const struct ks_family *f
         const struct ks_argument *argument = &rig->call.arguments[i];
         enum ks_role role = argument->signature.role;
 
-        if (role != KS_SCALAR && role != KS_SCRATCH &&
+        if (ks_role_is_buffer(role) && role != KS_SCRATCH &&
             !place_operand(rig, &rig->operands[i], argument)) {
             ks_error_set(err, ENOMEM, "the device has too little free memory for %s",
                          argument->signature.name);

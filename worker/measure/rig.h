@@ -8,7 +8,7 @@
 #define KS_MAX_COPIES 16
 
 struct ks_operand {
-    struct ks_buffer buffer; /* its data is NULL for a scalar, and for scratch */
+    struct ks_buffer buffer; /* its data is NULL for scratch, and for what is no buffer */
     struct ks_range memory;  /* of the buffer with its guards */
     struct ks_range spare;   /* holds the copies, then `expected`, then `initial` */
     struct ks_seal expected, initial;

@@ -12,9 +12,15 @@ struct ks_hash ks_twin_key(const struct ks_problem *problem, const struct ks_ent
         ks_hasher_add(&hasher, &entry->instance, sizeof entry->instance);
         return ks_hasher_finish(&hasher);
     }
-    ks_hasher_add(&hasher, call->grid, sizeof call->grid);
-    ks_hasher_add(&hasher, call->block, sizeof call->block);
-    ks_hasher_add(&hasher, &call->shared_bytes, sizeof call->shared_bytes);
+    for (const struct ks_launch *launch = call->launches;
+         launch < call->launches + call->launch_count; launch++) {
+        int64_t rest[] = {(int64_t)launch->kernel, launch->shared_bytes, launch->overlap};
+
+        ks_hasher_add(&hasher, launch->grid, sizeof launch->grid);
+        ks_hasher_add(&hasher, launch->block, sizeof launch->block);
+        ks_hasher_add(&hasher, launch->cluster, sizeof launch->cluster);
+        ks_hasher_add(&hasher, rest, sizeof rest);
+    }
     for (const struct ks_argument *argument = call->arguments;
          argument < call->arguments + call->count; argument++) {
         double buffer[] = {(double)argument->extent, argument->fill_min, argument->fill_max};
@@ -22,6 +28,8 @@ struct ks_hash ks_twin_key(const struct ks_problem *problem, const struct ks_ent
         if (argument->signature.role == KS_SCALAR)
             ks_hasher_add(&hasher, argument->scalar,
                           (size_t)argument->signature.type->format.bytes);
+        else if (argument->signature.role == KS_TENSOR_MAP)
+            ks_hasher_add(&hasher, &argument->map, sizeof argument->map); /* it has no padding */
         else
             ks_hasher_add(&hasher, buffer, sizeof buffer);
         /* A formula for scratch may use any parameter. */

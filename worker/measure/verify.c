@@ -8,7 +8,7 @@
 #define DRAWS_FOR_FEW 4
 
 /* Call once, and queue `operation` over each output. Fails if anything else was written. */
-static int call_and_read(struct ks_entrant *entrant, enum ks_operation operation,
+static int call_and_read(struct ks_entrant *entrant, enum ks_operation operation, bool is_pressed,
                          struct ks_tally *tallies, struct ks_verdict *verdict)
 {
     struct ks_rig *rig = entrant->rig;
@@ -21,7 +21,7 @@ static int call_and_read(struct ks_entrant *entrant, enum ks_operation operation
         if (rig->call.arguments[i].signature.role == KS_OUT)
             ks_buffer_poison(&rig->operands[i].buffer, device,
                              comparing ? rig->operands[i].expected.range.start : NULL);
-    int refused = ks_entrant_call(entrant, verdict);
+    int refused = ks_entrant_call(entrant, is_pressed, verdict);
     for (size_t i = 0; i < rig->call.count; i++) {
         struct ks_operand *operand = &rig->operands[i];
 
@@ -94,7 +94,7 @@ int ks_verify_set_answer(struct ks_entrant *reference, uint64_t seed, struct ks_
     for (int draw = draws - 1; draw >= 0; draw--) {
         if (ks_rig_fill(rig, draw ? ks_random(seed, -draw - 1) : seed, &err) < 0)
             return ks_verdict_fail(verdict, KS_UNSUPPORTED, "%s", err.text);
-        if (call_and_read(reference, KS_TASK_SURVEY, tallies, verdict) < 0)
+        if (call_and_read(reference, KS_TASK_SURVEY, false, tallies, verdict) < 0)
             return -1;
         for (size_t i = 0; i < rig->call.count; i++) {
             if (tallies[i].not_finite)
@@ -140,12 +140,12 @@ static int fail_output(const struct ks_rig *rig, const struct ks_argument *argum
     return ks_verdict_fail(verdict, KS_WRONG, "%s differs from the reference", name);
 }
 
-int ks_verify(struct ks_entrant *entrant, struct ks_verdict *verdict)
+static int call_and_compare(struct ks_entrant *entrant, bool is_pressed, struct ks_verdict *verdict)
 {
     const struct ks_rig *rig = entrant->rig;
     struct ks_tally tallies[KS_MAX_ARGUMENTS] = {0};
 
-    if (call_and_read(entrant, KS_TASK_COMPARE, tallies, verdict) < 0)
+    if (call_and_read(entrant, KS_TASK_COMPARE, is_pressed, tallies, verdict) < 0)
         return -1;
     for (size_t i = 0; i < rig->call.count; i++) {
         verdict->error = fmax(verdict->error, tallies[i].worst);
@@ -153,4 +153,24 @@ int ks_verify(struct ks_entrant *entrant, struct ks_verdict *verdict)
             return fail_output(rig, &rig->call.arguments[i], &tallies[i], verdict);
     }
     return 0;
+}
+
+static bool has_overlap(const struct ks_call *call)
+{
+    for (size_t i = 0; i < call->launch_count; i++)
+        if (call->launches[i].overlap)
+            return true;
+    return false;
+}
+
+int ks_verify(struct ks_entrant *entrant, struct ks_verdict *verdict)
+{
+    if (call_and_compare(entrant, true, verdict) == 0)
+        return 0;
+    if (verdict->status == KS_WRONG && has_overlap(&entrant->call) && entrant->rig->has_answer &&
+        call_and_compare(entrant, false, &(struct ks_verdict){0}) == 0)
+        return ks_verdict_fail(verdict, KS_WRONG,
+                               "has overlap, but uses a buffer before it waits for the kernel "
+                               "before it");
+    return -1;
 }

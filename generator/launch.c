@@ -1,0 +1,160 @@
+#include "generator/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "generator/schema.h"
+
+bool ks_target_is_sm90_or_later(const struct ks_target *target)
+{
+    return target->backend == KS_BACKEND_CUDA &&
+           strtol(target->processor + strlen("sm_"), NULL, 10) >= 90;
+}
+
+static int compile_axes(struct ks_scope *scope, const struct ks_node *launch, const char *key,
+                        const struct ks_expr *axes[3], struct ks_error *err)
+{
+    const struct ks_node *list = ks_schema_require(launch, key, "a launch", err);
+
+    if (!list)
+        return -1;
+    if (list->count > 3)
+        return ks_node_fail(list, err, "a %s has at most 3 sizes, not %zu", key, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        if (!(axes[i] = ks_expr_compile(scope, list->items[i], err)))
+            return -1;
+    return 0;
+}
+
+/* A size that varies may still be 1 wherever it matters, so only constants are judged here. */
+static int refuse_cluster(const struct ks_launch_rule *rule, struct ks_error *err)
+{
+    for (int axis = 0; axis < 3 && rule->cluster[axis] && !rule->when; axis++) {
+        struct ks_uses uses = ks_expr_uses(rule->cluster[axis]);
+        int64_t size;
+
+        if (!uses.parameters && !uses.inputs &&
+            ks_expr_integer(rule->cluster[axis], (struct ks_variables){0}, "", 1, 1, &size, NULL))
+            return ks_node_fail(ks_expr_node(rule->cluster[axis]), err,
+                                "only CUDA has clusters; put this launch in a 'cuda' section");
+    }
+    return 0;
+}
+
+static int compile_rule(struct ks_scope *scope, const struct ks_node *node,
+                        const struct ks_target *target, struct ks_launch_rule *rule,
+                        struct ks_error *err)
+{
+    if (compile_axes(scope, node, "grid", rule->grid, err) < 0 ||
+        compile_axes(scope, node, "block", rule->block, err) < 0 ||
+        (ks_node_get(node, "cluster") &&
+         compile_axes(scope, node, "cluster", rule->cluster, err) < 0) ||
+        ks_expr_compile_key(scope, node, "shared", &rule->shared, err) < 0 ||
+        ks_expr_compile_key(scope, node, "overlap", &rule->overlap, err) < 0 ||
+        ks_expr_compile_key(scope, node, "when", &rule->when, err) < 0)
+        return -1;
+    return target->backend == KS_BACKEND_CUDA ? 0 : refuse_cluster(rule, err);
+}
+
+int ks_launches_compile(struct ks_scope *scope, const struct ks_node *node,
+                        const struct ks_target *target, struct ks_launch_rules *rules,
+                        struct ks_error *err)
+{
+    const struct ks_node *later = ks_node_get(node, "then");
+
+    if (ks_node_count(later) >= KS_MAX_LAUNCHES)
+        return ks_node_fail(later, err, "'then' may list at most %d launches", KS_MAX_LAUNCHES - 1);
+    rules->count = 1 + ks_node_count(later);
+    if (compile_rule(scope, node, target, &rules->rules[0], err) < 0)
+        return -1;
+    for (size_t i = 0; i < ks_node_count(later); i++) {
+        const struct ks_node *entry =
+            ks_schema_require(later->items[i], "entry", "a launch under 'then'", err);
+
+        if (!entry || compile_rule(scope, later->items[i], target, &rules->rules[i + 1], err) < 0)
+            return -1;
+        rules->later_entries[i] = entry->text;
+    }
+    return 0;
+}
+
+static int eval_axes(const struct ks_expr *const axes[3], struct ks_variables variables,
+                     const char *what, int64_t sizes[3], struct ks_error *err)
+{
+    for (int i = 0; i < 3 && axes[i]; i++)
+        if (ks_expr_integer(axes[i], variables, what, 1, UINT32_MAX, &sizes[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+/* 1, or 0 if this launch is left out, or -1 with as much as could be evaluated. */
+static int eval_rule(const struct ks_launch_rule *rule, struct ks_variables variables,
+                     const struct ks_target *target, struct ks_launch *launch, struct ks_error *err)
+{
+    int is_wanted = rule->when ? ks_expr_test(rule->when, variables, err) : 1;
+
+    *launch = (struct ks_launch){.grid = {1, 1, 1}, .block = {1, 1, 1}, .cluster = {1, 1, 1}};
+    if (is_wanted <= 0)
+        return is_wanted;
+    if (eval_axes(rule->block, variables, "a block's size", launch->block, err) < 0 ||
+        (rule->shared && ks_expr_integer(rule->shared, variables, "shared memory", 0, INT64_MAX,
+                                         &launch->shared_bytes, err) < 0) ||
+        eval_axes(rule->grid, variables, "a grid's size", launch->grid, err) < 0 ||
+        eval_axes(rule->cluster, variables, "a cluster's size", launch->cluster, err) < 0)
+        return -1;
+
+    int overlap = rule->overlap ? ks_expr_test(rule->overlap, variables, err) : 0;
+    launch->overlap = overlap > 0 && ks_target_is_sm90_or_later(target);
+    return overlap < 0 ? -1 : 1;
+}
+
+int ks_launches_eval(const struct ks_launch_rules *rules, struct ks_variables variables,
+                     const struct ks_target *target, struct ks_call *call, struct ks_error *err)
+{
+    call->launch_count = 0;
+    for (size_t i = 0; i < rules->count; i++) {
+        struct ks_launch *launch = &call->launches[call->launch_count];
+        int made = eval_rule(&rules->rules[i], variables, target, launch, err);
+
+        if (made < 0)
+            return -1;
+        launch->kernel = i;
+        call->launch_count += (size_t)made;
+    }
+    return 0;
+}
+
+static double product(const int64_t sizes[3])
+{
+    return (double)sizes[0] * (double)sizes[1] * (double)sizes[2];
+}
+
+static const char *broken_limit(const struct ks_launch *launch, const struct ks_target *target)
+{
+    if (product(launch->block) > KS_MAX_BLOCK_THREADS)
+        return "that a block has at most " G_STRINGIFY(KS_MAX_BLOCK_THREADS) " threads";
+    if (target->has_exact_limits && launch->shared_bytes > target->max_shared_bytes)
+        return "that a block's shared memory fits the device";
+    if (product(launch->cluster) > 1 && !ks_target_is_sm90_or_later(target))
+        return "that clusters need CUDA and sm_90 or later";
+    if (product(launch->cluster) > KS_MAX_CLUSTER_BLOCKS)
+        return "that a cluster has at most " G_STRINGIFY(KS_MAX_CLUSTER_BLOCKS) " blocks";
+    for (int axis = 0; axis < 3; axis++)
+        if (launch->grid[axis] % launch->cluster[axis])
+            return "that a grid is made of whole clusters";
+    return NULL;
+}
+
+const char *ks_launches_broken_limit(const struct ks_launch_rules *rules,
+                                     struct ks_variables variables, const struct ks_target *target)
+{
+    const char *limit = NULL;
+
+    for (size_t i = 0; i < rules->count && !limit; i++) {
+        struct ks_launch launch;
+
+        eval_rule(&rules->rules[i], variables, target, &launch, NULL);
+        limit = broken_limit(&launch, target);
+    }
+    return limit;
+}

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "generator/extends.h"
 #include "generator/family_private.h"
 #include "generator/origin.h"
 #include "generator/schema.h"
@@ -198,7 +199,7 @@ static const struct ks_node *read_family(struct loader *loader, const struct ks_
     if (ks_t1_is_problem(root))
         root = loader->only_spaces ? ks_t1_space(loader->doc, root, loader->err)
                                    : ks_t1_family(loader->doc, root, loader->notes, loader->err);
-    return root ? ks_schema_family(loader->doc, root, loader->err) : NULL;
+    return root ? ks_extends_resolve(loader->doc, root, NULL, loader->err) : NULL;
 }
 
 static int load_entry(struct loader *loader, const struct ks_node *entry)
@@ -244,7 +245,7 @@ static int load_sweeps(struct loader *loader, const struct ks_node *root,
 
 static bool looks_like_family(const struct ks_node *root)
 {
-    static const char *const keys[] = {"name", "source", "entry", "arguments"};
+    static const char *const keys[] = {"name", "extends", "source", "entry", "arguments"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (get_any_case(root, keys[i]))

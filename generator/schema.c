@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum merge { REPLACE, APPEND, BY_NAME };
+enum merge { REPLACE, APPEND, BY_NAME, BY_FIELD };
 
 struct field;
 typedef const struct ks_node *form(struct ks_doc *doc, const struct field *field,
@@ -351,18 +351,19 @@ static const struct field config_key = {.normalise = short_record, .inner = conf
 static const struct field file_text = {.normalise = anything};
 
 static const struct field family_fields[] = {
+    {"extends", text},
     {"name", text},
     {"description", anything},
-    {"options", named, &option},
+    {"options", named, &option, BY_NAME},
     {"dims", list, &item},
-    {"shape_defaults", named, &item},
-    {"config_keys", named, &config_key},
-    {"texts", named, &file_text},
+    {"shape_defaults", named, &item, BY_NAME},
+    {"config_keys", named, &config_key, BY_NAME},
+    {"texts", named, &file_text, BY_NAME},
     {"shapes", list, &shape},
-    {"cpu", record, section_fields},
-    {"gpu", record, section_fields},
-    {"cuda", record, section_fields},
-    {"hip", record, section_fields},
+    {"cpu", record, section_fields, BY_FIELD},
+    {"gpu", record, section_fields, BY_FIELD},
+    {"cuda", record, section_fields, BY_FIELD},
+    {"hip", record, section_fields, BY_FIELD},
     {.rest = section_fields},
 };
 
@@ -415,26 +416,39 @@ struct ks_node *ks_schema_sweep(struct ks_doc *doc, const struct ks_node *node,
     return sweep;
 }
 
-void ks_schema_overlay(struct ks_doc *doc, struct ks_node *section, const struct ks_node *layer)
+static void overlay(struct ks_doc *doc, const struct field *fields, struct ks_node *map,
+                    const struct ks_node *layer)
 {
-    for (const struct field *field = section_fields; field; field = settle(field + 1)) {
-        const struct ks_node *old = ks_node_get(section, field->key);
+    for (const struct field *field = fields; field; field = settle(field + 1)) {
+        const struct ks_node *old = ks_node_get(map, field->key);
         const struct ks_node *value = ks_node_get(layer, field->key);
 
         if (value && old && field->merge != REPLACE) {
             struct ks_node *merged = ks_doc_copy(doc, old);
 
-            for (size_t i = 0; i < value->count; i++) {
-                if (field->merge == BY_NAME)
-                    ks_node_put(merged, value->keys[i], value->items[i]);
-                else
-                    ks_node_add(merged, NULL, value->items[i]);
-            }
+            if (field->merge == BY_FIELD)
+                overlay(doc, field->inner, merged, value);
+            for (size_t i = 0; field->merge == BY_NAME && i < value->count; i++)
+                ks_node_put(merged, value->keys[i], value->items[i]);
+            for (size_t i = 0; field->merge == APPEND && i < value->count; i++)
+                ks_node_add(merged, NULL, value->items[i]);
             value = merged;
         }
         if (value)
-            ks_doc_put(doc, section, field->key, value);
+            ks_doc_put(doc, map, field->key, value);
     }
+}
+
+void ks_schema_overlay(struct ks_doc *doc, struct ks_node *section, const struct ks_node *layer)
+{
+    overlay(doc, section_fields, section, layer);
+}
+
+void ks_schema_extend(struct ks_doc *doc, struct ks_node *base, const struct ks_node *family)
+{
+    overlay(doc, family_fields, base, family);
+    base->file = family->file;
+    base->line = family->line;
 }
 
 struct ks_layer ks_schema_layer(const struct ks_node *node, int position)

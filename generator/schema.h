@@ -21,6 +21,9 @@ struct ks_node *ks_schema_sweep(struct ks_doc *doc, const struct ks_node *node,
  * demands. Keys that a section cannot have are passed over. */
 void ks_schema_overlay(struct ks_doc *doc, struct ks_node *section, const struct ks_node *layer);
 
+/* Lay a whole family over another, which then has the first one's place. */
+void ks_schema_extend(struct ks_doc *doc, struct ks_node *base, const struct ks_node *family);
+
 /* The layers of a family or a sweep, outermost first. */
 #define KS_LAYER_COUNT 5
 

@@ -141,6 +141,7 @@ int ks_build_command(int argc, char **argv)
     int64_t jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
     struct ks_target target;
     struct ks_error err;
+    bool as_json;
     const char *path = ks_parse_arguments(
         argc, argv,
         &(struct ks_usage){
@@ -161,10 +162,8 @@ int ks_build_command(int argc, char **argv)
                 {"format", KS_FLAG_TEXT, &format, "text|json", "(default: text)"},
                 {0}}});
 
-    if (!g_str_equal(format, "text") && !g_str_equal(format, "json")) {
-        ks_error_set(&err, EINVAL, "--format takes text or json, not '%s'", format);
+    if (ks_parse_format(format, "text", &as_json, &err) < 0)
         return ks_complain(&err);
-    }
     g_autoptr(ks_campaign) campaign =
         ks_target_parse(arch, &target, &err) < 0 ? NULL : ks_load_campaign(path, false, &err);
     if (!campaign)
@@ -179,5 +178,5 @@ int ks_build_command(int argc, char **argv)
     struct builder builder = {.plans = plans, .progress.left_s = -1};
     if (compile_all(&builder, (int)jobs, target.arch) < 0)
         return ks_complain(&builder.err);
-    return report(&builder, &target, g_str_equal(format, "json"));
+    return report(&builder, &target, as_json);
 }

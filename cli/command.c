@@ -143,3 +143,11 @@ int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struc
     return ks_fail(err, EINVAL, "--device takes cpu, cuda%s, not '%s'",
                    allow_none ? ", hip or none" : " or hip", name);
 }
+
+int ks_parse_format(const char *format, const char *other, bool *is_json, struct ks_error *err)
+{
+    *is_json = g_ascii_strcasecmp(format, "json") == 0;
+    if (*is_json || g_ascii_strcasecmp(format, other) == 0)
+        return 0;
+    return ks_fail(err, EINVAL, "--format takes %s or json, not '%s'", other, format);
+}

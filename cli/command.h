@@ -14,6 +14,7 @@ int ks_run_command(int argc, char **argv);
 int ks_list_command(int argc, char **argv);
 int ks_shapes_command(int argc, char **argv);
 int ks_report_command(int argc, char **argv);
+int ks_compare_command(int argc, char **argv);
 int ks_doctor_command(int argc, char **argv);
 int ks_cache_command(int argc, char **argv);
 int ks_keygen_command(int argc, char **argv);
@@ -62,6 +63,9 @@ const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usag
 /* A value of --device as a set of back ends; "none" is allowed, as 0, if `allow_none`. With NULL,
  * the set of all. */
 int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err);
+
+/* A value of --format that is "json" or else `other`, in any letter case. */
+int ks_parse_format(const char *format, const char *other, bool *is_json, struct ks_error *err);
 
 /* Print a line on standard error. */
 void ks_print_notice(const char *text);

@@ -56,12 +56,10 @@ int ks_profile_command(int argc, char **argv)
                 {"peak-gbps", KS_FLAG_INTEGER, &given.gbps, "N",
                  "memory bandwidth (default: by the GPU's name)", 1, INT32_MAX},
                 {0}}});
-    bool is_json = g_ascii_strcasecmp(format, "json") == 0;
+    bool is_json;
 
-    if (!is_json && g_ascii_strcasecmp(format, "text") != 0) {
-        ks_error_set(&err, EINVAL, "--format takes text or json, not '%s'", format);
+    if (ks_parse_format(format, "text", &is_json, &err) < 0)
         return ks_complain(&err);
-    }
 
     g_autoptr(ks_profile) profile = ks_profile_read(path, &err);
     if (!profile || override_peaks(profile, given, &err) < 0)

@@ -2,24 +2,11 @@
 #include "report/format.h"
 #include "report/json_parts.h"
 
-static cJSON *json_campaign(const struct ks_stored_campaign *campaign)
-{
-    if (!campaign)
-        return cJSON_CreateNull();
-    return ks_json_fields((struct ks_fields){{
-        {"id", ks_int_field(campaign->id)},
-        {"path", ks_text_field(campaign->path)},
-        {"hash", ks_text_field(campaign->hash)},
-        {"seed", ks_int_field(campaign->seed)},
-        {"begun", ks_text_field(campaign->begun)},
-    }});
-}
-
 static void begin(struct ks_report *report)
 {
     cJSON *object = cJSON_CreateObject();
 
-    ks_json_add(object, "campaign", json_campaign(report->campaign));
+    ks_json_add(object, "campaign", ks_json_campaign(report->campaign));
     ks_json_write_members(report->out, "{", object, ",\n\"rankings\":[");
 }
 
@@ -30,14 +17,16 @@ static cJSON *json_interval(const struct ks_outcome *outcome)
     return outcome->status == KS_OK ? cJSON_CreateDoubleArray(ends, 2) : cJSON_CreateNull();
 }
 
-static cJSON *json_result(const ks_subject *subject, const ks_result_facts *facts)
+static cJSON *json_result(const struct ks_ranked *ranked, const ks_result_facts *facts)
 {
     const struct ks_outcome *outcome = &facts->row->result.outcome;
+    g_autofree char *reproduce = ks_ranked_reproduce(ranked, facts->row);
     cJSON *object = ks_json_fields(ks_result_fields(facts));
 
-    ks_json_add(object, "parameters", ks_json_parameters(subject, facts));
+    ks_json_add(object, "parameters", ks_json_parameters(ranked->subject, facts));
     ks_json_add(object, "interval_us", json_interval(outcome));
     ks_json_add(object, "detail", ks_json_value(ks_text_field(outcome->detail)));
+    ks_json_add(object, "reproduce", ks_json_value(ks_text_field(reproduce)));
     return object;
 }
 
@@ -51,8 +40,8 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
 
         if (ks_result_facts_gather(&facts, report->store, ranked, ranked->rows[i], err) < 0)
             return -1;
-        ks_json_write_members(report->out, i ? ",\n  {" : "\n  {",
-                              json_result(ranked->subject, &facts), "}");
+        ks_json_write_members(report->out, i ? ",\n  {" : "\n  {", json_result(ranked, &facts),
+                              "}");
     }
     (void)fputs("]}", report->out);
     return 0;

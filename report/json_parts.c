@@ -77,17 +77,44 @@ void ks_json_write_members(FILE *out, const char *before, cJSON *object, const c
     cJSON_Delete(object);
 }
 
-cJSON *ks_json_ranking(const struct ks_ranked *ranked)
+cJSON *ks_json_campaign(const struct ks_stored_campaign *campaign)
 {
-    const struct ks_family_facts *family = ranked->subject->family_facts;
-    const struct ks_problem_facts *problem = ranked->subject->problem_facts;
-    g_autofree char *winner = ranked->winner ? ks_ranked_name(ranked, ranked->winner) : NULL;
-    cJSON *object = ks_json_fields(ks_ranking_fields(ranked));
+    if (!campaign)
+        return cJSON_CreateNull();
+    return ks_json_fields((struct ks_fields){{
+        {"id", ks_int_field(campaign->id)},
+        {"path", ks_text_field(campaign->path)},
+        {"hash", ks_text_field(campaign->hash)},
+        {"seed", ks_int_field(campaign->seed)},
+        {"begun", ks_text_field(campaign->begun)},
+    }});
+}
+
+static cJSON *add_options_and_shape(cJSON *object, const ks_subject *subject)
+{
+    const struct ks_family_facts *family = subject->family_facts;
+    const struct ks_problem_facts *problem = subject->problem_facts;
 
     ks_json_add(object, "options",
                 ks_json_add_settings(cJSON_CreateObject(), family->options, family->option_count));
     ks_json_add(object, "shape",
                 ks_json_add_settings(cJSON_CreateObject(), problem->dims, problem->dim_count));
+    return object;
+}
+
+cJSON *ks_json_subject(const ks_subject *subject)
+{
+    return add_options_and_shape(ks_json_fields((struct ks_fields){
+                                     {{"family", ks_text_field(subject->family_facts->name)}}}),
+                                 subject);
+}
+
+cJSON *ks_json_ranking(const struct ks_ranked *ranked)
+{
+    g_autofree char *winner = ranked->winner ? ks_ranked_name(ranked, ranked->winner) : NULL;
+    cJSON *object =
+        add_options_and_shape(ks_json_fields(ks_ranking_fields(ranked)), ranked->subject);
+
     ks_json_add(object, "winner", ks_json_value(ks_text_field(winner)));
     ks_json_add(object, "counts", ks_json_counts(ranked->counts));
     return object;

@@ -17,6 +17,11 @@ cJSON *ks_json_fields(struct ks_fields fields);
 cJSON *ks_json_counts(const int64_t *counts);
 cJSON *ks_json_parameters(const ks_subject *subject, const ks_result_facts *facts);
 
+cJSON *ks_json_campaign(const struct ks_stored_campaign *campaign); /* which may be NULL */
+
+/* Its family, options and shape. The family must outlive the object. */
+cJSON *ks_json_subject(const ks_subject *subject);
+
 /* All but its results. */
 cJSON *ks_json_ranking(const struct ks_ranked *ranked);
 

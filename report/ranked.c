@@ -201,6 +201,13 @@ char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row 
     return g_string_free(name, FALSE);
 }
 
+char *ks_ranked_reproduce(const struct ks_ranked *ranked, const struct ks_ranked_row *row)
+{
+    const char *start = ranked->subject->reproduce;
+
+    return start ? g_strdup_printf("%s%" PRId64, start, row->result.outcome.instance) : NULL;
+}
+
 char *ks_ranked_short_detail(const struct ks_ranked_row *row)
 {
     const struct ks_outcome *outcome = &row->result.outcome;

@@ -116,11 +116,15 @@ static void write_cause(const struct ks_ranked *ranked, const struct cause *caus
     const struct ks_outcome *outcome = &cause->example->result.outcome;
     g_autofree char *name = ks_ranked_name(ranked, cause->example);
     g_autofree char *detail = ks_ranked_short_detail(cause->example);
+    g_autofree char *reproduce = ks_ranked_reproduce(ranked, cause->example);
 
     ks_terminal_line(out, "  %" PRId64 " %s%s%s", cause->count, ks_status_name(outcome->status),
                      *outcome->cause ? ": " : "", outcome->cause);
     ks_terminal_line(out, "      %s%s%s%s", cause->count > 1 ? "such as " : "", name,
                      *detail ? ": " : "", detail);
+    /* Nothing ran where a constraint ruled the shape out. */
+    if (reproduce && (outcome->status != KS_UNSUPPORTED || cause->example->result.device))
+        ks_terminal_line(out, "      %s", reproduce);
 }
 
 static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)

@@ -140,9 +140,12 @@ const char *report_as(struct fixture *fixture, const char *format)
         ks_report_write(fixture->store, &fixture->options, out, &fixture->summary, &err), err);
     assert_int_equal(fclose(out), 0);
     assert_true(g_utf8_validate(text, size, NULL));
-    const char *kept = ks_intern(text);
+    g_autoptr(GRegex) varying = g_regex_new("reproduce /\\S+ --row [0-9a-f]+", 0, 0, NULL);
+    g_autofree char *steady =
+        g_regex_replace_literal(varying, text, -1, 0, "reproduce DIR --row KEY", 0, NULL);
+
     free(text);
-    return kept;
+    return ks_intern(steady);
 }
 
 void report_json(struct fixture *fixture)

@@ -48,10 +48,13 @@ static void text_has_a_table_then_failures_by_cause(void **state)
         "\n"
         "  1 wrong: y differs\n"
         "      scale_unroll2_chunk64: y[9] is 0, not 2\n"
+        "      ksweep reproduce DIR --row KEY:3\n"
         "  2 compile_error: chunk is too large\n"
         "      such as scale_unroll1_chunk192: scale.cu:3: error\n"
+        "      ksweep reproduce DIR --row KEY:2\n"
         "  1 compile_error: unknown name\n"
         "      scale_unroll1_chunk128\n"
+        "      ksweep reproduce DIR --row KEY:1\n"
         "\n"
         "8 results in 1 ranking: 4 ok, 1 wrong, 3 compile_error.\n");
 }
@@ -152,7 +155,7 @@ static void json_has_every_field(void **state)
          "\"registers\":32,\"shared_bytes\":4096,\"spill_bytes\":0,\"error\":0.25,\"instance\":7,"
          "\"order\":1,\"worker\":\"node7\",\"address\":\"GPU-1\",\"cause\":null,\"reason\":null,"
          "\"parameters\":{\"unroll\":4,\"chunk\":128},\"interval_us\":[9.75,10.5],\"detail\":"
-         "null}"},
+         "null,\"reproduce\":\"ksweep reproduce DIR --row KEY:7\"}"},
         {"rankings.0.results.6",
          "{\"rank\":null,\"name\":\"scale_unroll1_chunk192\",\"status\":\"compile_error\","
          "\"time_us\":null,\"low_us\":null,\"high_us\":null,\"samples\":null,\"finalist\":false,"
@@ -161,7 +164,8 @@ static void json_has_every_field(void **state)
          "\"error\":null,\"instance\":2,\"order\":5,\"worker\":null,\"address\":null,"
          "\"cause\":\"chunk is too large\",\"reason\":\"chunk is too large: scale.cu:3: error\","
          "\"parameters\":{\"unroll\":1,\"chunk\":192},\"interval_us\":null,"
-         "\"detail\":\"scale.cu:3: error\\nmore\"}"},
+         "\"detail\":\"scale.cu:3: error\\nmore\",\"reproduce\":\"ksweep reproduce DIR --row "
+         "KEY:2\"}"},
     };
     struct fixture *f = *state;
 

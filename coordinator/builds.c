@@ -128,7 +128,7 @@ void ks_builds_release(struct ks_scheduler *scheduler, struct ks_member *member,
             ks_builds_finish(
                 scheduler, held.plan, held.unit,
                 &(struct ks_built){.status = KS_CRASH,
-                                   .cause = "set aside: the workers that compile it are lost",
+                                   .cause = CAUSE_SET_ASIDE "the workers that compile it are lost",
                                    .log = ""});
         else
             queue_again(held.plan, held.unit);

@@ -37,8 +37,9 @@ int ks_losses_blame(struct ks_scheduler *scheduler, const struct lease *lease, s
         /* Leases that were out together make one step, however many of them are lost. */
         if (lease->losses + 1 < MAX_LOSSES)
             *losses = MAX(*losses, lease->losses + 1);
-        else if (ks_ranking_record_failure(scheduler, ranking, position, KS_CRASH, CAUSE_SET_ASIDE,
-                                           "", err) < 0)
+        else if (ks_ranking_record_failure(scheduler, ranking, position, KS_CRASH,
+                                           CAUSE_SET_ASIDE "the workers that run it are lost", "",
+                                           err) < 0)
             return -1;
     }
     return 0;

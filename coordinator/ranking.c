@@ -59,6 +59,7 @@ static void set_state(struct ranking *ranking, uint32_t position, enum cell_stat
     ranking->done += (state >= CELL_OK) - (cell->state >= CELL_OK);
     ranking->failures += (state > CELL_OK) - (cell->state > CELL_OK);
     cell->state = state;
+    cell->is_waived = false;
 }
 
 static bool is_strike(int64_t status)
@@ -78,7 +79,7 @@ void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranki
                                                                 : CELL_FAILED);
     note_source(ranking, result);
     ks_choice_note(scheduler, ranking, position, outcome);
-    if (g_str_equal(outcome->cause, CAUSE_SET_ASIDE))
+    if (g_str_has_prefix(outcome->cause, CAUSE_SET_ASIDE))
         *strikes = SET_ASIDE;
     else if (is_strike(outcome->status) && *strikes < SET_ASIDE - 1)
         ++*strikes;
@@ -179,16 +180,29 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
     return ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err);
 }
 
+int ks_ranking_waive(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                     struct ks_error *err)
+{
+    const char *failure = ranking->standing.failure;
+
+    if (ks_cell_is_done(ranking->cells[position]))
+        return 0;
+    g_autofree char *cause = g_strndup(failure, strcspn(failure, "\n"));
+    if (ks_ranking_record_failure(scheduler, ranking, position, KS_SKIPPED, cause, "", err) < 0)
+        return -1;
+    ranking->cells[position].is_waived = true;
+    return 0;
+}
+
 int ks_ranking_fail(struct ks_scheduler *scheduler, struct ranking *ranking, const char *cause,
                     const char *detail, struct ks_error *err)
 {
     g_autofree char *failure = g_strconcat(cause, *detail ? "\n" : "", detail, NULL);
 
-    for (uint32_t position = 0; position < plan_of(ranking)->count; position++)
-        if (!ks_cell_is_done(ranking->cells[position]) &&
-            ks_ranking_record_failure(scheduler, ranking, position, KS_SKIPPED, cause, "", err) < 0)
-            return -1;
     ranking->standing.failure = ks_keep(scheduler, failure);
+    for (uint32_t position = 0; position < plan_of(ranking)->count; position++)
+        if (ks_ranking_waive(scheduler, ranking, position, err) < 0)
+            return -1;
     return ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err);
 }
 

@@ -32,7 +32,8 @@ static int take_reference_failure(struct ks_scheduler *scheduler, struct ranking
 }
 
 /* A result is named by its ranking and instance, not by its lease. So one that arrives late, even
- * after a restart, still counts unless another came first or the finals have begun. */
+ * after a restart, still counts unless another came first or the finals have begun. It does
+ * also if its shape has failed, as that may be tried again. */
 static int take_heats(struct ks_scheduler *scheduler, struct ranking *ranking,
                       struct device *device, const struct ks_results *results, struct ks_error *err)
 {
@@ -42,7 +43,8 @@ static int take_heats(struct ks_scheduler *scheduler, struct ranking *ranking,
         if (ks_choice_adopt(scheduler, ranking->series->plan, outcome->instance, err) < 0)
             return -1;
         int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
-        if (position < 0 || ks_cell_is_done(ranking->cells[position]) || ranking->finals_lease)
+        if (position < 0 || ranking->finals_lease ||
+            (ks_cell_is_done(ranking->cells[position]) && !ranking->cells[position].is_waived))
             continue;
         if (ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, device, 0, err) < 0)
             return -1;
@@ -64,7 +66,8 @@ static bool still_counts(const struct ranking *ranking, const struct device *dev
                          const struct ks_results *results)
 {
     return ranking && ranking->series->model == device->model && !device->retired &&
-           !device->is_on_probation && ranking->standing.stage == KS_STAGE_OPEN &&
+           !device->is_on_probation &&
+           (ranking->standing.stage == KS_STAGE_OPEN || *ranking->standing.failure) &&
            is_sound(results) &&
            results->anchor == (ranking->series->plan->has_reference ? KS_UNIT_REFERENCE
                                                                     : ranking->standing.anchor) &&
@@ -86,6 +89,8 @@ static int take_outcomes(struct ks_scheduler *scheduler, struct device *device, 
         return 0;
     if (!results->finals && take_heats(scheduler, ranking, device, results, err) < 0)
         return -1;
+    if (*ranking->standing.failure)
+        return 0;
     if (results->reference_failed)
         return take_reference_failure(scheduler, ranking,
                                       &results->outcomes[results->outcome_count - 1], device, err);

@@ -212,10 +212,7 @@ static int admit(struct ks_scheduler *scheduler, struct ranking *ranking, uint32
     }
     if (rule_out(scheduler, ranking, position, err) < 0)
         return -1;
-    if (!*failure || ks_cell_is_done(ranking->cells[position]))
-        return 0;
-    g_autofree char *cause = g_strndup(failure, strcspn(failure, "\n"));
-    return ks_ranking_record_failure(scheduler, ranking, position, KS_SKIPPED, cause, "", err);
+    return *failure ? ks_ranking_waive(scheduler, ranking, position, err) : 0;
 }
 
 int ks_series_admit(struct ks_scheduler *scheduler, struct series *series, uint32_t position,

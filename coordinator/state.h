@@ -36,8 +36,8 @@
  * suspect, so that bystanders are not set aside with the culprit. */
 #define MAX_LOSSES 4
 #define ISOLATING_LOSSES 2
-#define SET_ASIDE UINT8_MAX /* in place of an instance's strikes */
-#define CAUSE_SET_ASIDE "set aside: the workers that run it are lost"
+#define SET_ASIDE UINT8_MAX           /* in place of an instance's strikes */
+#define CAUSE_SET_ASIDE "set aside: " /* and why */
 
 enum unit_state { UNIT_IDLE, UNIT_QUEUED, UNIT_LEASED, UNIT_BUILT, UNIT_FAILED };
 
@@ -109,6 +109,7 @@ struct cell {
     uint8_t state : 2;
     uint8_t holders : 2;    /* leases that are not revoked, finals aside */
     uint8_t has_agreed : 1; /* with some anchor */
+    uint8_t is_waived : 1;  /* skipped as its shape failed, so a late result still counts */
 };
 
 struct election {
@@ -319,7 +320,10 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
 /* End the shape with no winner; what has no result yet is skipped. */
 int ks_ranking_fail(struct ks_scheduler *scheduler, struct ranking *ranking, const char *cause,
                     const char *detail, struct ks_error *err);
-/* Undo that. */
+/* Skip an instance of such a shape, unless it has a result. */
+int ks_ranking_waive(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t position,
+                     struct ks_error *err);
+/* Open a failed shape again. */
 int ks_ranking_forgive(struct ks_scheduler *scheduler, struct ranking *ranking,
                        struct ks_error *err);
 /* `us` is 0 for a verdict without a time. */

@@ -237,11 +237,12 @@ struct ks_progress sim_progress(const struct sim *sim)
 
 int sim_count_doubles(struct sim *sim)
 {
-    /* Outside the finals, a device's `ok` may only follow nothing, a withdrawal or a retry. */
+    /* Outside the finals, a device's `ok` may only follow nothing, a withdrawal, a retry or the
+     * skip of a failed shape. */
     static const char sql[] =
         "SELECT count(*) FROM (SELECT status, finals, lag(status) OVER (PARTITION BY ranking,"
         " instance ORDER BY sequence) AS earlier FROM measurements)"
-        " WHERE status = 0 AND finals = 0 AND earlier NOT IN (-1, 2)";
+        " WHERE status = 0 AND finals = 0 AND earlier NOT IN (-1, 2, 6)";
     g_autofree char *path = g_build_filename(sim->folder, "ksweep.db", NULL);
     sqlite3_stmt *query;
     sqlite3 *db;

@@ -293,6 +293,19 @@ static void an_instance_that_kills_quickly_restarted_workers_is_set_aside(void *
     seed = 0;
 }
 
+/* 1193: what was set aside for its builders is met again after a restart. 3168 and 3886: a result
+ * arrives just after another device has failed its shape. */
+static void rare_schedules_end_with_the_right_results(void **state)
+{
+    static const guint32 seeds[] = {1193, 3168, 3886};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
+        seed = seeds[i];
+        run_one();
+    }
+    seed = 0;
+}
+
 static int name_the_seed(void **state)
 {
     if (seed)
@@ -306,6 +319,7 @@ int main(void)
         cmocka_unit_test_teardown(every_fault_schedule_ends_with_the_right_results, name_the_seed),
         cmocka_unit_test_teardown(an_instance_that_kills_quickly_restarted_workers_is_set_aside,
                                   name_the_seed),
+        cmocka_unit_test_teardown(rare_schedules_end_with_the_right_results, name_the_seed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

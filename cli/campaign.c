@@ -1,7 +1,5 @@
 #include "cli/campaign.h"
 
-#include <string.h>
-
 #include "cli/command.h"
 #include "workload/profile/operation.h"
 #include "workload/profile/profile.h"
@@ -13,14 +11,9 @@ static void offer_hotspot(struct ks_intake *intake, const struct ks_hotspot *hot
     const struct ks_operation *operation = &hotspot->operation;
     struct ks_offer offer = {operation->type->family, (double)hotspot->calls};
 
-    for (size_t i = 0; i < operation->type->trait_count; i++) {
-        const char *name = operation->type->traits[i].name;
-        struct ks_value value = ks_operation_value(operation, i);
-
-        ks_offer_add(&offer, name, value, !ks_operation_needs(operation, i));
-        if (strcmp(name, "head_dim") == 0)
-            ks_offer_add_dim(&offer, "v_dim", value);
-    }
+    for (size_t i = 0; i < operation->type->trait_count; i++)
+        ks_offer_add(&offer, operation->type->traits[i].name, ks_operation_value(operation, i),
+                     !ks_operation_needs(operation, i));
     if (operation->dtype)
         ks_offer_add(&offer, "dtype", ks_value_string(operation->dtype->name), false);
     ks_intake_offer(intake, &offer);

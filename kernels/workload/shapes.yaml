@@ -53,14 +53,22 @@ model_defaults:
   decode_batches: '[2 ** i for i in range(6)]'
   decode_lengths: '[2 ** i for i in range(9, 14)]'
 
-# How a campaign reads a row of these patterns when it gives no `dims`.
+# How a campaign reads a row of these kernel types or patterns when it gives no `dims`.
 dims:
   matmul: &linear {m: 'outputs[0][0]', n: 'outputs[0][1]', k: 'inputs[0][1]'}
   quant_matmul: *linear
   batch_matmul_nd: &batched
     {batch: 'inputs[0][0]', m: 'inputs[0][1]', n: 'inputs[1][2]', k: 'inputs[0][2]'}
   transpose_batch_matmul: *batched
+  grouped_matmul:
+    {batch: 'inputs[1][0]', m: 'cdiv(inputs[0][0], inputs[1][0])', n: 'outputs[0][1]',
+     k: 'inputs[0][1]'}
+  SoftmaxV2: {rows: 'inputs[0][0]', cols: 'inputs[0][1]'}
+  interleave_rope: &rotary
+    {batch: 1, heads: 'inputs[0][1]', seq_len: 'inputs[0][0]', head_dim: 'inputs[0][-1]'}
+  triton_rope: {<<: *rotary, heads: 'inputs[0][1] + inputs[1][1]'}
   rmsnorm: &norm {m: 'inputs[0][0]', n: 'inputs[0][1]'}
+  ReduceSum: *norm
   add_rmsnorm: *norm
   add_rmsnorm_bias: *norm
   add_rmsnorm_dynamic_quant: *norm

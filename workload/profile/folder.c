@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "generator/origin.h"
-#include "generator/problem.h"
 #include "generator/schema.h"
 #include "generator/sweep.h"
 #include "util/embedded.h"
 #include "util/terminal.h"
+#include "workload/profile/fit.h"
 #include "workload/profile/operation.h"
 
 #define FAMILY_FILE "family.yaml"
@@ -93,30 +93,16 @@ static char *shape_text(const struct maker *maker, const struct ks_operation *op
     return g_string_free(text, FALSE);
 }
 
-/* `memory_bytes` is 0 for no limit. */
-static int check_size(const struct maker *maker, const struct ks_operation *operation,
-                      int64_t memory_bytes, struct ks_error *err)
+static unsigned fitting_backends(const struct maker *maker, const struct ks_operation *operation,
+                                 unsigned backends, int64_t memory_bytes, struct ks_error *err)
 {
-    enum ks_backend backend = g_bit_nth_msf(maker->sweep.backends, -1);
-    struct ks_target target = ks_sweep_sample_target(backend);
     g_autofree char *pairs = shape_text(maker, operation, "\"");
     g_autofree char *json = g_strdup_printf("{%s}", pairs);
-    g_autoptr(ks_family) family = ks_sweep_open(&maker->sweep, &target, err);
-    g_autoptr(ks_problem) problem = family ? ks_problem_open(family, json, 1, err) : NULL;
-    g_autofree struct ks_call *call = g_new(struct ks_call, 1);
 
-    if (!problem || ks_problem_call(problem, KS_UNIT_REFERENCE, call, err) < 0)
-        return -1;
-
-    /* Verification keeps a second copy of each output. */
-    const struct ks_problem_facts *facts = ks_problem_facts(problem);
-    double need_bytes = (double)facts->input_bytes + 2 * (double)facts->output_bytes;
-    if (memory_bytes && need_bytes > (double)memory_bytes)
-        return ks_fail(err, ENOMEM, "it needs %.1f GB, and the profile's GPU has %.1f",
-                       need_bytes / 1e9, (double)memory_bytes / 1e9);
-    return 0;
+    return ks_fit_backends(&maker->sweep, backends, json, memory_bytes, err);
 }
 
+/* The model's size needs a GPU that takes it, and a test size every such GPU. */
 static int choose_sizes(struct maker *maker, bool has_test_sizes, struct ks_error *err)
 {
     static const struct {
@@ -124,15 +110,18 @@ static int choose_sizes(struct maker *maker, bool has_test_sizes, struct ks_erro
         double factor;
     } scales[KS_FOLDER_SIZES] = {{"model_primary", 1}, {"model_half", 0.5}, {"model_double", 2}};
     struct ks_folder *folder = maker->folder;
+    unsigned gpus = fitting_backends(maker, &maker->hotspot->operation,
+                                     maker->sweep.backends & ~(1U << KS_BACKEND_CPU), 0, err);
 
+    if (!gpus)
+        return -1;
     for (size_t i = 0; i < (has_test_sizes ? KS_FOLDER_SIZES : 1); i++) {
         struct ks_operation size = ks_operation_scale(&maker->hotspot->operation, scales[i].factor);
 
-        if (check_size(maker, &size, i ? maker->profile->memory_bytes : 0, err) == 0) {
+        if (i == 0 ||
+            fitting_backends(maker, &size, gpus, maker->profile->memory_bytes, err) == gpus) {
             folder->sizes[folder->size_count].label = scales[i].label;
             folder->sizes[folder->size_count++].operation = size;
-        } else if (i == 0) {
-            return -1;
         } else {
             g_ptr_array_add(folder->notes,
                             g_strdup_printf("%s is left out: %s", scales[i].label, err->text));
@@ -175,13 +164,15 @@ static void append_heading(GString *yaml, const struct maker *maker)
         append_comment(yaml, "note: ", maker->folder->notes->pdata[i]);
 }
 
+/* The model never calls a test size, so that has no weight. */
 static void append_sizes(GString *yaml, const struct maker *maker)
 {
     g_string_append(yaml, "shapes:\n");
     for (size_t i = 0; i < maker->folder->size_count; i++) {
         g_autofree char *pairs = shape_text(maker, &maker->folder->sizes[i].operation, "");
 
-        g_string_append_printf(yaml, "  - {%s}  # %s\n", pairs, maker->folder->sizes[i].label);
+        g_string_append_printf(yaml, "  - {%s, weight: %" PRId64 "}  # %s\n", pairs,
+                               i ? 0 : maker->hotspot->calls, maker->folder->sizes[i].label);
     }
 }
 
@@ -197,6 +188,16 @@ static void append_options(GString *yaml, const struct maker *maker)
         ks_node_append_json(yaml, chosen ? chosen : options->items[i]);
         g_string_append(yaml, chosen ? "]\n" : "\n");
     }
+}
+
+static void append_tolerance(GString *yaml, const struct maker *maker)
+{
+    const struct ks_node *tolerance =
+        ks_node_get(maker->type->tolerances, maker->hotspot->operation.dtype->name);
+
+    if (tolerance && !ks_node_get(maker->family, "tolerance"))
+        g_string_append_printf(yaml, "tolerance:\n  atol: %s\n  rtol: %s\n",
+                               tolerance->items[0]->text, tolerance->items[1]->text);
 }
 
 /* Append the built-in file without those of its keys that `yaml` has. */
@@ -220,18 +221,12 @@ static void append_family(GString *yaml, const struct maker *maker, const char *
 
 static GBytes *family_text(const struct maker *maker, const char *path)
 {
-    const struct ks_node *tolerance =
-        ks_node_get(maker->type->tolerances, maker->hotspot->operation.dtype->name);
-    const char *more = maker->type->more_atol;
     GString *yaml = g_string_new(NULL);
 
     append_heading(yaml, maker);
     append_sizes(yaml, maker);
     append_options(yaml, maker);
-    if (tolerance)
-        g_string_append_printf(yaml, "tolerance:\n  atol: %s%s%s\n  rtol: %s\n",
-                               tolerance->items[0]->text, more ? " + " : "", more ? more : "",
-                               tolerance->items[1]->text);
+    append_tolerance(yaml, maker);
     append_family(g_string_append_c(yaml, '\n'), maker, path);
     return g_string_free_to_bytes(yaml);
 }

@@ -5,12 +5,12 @@
 #include "generator/origin.h"
 #include "workload/profile/operation.h"
 
-enum { DIMS, STRIDES, SIZES, SCALARS, INPUT_COUNT };
-
 struct operator_rule {
     const struct ks_op_type *type;
     const struct ks_expr *traits[KS_MAX_TRAITS]; /* NULL where the usual value holds */
-    int64_t typed_argument;
+    const struct ks_expr *typed;                 /* NULL for the first argument */
+    const struct ks_node *parts; /* of the names that it is for, if it is a general rule */
+    bool is_whole;
 };
 
 struct ks_op_rules {
@@ -18,6 +18,7 @@ struct ks_op_rules {
     const struct ks_node *root;
     GPtrArray *scopes;
     GHashTable *types, *operators; /* by name */
+    GPtrArray *general;            /* the rules that have `parts` */
 };
 
 static struct ks_scope *open_scope(struct ks_op_rules *rules)
@@ -49,12 +50,9 @@ static int load_type(struct ks_op_rules *rules, const char *name, const struct k
     struct ks_op_type *type = ks_doc_keep(rules->doc, g_new(struct ks_op_type, 1));
     struct ks_scope *scope = open_scope(rules);
 
-    *type = (struct ks_op_type){name,
-                                text_of(node, "family"),
-                                text_of(node, "bound"),
+    *type = (struct ks_op_type){name, text_of(node, "family"), text_of(node, "bound"),
                                 text_of(node, "potential"),
-                                .tolerances = ks_node_get(node, "tolerances"),
-                                .more_atol = text_of(node, "more_atol")};
+                                .tolerances = ks_node_get(node, "tolerances")};
     for (enum ks_trait_role role = KS_TRAIT_DIM; role <= KS_TRAIT_OPTION; role++) {
         const struct ks_node *map = ks_node_get(node, sections[role]);
 
@@ -82,18 +80,20 @@ static int load_type(struct ks_op_rules *rules, const char *name, const struct k
 static int load_operator(struct ks_op_rules *rules, const struct ks_node *node,
                          struct ks_error *err)
 {
-    static const char *const inputs[INPUT_COUNT] = {"dims", "strides", "sizes", "scalars"};
+    static const char *const inputs[KS_OP_LIST_COUNT] = {"dims", "strides", "sizes", "scalars"};
     struct operator_rule *rule = ks_doc_keep(rules->doc, g_new0(struct operator_rule, 1));
     const struct ks_node *names = ks_node_get(node, "names"), *typed = ks_node_get(node, "typed");
     struct ks_scope *scope = open_scope(rules);
 
     rule->type = ks_op_rules_type(rules, text_of(node, "type"));
-    if (typed)
-        ks_node_integer(typed, &rule->typed_argument);
-    for (size_t i = 0; i < INPUT_COUNT; i++)
+    rule->is_whole = ks_node_get(node, "whole") != NULL;
+    if ((rule->parts = ks_node_get(node, "parts")))
+        g_ptr_array_add(rules->general, rule);
+    for (size_t i = 0; i < KS_OP_LIST_COUNT; i++)
         if (define_input(rules, scope, inputs[i], i, err) < 0)
             return -1;
-    if (ks_scope_define_formulas(scope, ks_node_get(node, "let"), err) < 0)
+    if (ks_scope_define_formulas(scope, ks_node_get(node, "let"), err) < 0 ||
+        (typed && !(rule->typed = ks_expr_compile(scope, typed, err))))
         return -1;
     for (size_t i = 0; i < rule->type->trait_count; i++) {
         const struct ks_node *formula =
@@ -102,7 +102,7 @@ static int load_operator(struct ks_op_rules *rules, const struct ks_node *node,
         if (formula && !(rule->traits[i] = ks_expr_compile(scope, formula, err)))
             return -1;
     }
-    for (size_t i = 0; i < names->count; i++)
+    for (size_t i = 0; i < ks_node_count(names); i++)
         g_hash_table_insert(rules->operators, (void *)names->items[i]->text, rule);
     return 0;
 }
@@ -129,6 +129,7 @@ struct ks_op_rules *ks_op_rules_load(struct ks_error *err)
     rules->scopes = g_ptr_array_new_with_free_func((GDestroyNotify)ks_scope_destroy);
     rules->types = g_hash_table_new(g_str_hash, g_str_equal);
     rules->operators = g_hash_table_new(g_str_hash, g_str_equal);
+    rules->general = g_ptr_array_new();
     rules->root = ks_origin_built_in(rules->doc, "workload/profile.yaml", err);
     if (rules->root && load_sections(rules, err) == 0)
         return rules;
@@ -141,6 +142,7 @@ void ks_op_rules_destroy(struct ks_op_rules *rules)
     if (!rules)
         return;
     g_hash_table_unref(rules->operators);
+    g_ptr_array_unref(rules->general);
     g_hash_table_unref(rules->types);
     g_ptr_array_unref(rules->scopes);
     ks_doc_destroy(rules->doc);
@@ -179,6 +181,23 @@ static char *split_words(const char *name)
     return g_string_free(g_string_append_c(words, '_'), FALSE);
 }
 
+/* A part may be a list of parts, which must all be there. */
+static bool has_part(const char *words, const struct ks_node *part)
+{
+    for (size_t i = 0; i < part->count; i++)
+        if (!has_part(words, part->items[i]))
+            return false;
+    return strstr(words, part->text) != NULL;
+}
+
+static bool has_a_part(const char *words, const struct ks_node *parts)
+{
+    for (size_t i = 0; i < parts->count; i++)
+        if (has_part(words, parts->items[i]))
+            return true;
+    return false;
+}
+
 struct ks_operation ks_op_rules_classify(const struct ks_op_rules *rules, const char *name)
 {
     const struct ks_node *classes = ks_node_get(rules->root, "classes");
@@ -186,109 +205,70 @@ struct ks_operation ks_op_rules_classify(const struct ks_op_rules *rules, const 
 
     for (size_t i = 0; i < classes->count; i++) {
         const char *class = classes->items[i]->keys[0]->text;
-        const struct ks_node *parts = classes->items[i]->items[0];
 
-        for (size_t j = 0; j < parts->count; j++)
-            if (strstr(words, parts->items[j]->text))
-                return (struct ks_operation){class, ks_op_rules_type(rules, class)};
+        if (has_a_part(words, classes->items[i]->items[0]))
+            return (struct ks_operation){class, ks_op_rules_type(rules, class)};
     }
     return (struct ks_operation){0};
 }
 
-bool ks_op_rules_cover(const struct ks_op_rules *rules, const char *operator_name)
+static const struct operator_rule *rule_by_words(const struct ks_op_rules *rules, const char *name)
 {
-    return g_hash_table_contains(rules->operators, operator_name);
-}
+    const struct ks_op_type *type = ks_op_rules_classify(rules, name).type;
+    g_autofree char *words = split_words(name);
 
-/* NULL for text that is no list. */
-static const struct ks_node *parse_list(struct ks_doc *doc, const char *text)
-{
-    struct ks_error ignored;
+    for (guint i = 0; type && i < rules->general->len; i++) {
+        const struct operator_rule *rule = rules->general->pdata[i];
 
-    return *text == '[' ? ks_doc_parse(doc, "", text, strlen(text), &ignored) : NULL;
-}
-
-static struct ks_value_list *new_list(struct ks_doc *doc, size_t count)
-{
-    struct ks_value_list *list =
-        ks_doc_keep(doc, g_malloc0(sizeof *list + count * sizeof *list->items));
-
-    list->count = count;
-    return list;
-}
-
-/* A trace writes an argument that is a list of numbers as a string, such as "[-1]". One that it
- * leaves blank becomes the empty list. */
-static struct ks_value to_value(struct ks_doc *doc, const struct ks_node *node)
-{
-    if (node && node->kind == KS_NODE_SCALAR) {
-        struct ks_value value = ks_literal(node);
-        int64_t whole;
-
-        if (*node->text && *node->text != '[')
-            return ks_value_whole(value, &whole) ? ks_value_int(whole) : value;
-        node = strpbrk(node->text, "\"'") ? NULL : parse_list(doc, node->text);
+        if (rule->type == type && has_a_part(words, rule->parts))
+            return rule;
     }
-
-    struct ks_value_list *list = new_list(doc, ks_node_count(node));
-    for (size_t i = 0; node && i < node->count; i++)
-        list->items[i] = to_value(doc, node->items[i]);
-    return (struct ks_value){KS_VALUE_LIST, .list = list};
+    return NULL;
 }
 
-/* 0 for what is not the dimensions of one tensor. */
-static int64_t count_elements(struct ks_value dims)
+/* A trace asks for each of its operators, so the answers are kept. */
+static const struct operator_rule *find_rule(const struct ks_op_rules *rules, const char *name)
 {
-    int64_t count = dims.kind == KS_VALUE_LIST;
+    void *rule;
 
-    for (size_t i = 0; count && i < dims.list->count; i++)
-        if (dims.list->items[i].kind != KS_VALUE_INT ||
-            __builtin_mul_overflow(count, dims.list->items[i].integer, &count))
-            return 0;
-    return count;
+    if (!g_hash_table_lookup_extended(rules->operators, name, NULL, &rule)) {
+        rule = (void *)rule_by_words(rules, name);
+        g_hash_table_insert(rules->operators, ks_doc_keep(rules->doc, g_strdup(name)), rule);
+    }
+    return rule;
 }
 
-static const struct ks_type *find_dtype(const struct ks_node *types, int64_t argument)
+enum ks_op_cover ks_op_rules_cover(const struct ks_op_rules *rules, const char *operator_name)
 {
-    if ((size_t)argument >= ks_node_count(types))
-        return NULL;
+    const struct operator_rule *rule = find_rule(rules, operator_name);
 
-    const char *name = types->items[argument]->text, *colon = strrchr(name, ':');
-    return ks_type_find(colon ? colon + 1 : name);
+    return !rule ? KS_COVER_NONE : rule->is_whole ? KS_COVER_WHOLE : KS_COVER_ARGUMENTS;
 }
 
 struct ks_operation ks_op_rules_recognize(const struct ks_op_rules *rules, const char *name,
                                           const struct ks_op_arguments *arguments)
 {
-    const struct operator_rule *rule = g_hash_table_lookup(rules->operators, name);
+    const struct operator_rule *rule = find_rule(rules, name);
     struct ks_operation operation = rule ? (struct ks_operation){rule->type->name, rule->type}
                                          : ks_op_rules_classify(rules, name);
     g_autoptr(ks_doc) doc = ks_doc_create();
+    struct ks_value inputs[KS_OP_LIST_COUNT];
+    struct ks_variables variables = {.inputs = inputs};
+    struct ks_error ignored; /* a formula fails where the trace lacks what it reads */
+    int64_t typed = 0;
 
-    operation.dtype =
-        find_dtype(parse_list(doc, arguments->types), rule ? rule->typed_argument : 0);
-    if (!rule)
+    if (rule)
+        ks_op_arguments_lists(doc, arguments, inputs);
+    if (rule && rule->typed &&
+        ks_expr_integer(rule->typed, variables, "typed", 0, INT64_MAX, &typed, &ignored) < 0)
         return operation;
-
-    struct ks_value inputs[INPUT_COUNT] = {
-        [DIMS] = to_value(doc, parse_list(doc, arguments->dims)),
-        [STRIDES] = to_value(doc, parse_list(doc, arguments->strides)),
-        [SCALARS] = to_value(doc, parse_list(doc, arguments->scalars))};
-    struct ks_value_list *sizes = new_list(doc, inputs[DIMS].list->count);
-    for (size_t i = 0; i < sizes->count; i++)
-        sizes->items[i] = ks_value_int(count_elements(inputs[DIMS].list->items[i]));
-    inputs[SIZES] = (struct ks_value){KS_VALUE_LIST, .list = sizes};
-
-    /* A formula fails where the trace lacks what it reads. */
-    for (size_t i = 0; i < rule->type->trait_count; i++) {
-        struct ks_error ignored;
+    operation.dtype = ks_op_arguments_dtype(doc, arguments, typed);
+    for (size_t i = 0; rule && i < rule->type->trait_count; i++) {
         struct ks_value value;
 
         if (!rule->traits[i] && ks_operation_has_shape(&operation))
             ks_operation_set(&operation, i, ks_operation_usual(&operation, i));
-        else if (rule->traits[i] &&
-                 ks_expr_eval(rule->traits[i], (struct ks_variables){.inputs = inputs}, &value,
-                              &ignored) == 0)
+        else if (rule->traits[i] && ks_expr_eval(rule->traits[i], variables, &value, &ignored) == 0)
             ks_operation_set(&operation, i, value);
     }
     return operation;

@@ -2,7 +2,7 @@
 #ifndef KS_PROFILE_RULES_H
 #define KS_PROFILE_RULES_H
 #include "generator/expr.h"
-#include "generator/type.h"
+#include "workload/profile/arguments.h"
 
 #define KS_MAX_TRAITS 12
 
@@ -25,8 +25,7 @@ struct ks_op_type {
     struct ks_trait traits[KS_MAX_TRAITS]; /* in the order of their roles */
     size_t trait_count;
     const struct ks_expr *flops, *bytes;
-    const struct ks_node *tolerances; /* from element types to [atol, rtol] */
-    const char *more_atol;            /* an expression of the dimensions, or NULL */
+    const struct ks_node *tolerances; /* from element types to [atol, rtol], or NULL */
 };
 
 /* What a kernel or an operator does, as far as that is known. */
@@ -36,11 +35,6 @@ struct ks_operation {
     const struct ks_type *dtype;   /* or NULL */
     struct ks_value values[KS_MAX_TRAITS];
     bool is_known[KS_MAX_TRAITS];
-};
-
-/* An operator's arguments as a trace lists them, each as JSON text or "". */
-struct ks_op_arguments {
-    const char *dims, *types, *strides, *scalars;
 };
 
 struct ks_peaks {
@@ -55,8 +49,13 @@ void ks_op_rules_destroy(struct ks_op_rules *rules);
 /* By its name alone. */
 struct ks_operation ks_op_rules_classify(const struct ks_op_rules *rules, const char *name);
 
-/* Whether ks_op_rules_recognize looks at this operator's strides and scalars. */
-bool ks_op_rules_cover(const struct ks_op_rules *rules, const char *operator_name);
+enum ks_op_cover {
+    KS_COVER_NONE,
+    KS_COVER_ARGUMENTS, /* ks_op_rules_recognize looks at its strides and scalars */
+    KS_COVER_WHOLE /* and where that finds a shape, the operators that it calls are part of it */
+};
+
+enum ks_op_cover ks_op_rules_cover(const struct ks_op_rules *rules, const char *operator_name);
 
 /* By an operator's name and arguments. What these do not give stays unknown. */
 struct ks_operation ks_op_rules_recognize(const struct ks_op_rules *rules, const char *name,

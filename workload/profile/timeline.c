@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workload/profile/operation.h"
 #include "workload/profile/tally.h"
 
 #define SEPARATOR "\x1f"
@@ -15,6 +16,7 @@ struct subject {
     const char *name;           /* these two are NULL until first needed */
     struct ks_operation *operation;
     uint32_t number;
+    bool may_be_whole;
     char key[]; /* the name, and for an operator each field of its arguments after a SEPARATOR */
 };
 
@@ -29,10 +31,10 @@ struct span {
     int64_t start_ns;
     union {
         int64_t end_ns;      /* of an operator */
-        int64_t external_id; /* of a call */
+        int64_t external_id; /* of a call; or of the operator that a part belongs to */
     };
     uint32_t thread;
-    uint32_t subject : 31, is_counted : 1;
+    uint32_t subject : 30, is_counted : 1, is_part : 1;
 };
 
 struct ks_timeline {
@@ -41,6 +43,7 @@ struct ks_timeline {
     GHashTable *subjects_by_key;
     GPtrArray *subjects;
     GString *key;
+    bool may_have_wholes;
 };
 
 static void destroy_subject(void *subject)
@@ -166,19 +169,23 @@ int ks_timeline_add_transfer(struct ks_timeline *timeline, const struct ks_event
 void ks_timeline_add_operator(struct ks_timeline *timeline, const struct ks_event *event)
 {
     /* Offsets and the like differ from call to call, and would make each call a subject. */
-    bool is_covered = ks_op_rules_cover(timeline->profile->rules, event->name);
+    enum ks_op_cover cover = ks_op_rules_cover(timeline->profile->rules, event->name);
     const char *fields[] = {event->arguments.dims, event->arguments.types,
-                            is_covered ? event->arguments.strides : "",
-                            is_covered ? event->arguments.scalars : ""};
+                            cover ? event->arguments.strides : "",
+                            cover ? event->arguments.scalars : ""};
 
     g_string_assign(timeline->key, event->name);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         g_string_append(g_string_append_c(timeline->key, *SEPARATOR), fields[i]);
 
-    struct span span = {
-        event->external_id ? event->external_id : -1 - (int64_t)timeline->operators->len,
-        event->start_ns, .end_ns = event->start_ns + event->duration_ns, .thread = event->thread,
-        .subject = find_subject(timeline, timeline->key->str)->number};
+    struct subject *subject = find_subject(timeline, timeline->key->str);
+    struct span span = {event->external_id ? event->external_id
+                                           : -1 - (int64_t)timeline->operators->len,
+                        event->start_ns, .end_ns = event->start_ns + event->duration_ns,
+                        .thread = event->thread, .subject = subject->number};
+
+    subject->may_be_whole = cover == KS_COVER_WHOLE;
+    timeline->may_have_wholes |= subject->may_be_whole;
     g_array_append_val(timeline->operators, span);
 }
 
@@ -243,6 +250,26 @@ static void enclose_calls(struct ks_timeline *timeline)
     }
 }
 
+/* Point each operator that runs inside a whole one at it. This uses up their end times. */
+static void mark_parts(struct ks_timeline *timeline)
+{
+    const struct span *whole = NULL;
+
+    g_array_sort(timeline->operators, outer_first);
+    for (size_t i = 0; i < timeline->operators->len; i++) {
+        struct span *span = &g_array_index(timeline->operators, struct span, i);
+        struct subject *subject = timeline->subjects->pdata[span->subject];
+
+        if (whole && whole->thread == span->thread && span->start_ns < whole->end_ns &&
+            span->end_ns <= whole->end_ns) {
+            span->is_part = true;
+            span->external_id = whole->id;
+        } else if (subject->may_be_whole && ks_operation_has_shape(study(timeline, subject))) {
+            whole = span;
+        }
+    }
+}
+
 static struct span *find_span(GArray *spans, int64_t id)
 {
     if (!id || !spans->len)
@@ -257,8 +284,11 @@ static struct span *find_operator(struct ks_timeline *timeline, const struct ker
     /* An operator that replays a graph says nothing of the kernels in it. */
     if (call && call->external_id == GRAPH_LAUNCH)
         return NULL;
-    return find_span(timeline->operators,
-                     kernel->external_id || !call ? kernel->external_id : call->external_id);
+
+    struct span *span =
+        find_span(timeline->operators,
+                  kernel->external_id || !call ? kernel->external_id : call->external_id);
+    return span && span->is_part ? find_span(timeline->operators, span->external_id) : span;
 }
 
 static void place_kernel(struct ks_timeline *timeline, const struct kernel *kernel)
@@ -286,6 +316,8 @@ void ks_timeline_finish(struct ks_timeline *timeline)
         identified++;
     if (identified < timeline->kernels->len)
         enclose_calls(timeline);
+    if (timeline->may_have_wholes)
+        mark_parts(timeline);
     g_array_sort(timeline->operators, by_id);
     g_array_sort(timeline->calls, by_id);
     for (size_t i = 0; i < timeline->kernels->len; i++)

@@ -97,9 +97,9 @@ static char *take_fact(struct ks_intake *intake, const struct ks_fact *fact, str
 
 /* A product or an attention is known by its dimensions. Others, such as a norm and a sum, have the
  * same ones, so there the name must agree. */
-static bool is_for_family(const struct ks_node *family, const char *offered)
+bool ks_intake_takes(const struct ks_intake *intake, const char *offered)
 {
-    const struct ks_node *name = ks_node_get(family, "name");
+    const struct ks_node *family = intake->request->family, *name = ks_node_get(family, "name");
 
     if (!offered || (name && strcmp(name->text, offered) == 0))
         return true;
@@ -114,7 +114,7 @@ static char *fill_shape(struct ks_intake *intake, const struct ks_offer *offer,
     const struct ks_node *family = intake->request->family, *dims = ks_node_get(family, "dims");
     char *reason = NULL;
 
-    if (!is_for_family(family, offer->family))
+    if (!ks_intake_takes(intake, offer->family))
         return g_strdup_printf("it is %s", offer->family);
     for (size_t i = 0; !reason && i < offer->count; i++)
         reason = take_fact(intake, &offer->facts[i], shape);

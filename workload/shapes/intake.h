@@ -36,6 +36,9 @@ struct ks_intake {
     GString *reasons; /* the first few */
 };
 
+/* Whether the sweep's family computes what a source calls `offered`. */
+bool ks_intake_takes(const struct ks_intake *intake, const char *offered);
+
 /* The entry's own `dtype` and `layout` replace the offer's. */
 void ks_intake_offer(struct ks_intake *intake, const struct ks_offer *offer);
 

@@ -93,6 +93,14 @@ static void add_mlp(struct rank *rank, const char *prefix, long width, long laye
                    : linear(rank, "gate_up", 2 * width, rank->model.hidden, layers),
         linear(rank, "down", rank->model.hidden, width, layers)};
 
+    if (width && rank->serving->has_whole_mlps) {
+        add(rank, (struct ks_listed_shape){&ks_mlp_kind,
+                                           {rows, rank->model.hidden, width},
+                                           layers * batch,
+                                           "mlp",
+                                           rank->projection_dtype});
+        return;
+    }
     for (size_t i = 0; width && i < G_N_ELEMENTS(shapes); i++) {
         g_autofree char *op = g_strconcat(prefix, shapes[i].op, NULL);
 

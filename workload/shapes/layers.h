@@ -14,6 +14,7 @@ struct ks_serving {
     struct ks_sizes tokens; /* in one step */
     long tp, context;
     bool is_expert_parallel, is_unfused;
+    bool has_whole_mlps; /* each as one shape, in place of its products */
 };
 
 /* From the config.json at `path`. A weight is a number of layers. Errors are EINVAL. */

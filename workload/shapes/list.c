@@ -12,6 +12,7 @@
 const struct ks_shape_kind ks_gemm_kind = {"gemm", {"batch", "m", "n", "k"}};
 const struct ks_shape_kind ks_attention_kind = {
     "attention", {"batch", "heads", "kv_heads", "seq_len", "kv_len", "head_dim", "v_dim"}};
+const struct ks_shape_kind ks_mlp_kind = {"fused_mlp", {"batch", "dim", "hidden"}};
 
 struct ks_shape_list *ks_shape_list_create(void)
 {

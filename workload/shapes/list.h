@@ -15,7 +15,7 @@ struct ks_shape_kind {
     const char *dims[KS_KIND_MAX_DIMS + 1]; /* ended by NULL */
 };
 
-extern const struct ks_shape_kind ks_gemm_kind, ks_attention_kind;
+extern const struct ks_shape_kind ks_gemm_kind, ks_attention_kind, ks_mlp_kind;
 
 /* Its texts are static or interned, and NULL where the source does not say. */
 struct ks_listed_shape {

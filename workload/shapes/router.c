@@ -175,7 +175,7 @@ GPtrArray *ks_router_rows(const struct ks_router *router, const char *kernel_typ
     return g_steal_pointer(&rows);
 }
 
-const struct ks_node *ks_router_default_dims(const struct ks_router *router, const char *pattern)
+const struct ks_node *ks_router_default_dims(const struct ks_router *router, const char *name)
 {
-    return ks_node_get(ks_node_get(router->catalog.stock, "dims"), pattern);
+    return ks_node_get(ks_node_get(router->catalog.stock, "dims"), name);
 }

@@ -30,6 +30,6 @@ struct ks_route ks_router_route(const struct ks_router *router, const char *kern
 GPtrArray *ks_router_rows(const struct ks_router *router, const char *kernel_type,
                           struct ks_error *err);
 
-/* For a stock pattern, a map from dimensions to expressions over a row. Otherwise NULL. */
-const struct ks_node *ks_router_default_dims(const struct ks_router *router, const char *pattern);
+/* For a stock kernel type or pattern, a map from dimensions to expressions over a row; or NULL. */
+const struct ks_node *ks_router_default_dims(const struct ks_router *router, const char *name);
 #endif

@@ -57,7 +57,9 @@ static int read_model(struct ks_intake *intake, const char *path, struct ks_erro
 {
     const struct ks_node *entry = intake->request->entry, *tokens = ks_node_get(entry, "tokens");
     struct ks_doc *doc = intake->request->doc;
-    struct ks_serving serving = {.tp = 1, .context = KS_DEFAULT_CONTEXT};
+    struct ks_serving serving = {.tp = 1,
+                                 .context = KS_DEFAULT_CONTEXT,
+                                 .has_whole_mlps = ks_intake_takes(intake, ks_mlp_kind.family)};
 
     if (ks_sizes_read(doc, tokens ? tokens : ks_doc_scalar(doc, entry, KS_DEFAULT_TOKENS), "tokens",
                       1, KS_MAX_TOKENS, &serving.tokens, err) < 0 ||

@@ -127,7 +127,8 @@ int ks_source_read_grid(struct ks_intake *intake, const char *path, struct ks_er
     struct ks_route route = ks_router_route(router, type->text);
     if (!route.pattern)
         return ks_node_fail(type, err, "%s gets no rows: %s", type->text, route.reason);
-    if (!dims && !(dims = ks_router_default_dims(router, route.pattern)))
+    if (!dims && !(dims = ks_router_default_dims(router, type->text)) &&
+        !(dims = ks_router_default_dims(router, route.pattern)))
         return ks_node_fail(entry, err,
                             "the pattern '%s' needs 'dims', such as {n: 'inputs[0][1]'}",
                             route.pattern);

@@ -88,12 +88,14 @@ static void a_folder_is_a_campaign_with_the_model_s_shape_and_tolerance(void **s
     assert_int_equal(sweep->shape_count, 3);
     assert_contains(sweep->shapes[0].json, "\"m\":141,\"n\":64,\"k\":1024");
     assert_contains(sweep->shapes[2].json, "\"m\":282,\"n\":128,\"k\":2048");
+    assert_true(sweep->shapes[0].weight == 1 && !sweep->shapes[1].weight &&
+                !sweep->shapes[2].weight);
     assert_succeeds(ks_target_parse("sm_90a", &target, &err), err);
 
     g_autoptr(ks_family) family = ks_sweep_open(sweep, &target, &err);
     g_autoptr(ks_problem) problem = ks_problem_open(family, sweep->shapes[0].json, 1, &err);
-    assert_float_equal(ks_problem_facts(problem)->rtol, 0.02, 1e-6);
-    assert_float_equal(ks_problem_facts(problem)->atol, 0.02 + 1.0 / 2048, 1e-6);
+    assert_float_equal(ks_problem_facts(problem)->rtol, 1.0 / 64, 1e-6);
+    assert_float_equal(ks_problem_facts(problem)->atol, 0.041829, 1e-6);
     assert_int_equal(ks_problem_facts(problem)->flops, 2 * 141 * 64 * 1024);
 }
 

@@ -43,6 +43,14 @@ static const char wrapper[] = TRACE(
     OPERATOR("custom::block", 1, "'Input Dims': []")
     KERNEL("Cijk_a", 1, 3) KERNEL("shuffle", 1, 2));
 
+static const char nested[] = TRACE(
+    EVENT("cpu_op", "my::mlp", 1, 10, 10, "'External id': 1, 'Input Dims': [[6, 8], [40, 8], [8, 20]]")
+    EVENT("cpu_op", "aten::mm", 1, 11, 2, "'External id': 2") KERNEL("nvjet", 2, 5)
+    EVENT("cpu_op", "aten::silu", 1, 18, 2, "'External id': 3") KERNEL("silu", 3, 4)
+    EVENT("cpu_op", "my::mlp", 1, 20, 10, "'External id': 4")
+    EVENT("cpu_op", "aten::mm", 1, 21, 2, "'External id': 5") KERNEL("nvjet", 5, 2)
+    EVENT("cpu_op", "aten::mm", 2, 11, 2, "'External id': 6") KERNEL("nvjet", 6, 1));
+
 static const char old_trace[] =
     "[" EVENT("Operator", "aten::mm", "1", 0, 1, "'external id': 1, 'Input dims': [[2, 3], [3, 4]]")
     EVENT("Kernel", "k", "stream 7", 1712345678901234.567, 1.5e1, "'external id': 1") "{}]";
@@ -58,6 +66,16 @@ static void each_kernel_counts_once_under_its_operator(void **state)
     assert_string_equal(fixture_describe(profile, 1),
                         "matmul aten::mm m=4096 n=4096 k=4096 bf16: 600000 ns, 2 calls");
     assert_string_equal(fixture_describe(profile, 2), "aten::add: 300400 ns, 1 calls");
+}
+
+static void a_custom_operator_with_a_shape_takes_in_those_that_it_calls(void **state)
+{
+    g_autoptr(ks_profile) profile = fixture_read(fixture_file(nested));
+
+    assert_int_equal(profile->hotspots->len, 2);
+    assert_string_equal(fixture_describe(profile, 1),
+                        "fused_mlp my::mlp batch=6 dim=8 hidden=20: 9000 ns, 1 calls");
+    assert_string_equal(fixture_describe(profile, 2), "matmul aten::mm: 3000 ns, 2 calls");
 }
 
 static void the_report_has_shares_priorities_and_both_estimates(void **state)
@@ -195,6 +213,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kernel_counts_once_under_its_operator),
+        cmocka_unit_test(a_custom_operator_with_a_shape_takes_in_those_that_it_calls),
         cmocka_unit_test(the_report_has_shares_priorities_and_both_estimates),
         cmocka_unit_test(our_own_report_reads_back_the_same),
         cmocka_unit_test(kernels_without_an_id_are_linked_through_their_launch),

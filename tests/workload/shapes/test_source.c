@@ -17,6 +17,7 @@ static const char *load(const char *text)
     struct ks_error err;
 
     test_write(folder, "plain.csv", "K,N,M\n3,2,1\n");
+    test_write(folder, "calls.csv", "m,n,k,calls\n1,2,3,4\n4,5,6,3\n1,2,3,6\n");
     test_write(folder, "a8w8_untuned_gemm.csv", "M,N,K\n1,2,3\n");
     test_write(folder, "mixed.csv",
                "m,n,k,dtype,layout,batch\n1,2,3,bf16,rcr,1\n4,5,6,half,rcr,1\n"
@@ -36,8 +37,12 @@ static const char *load(const char *text)
         ks_campaign_load_with(test_write(folder, "c.yaml", text), false, expand, &err);
     if (!campaign)
         return test_format("%s", err.text);
-    for (size_t i = 0; i < campaign->sweeps->shape_count; i++)
-        found = test_format("%s%s", found, campaign->sweeps->shapes[i].json);
+    for (size_t i = 0; i < campaign->sweeps->shape_count; i++) {
+        const struct ks_sweep_shape *shape = &campaign->sweeps->shapes[i];
+
+        found =
+            test_format(shape->weight == 1 ? "%s%s" : "%s%s*%g", found, shape->json, shape->weight);
+    }
     for (guint i = 0; i < gathered->len; i++)
         found = test_format("%s %s", found, (char *)gathered->pdata[i]);
     return found;
@@ -74,8 +79,8 @@ static void test_a_model_feeds_products_and_attention(void **state)
 {
     const char *found = load("family: gemm\nshapes: {model: config.json, tp: 2, tokens: [5]}");
 
-    assert_true(
-        g_str_has_prefix(found, MNK(5, 96, 64) MNK(5, 64, 32) MNK(5, 128, 64) MNK(5, 64, 64) " "));
+    assert_true(g_str_has_prefix(
+        found, MNK(5, 96, 64) "*2" MNK(5, 64, 32) "*2" MNK(5, 128, 64) "*2" MNK(5, 64, 64) "*2 "));
     assert_contains(found, "(it is attention)");
     assert_contains(load("family: ck-fmha\ndtype: bf16\nshapes: {model: config.json, tokens: 512}"),
                     "{\"batch\":1,\"heads_q\":2,\"heads_k\":2,\"seqlen_q\":512,\"seqlen_k\":512,"
@@ -87,11 +92,19 @@ static void test_a_model_feeds_products_and_attention(void **state)
         "\"hdim_q\":32,\"hdim_v\":32,");
 }
 
+static void test_calls_become_weights_times_the_entry_s_own(void **state)
+{
+    assert_string_equal(
+        load("family: gemm\nshapes: [{file: calls.csv, weight: 0.5}, {file: plain.csv}]"),
+        MNK(1, 2, 3) "*6" MNK(4, 5, 6) "*1.5");
+}
+
 static void test_mistakes_name_the_entry(void **state)
 {
     static const char *const cases[][2] = {
         {"{file: gone.csv}", "c.yaml:2: cannot read "},
         {"{model: config.json, token: 1}", "c.yaml:2: unknown key 'token'"},
+        {"{file: plain.csv, weight: -1}", "c.yaml:2: a weight must be"},
         {"{grid: grid.yaml}", "c.yaml:2: a grid needs 'kernel_type'"},
         {"{grid: grid.yaml, kernel_type: Other}", "needs 'dims'"},
         {"{grid: grid.yaml, kernel_type: Other, dims: {m: 'inputs[3][0]'}}", "in 'inputs[3][0]'"},
@@ -108,6 +121,7 @@ int main(void)
         cmocka_unit_test(test_sources_stand_among_shapes),
         cmocka_unit_test(test_other_types_are_left_out_with_a_notice),
         cmocka_unit_test(test_a_model_feeds_products_and_attention),
+        cmocka_unit_test(test_calls_become_weights_times_the_entry_s_own),
         cmocka_unit_test(test_mistakes_name_the_entry),
     };
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "generator/extends.h"
 #include "generator/origin.h"
 #include "generator/schema.h"
 #include "generator/sweep.h"
@@ -20,6 +21,7 @@ struct maker {
     struct ks_doc *doc;
     const struct ks_node *written, *family; /* the built-in file, as it is and in normal form */
     struct ks_node *choices;                /* from the family's options to the model's values */
+    GPtrArray *bases;                       /* the paths of the built-in files that it extends */
     struct ks_sweep sweep;
     struct ks_folder *folder;
 };
@@ -231,23 +233,35 @@ static GBytes *family_text(const struct maker *maker, const char *path)
     return g_string_free_to_bytes(yaml);
 }
 
+static void add_file(struct maker *maker, char *path, const void *data, size_t size)
+{
+    g_hash_table_insert(maker->folder->files, path, g_bytes_new(data, size));
+}
+
+/* All files keep their places among the built-in ones, so that "../common/x.h" is still found. */
 static void add_files(struct maker *maker, const char *path)
 {
     g_autofree char *name =
         g_strdup_printf("kernel_%s_%zu", maker->type->name, maker->hotspot->rank);
     g_autofree char *own_folder = g_strconcat(maker->type->family, "/", NULL);
-    struct ks_folder *folder = maker->folder;
-    bool is_nested = false; /* sources that include "../common/x.h" keep their place beside it */
+    const struct ks_spec *spec = &maker->sweep.spec;
+    const char *root = own_folder; /* what the sources' paths start from */
 
-    for (size_t i = 0; i < maker->sweep.spec.file_count; i++) {
-        const struct ks_file *file = &maker->sweep.spec.files[i];
+    for (size_t i = 0; i < spec->file_count; i++)
+        if (g_str_has_prefix(spec->files[i].path, own_folder))
+            root = "";
+    for (const struct ks_file *file = spec->files; file < spec->files + spec->file_count; file++)
+        add_file(maker, g_build_filename(name, root, file->path, NULL), file->content.data,
+                 file->content.size);
+    for (guint i = 0; i < maker->bases->len; i++) {
+        g_autofree char *base = g_canonicalize_filename(strchr(maker->bases->pdata[i], '/'), NULL);
+        const char *text = ks_embedded_find(base + 1);
 
-        is_nested |= g_str_has_prefix(file->path, own_folder);
-        g_hash_table_insert(folder->files, g_build_filename(name, file->path, NULL),
-                            g_bytes_new(file->content.data, file->content.size));
+        add_file(maker, g_build_filename(name, base, NULL), text, strlen(text));
     }
-    folder->family_path = g_build_filename(name, is_nested ? path : FAMILY_FILE, NULL);
-    g_hash_table_insert(folder->files, g_strdup(folder->family_path), family_text(maker, path));
+    maker->folder->family_path = g_build_filename(name, path, NULL);
+    g_hash_table_insert(maker->folder->files, g_strdup(maker->folder->family_path),
+                        family_text(maker, path));
 }
 
 static int make(struct maker *maker, bool has_test_sizes, struct ks_error *err)
@@ -256,7 +270,7 @@ static int make(struct maker *maker, bool has_test_sizes, struct ks_error *err)
     const struct ks_node *choices;
 
     if (!(maker->written = ks_origin_built_in(maker->doc, path, err)) ||
-        !(maker->family = ks_schema_family(maker->doc, maker->written, err)))
+        !(maker->family = ks_extends_resolve(maker->doc, maker->written, maker->bases, err)))
         return -1;
     maker->choices = ks_doc_node(maker->doc, maker->written, KS_NODE_MAP);
     if (choose_options(maker, err) < 0 ||
@@ -274,7 +288,9 @@ struct ks_folder *ks_folder_make(const struct ks_profile *profile, const struct 
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
     g_autoptr(ks_folder) folder = g_new0(struct ks_folder, 1);
-    struct maker maker = {profile, hotspot, hotspot->operation.type, doc, .folder = folder};
+    g_autoptr(GPtrArray) bases = g_ptr_array_new();
+    struct maker maker = {profile, hotspot,        hotspot->operation.type,
+                          doc,     .bases = bases, .folder = folder};
 
     folder->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);

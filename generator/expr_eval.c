@@ -1,31 +1,13 @@
 /* expr_eval.c - the evaluator, and the integer arithmetic in which walking a space spends its time.
  */
-#include <math.h>
-
 #include "generator/expr_tree.h"
+#include "kernels/dispatch/division.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
 static struct ks_value checked(bool overflowed, const int64_t *result, struct ks_frame *frame)
 {
     return overflowed ? ks_fault(frame, KS_FAULT_OVERFLOW) : ks_value_int(*result);
-}
-
-static uint64_t magnitude(int64_t integer)
-{
-    return integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-}
-
-/* Rounded once, even where the operands have more digits than a double. */
-static double divide_exactly(int64_t a, int64_t b)
-{
-    if (a == 0 || (magnitude(a) | magnitude(b)) >> 53 == 0)
-        return (double)a / (double)b;
-
-    int shift = 64 + __builtin_clzll(magnitude(a));
-    unsigned __int128 scaled = (unsigned __int128)magnitude(a) << shift;
-    unsigned __int128 quotient = (scaled / magnitude(b)) | (scaled % magnitude(b) != 0);
-    return ldexp((a < 0) == (b < 0) ? (double)quotient : -(double)quotient, -shift);
 }
 
 INLINE struct ks_value divide(enum ks_op op, int64_t a, int64_t b, struct ks_frame *frame)
@@ -35,16 +17,13 @@ INLINE struct ks_value divide(enum ks_op op, int64_t a, int64_t b, struct ks_fra
     if (b == 0)
         return ks_fault(frame, "division by zero");
     if (op == KS_OP_DIVIDE)
-        return ks_value_float(divide_exactly(a, b));
+        return ks_value_float(ks_divide_exactly(a, b));
     /* The processor traps on INT64_MIN / -1, even for the remainder. */
     if (b == -1)
         return checked(op != KS_OP_MODULO && __builtin_sub_overflow(0, a, &negated), &negated,
                        frame);
 
-    int64_t quotient = a / b, remainder = a % b;
-    bool rounded_up = remainder != 0 && (remainder < 0) != (b < 0);
-    return ks_value_int(op == KS_OP_MODULO ? remainder + (rounded_up ? b : 0)
-                                           : quotient - rounded_up);
+    return ks_value_int(op == KS_OP_MODULO ? ks_modulo(a, b) : ks_floor_divide(a, b));
 }
 
 static struct ks_value power(int64_t base, int64_t exponent, struct ks_frame *frame)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generator/expr_tree.h"
+#include "kernels/dispatch/division.h"
 
 /* A long double holds every double and every 64-bit integer, so comparisons are exact. */
 static long double exactly(struct ks_value number)
@@ -94,16 +95,7 @@ static struct ks_value divide(enum ks_op op, double a, double b, struct ks_frame
         return ks_fault(frame, "division by zero");
     if (op == KS_OP_DIVIDE)
         return ks_value_float(a / b);
-
-    double remainder = fmod(a, b);
-    bool rounded_up = remainder != 0 && (remainder < 0) != (b < 0);
-    if (op == KS_OP_MODULO)
-        return ks_value_float(rounded_up ? remainder + b : copysign(remainder, b));
-
-    /* This is whole but for rounding, which floor(a / b) would let through: 1 // 0.1 is 9. */
-    double quotient = (a - remainder) / b - rounded_up;
-    double whole = floor(quotient);
-    return ks_value_float(quotient == 0 ? copysign(0, a / b) : whole + (quotient - whole > 0.5));
+    return ks_value_float(op == KS_OP_MODULO ? ks_real_modulo(a, b) : ks_real_floor_divide(a, b));
 }
 
 static struct ks_value power(double base, double exponent, struct ks_frame *frame)

@@ -11,6 +11,13 @@ bool ks_target_is_sm90_or_later(const struct ks_target *target)
            strtol(target->processor + strlen("sm_"), NULL, 10) >= 90;
 }
 
+struct ks_launch_limits ks_launch_limits_of(const struct ks_target *target)
+{
+    return (struct ks_launch_limits){target->has_exact_limits ? target->max_shared_bytes
+                                                              : INT64_MAX,
+                                     ks_target_is_sm90_or_later(target)};
+}
+
 static int compile_axes(struct ks_scope *scope, const struct ks_node *launch, const char *key,
                         const struct ks_expr *axes[3], struct ks_error *err)
 {
@@ -124,27 +131,6 @@ int ks_launches_eval(const struct ks_launch_rules *rules, struct ks_variables va
     return 0;
 }
 
-static double product(const int64_t sizes[3])
-{
-    return (double)sizes[0] * (double)sizes[1] * (double)sizes[2];
-}
-
-static const char *broken_limit(const struct ks_launch *launch, const struct ks_target *target)
-{
-    if (product(launch->block) > KS_MAX_BLOCK_THREADS)
-        return "that a block has at most " G_STRINGIFY(KS_MAX_BLOCK_THREADS) " threads";
-    if (target->has_exact_limits && launch->shared_bytes > target->max_shared_bytes)
-        return "that a block's shared memory fits the device";
-    if (product(launch->cluster) > 1 && !ks_target_is_sm90_or_later(target))
-        return "that clusters need CUDA and sm_90 or later";
-    if (product(launch->cluster) > KS_MAX_CLUSTER_BLOCKS)
-        return "that a cluster has at most " G_STRINGIFY(KS_MAX_CLUSTER_BLOCKS) " blocks";
-    for (int axis = 0; axis < 3; axis++)
-        if (launch->grid[axis] % launch->cluster[axis])
-            return "that a grid is made of whole clusters";
-    return NULL;
-}
-
 const char *ks_launches_broken_limit(const struct ks_launch_rules *rules,
                                      struct ks_variables variables, const struct ks_target *target)
 {
@@ -154,7 +140,7 @@ const char *ks_launches_broken_limit(const struct ks_launch_rules *rules,
         struct ks_launch launch;
 
         eval_rule(&rules->rules[i], variables, target, &launch, NULL);
-        limit = broken_limit(&launch, target);
+        limit = ks_launch_broken_limit(&launch, ks_launch_limits_of(target));
     }
     return limit;
 }

@@ -19,6 +19,8 @@ struct ks_launch_rules {
 /* Whether it has clusters, tensor maps and overlapping launches. */
 bool ks_target_is_sm90_or_later(const struct ks_target *target);
 
+struct ks_launch_limits ks_launch_limits_of(const struct ks_target *target);
+
 /* `node` is in normal form (schema.h). */
 int ks_launches_compile(struct ks_scope *scope, const struct ks_node *node,
                         const struct ks_target *target, struct ks_launch_rules *rules,

@@ -3,14 +3,7 @@
 #define KS_PROBLEM_H
 #include "generator/family.h"
 #include "generator/type.h"
-
-#define KS_MAX_ARGUMENTS 64
-#define KS_MAX_RANK 8
-#define KS_MAX_MAP_RANK 5
-#define KS_MAP_BYTES 128
-#define KS_MAX_LAUNCHES 8
-#define KS_MAX_CLUSTER_BLOCKS 16
-#define KS_PORTABLE_CLUSTER_BLOCKS 8 /* a kernel must be allowed more, by an attribute */
+#include "kernels/dispatch/launch.h"
 
 struct ks_problem;
 
@@ -43,13 +36,6 @@ const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err);
 
-enum ks_role { KS_SCALAR, KS_TENSOR_MAP, KS_IN, KS_OUT, KS_INOUT, KS_SCRATCH };
-
-static inline bool ks_role_is_buffer(enum ks_role role)
-{
-    return role != KS_SCALAR && role != KS_TENSOR_MAP;
-}
-
 enum ks_fill_kind {
     KS_FILL_NONE,    /* `out`, and `scratch` without a fill */
     KS_FILL_UNIFORM, /* from min to max; a constant has them equal */
@@ -67,15 +53,6 @@ struct ks_signature {
 /* Of the arguments that are passed to the entry. */
 const struct ks_signature *ks_family_signature(const struct ks_family *family, size_t *count);
 
-/* Axes are outermost first, and amounts are in elements. */
-struct ks_tensor_map {
-    size_t of;    /* the buffer's position among the call's arguments */
-    int64_t rank; /* 0 where the map is not used: KS_MAP_BYTES of zeros are passed */
-    int64_t sizes[KS_MAX_MAP_RANK], strides[KS_MAX_MAP_RANK], box[KS_MAX_MAP_RANK];
-    int64_t offset;
-    int64_t swizzle_bytes, l2_promotion_bytes; /* or 0 */
-};
-
 struct ks_argument {
     struct ks_signature signature;
     /* A scalar, stored as its own type at the start of these bytes. Out of range is an error. */
@@ -92,13 +69,6 @@ struct ks_argument {
     const char *symbol; /* a module's variable that gets a copy of it, or NULL */
     bool is_withheld;   /* from the entry, which has no parameter for it */
     struct ks_tensor_map map;
-};
-
-struct ks_launch {
-    size_t kernel;                         /* 0 for the entry, and from 1 on, those under `then` */
-    int64_t grid[3], block[3], cluster[3]; /* each at least 1 */
-    int64_t shared_bytes;
-    bool overlap; /* never where the target lacks it */
 };
 
 /* Only scalars, scratch sizes, tensor maps and launches differ between the calls of one problem. */

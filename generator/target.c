@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "kernels/dispatch/host.h"
+
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
 
@@ -53,23 +55,6 @@ int ks_backend_find(const char *name)
     return -1;
 }
 
-static const char *host_arch(void)
-{
-#if defined(__x86_64__)
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2"))
-        return "x86-64";
-    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
-        return "x86-64-v3";
-    return "x86-64-v4";
-#elif defined(__aarch64__)
-    return "aarch64";
-#else
-    return "generic";
-#endif
-}
-
 static const struct hardware *find_hardware(const char *arch)
 {
     for (const struct hardware *row = hardware; row < hardware + G_N_ELEMENTS(hardware); row++) {
@@ -85,7 +70,7 @@ static const struct hardware *find_hardware(const char *arch)
 int ks_target_parse(const char *arch, struct ks_target *target, struct ks_error *err)
 {
     g_autofree char *lower = g_ascii_strdown(arch, -1);
-    const char *name = strcmp(lower, "cpu") == 0     ? host_arch()
+    const char *name = strcmp(lower, "cpu") == 0     ? ks_host_arch()
                        : strcmp(lower, "sm_90") == 0 ? "sm_90a"
                                                      : lower;
     const struct hardware *row = strlen(name) < sizeof target->arch ? find_hardware(name) : NULL;

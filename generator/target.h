@@ -6,8 +6,6 @@
 
 #include "util/error.h"
 
-#define KS_MAX_BLOCK_THREADS 1024 /* on every GPU */
-
 enum ks_backend { KS_BACKEND_CPU, KS_BACKEND_CUDA, KS_BACKEND_HIP, KS_BACKEND_COUNT };
 
 const char *ks_backend_name(enum ks_backend backend);

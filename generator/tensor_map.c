@@ -4,12 +4,6 @@
 #include "generator/schema.h"
 #include "util/intern.h"
 
-/* From the description of cuTensorMapEncodeTiled. */
-#define ALIGNMENT 16
-#define MAX_BOX 256
-#define MAX_SIZE (INT64_C(1) << 32)
-#define STRIDE_BOUND_BYTES (INT64_C(1) << 40)
-
 static int compile_axes(struct ks_scope *scope, const struct ks_node *list, int rank,
                         const struct ks_expr **axes, struct ks_error *err)
 {
@@ -87,10 +81,8 @@ static int eval_layout(const struct ks_map_rule *rule, struct ks_variables varia
             return -1;
         if (__builtin_mul_overflow(dense, map->sizes[i], &dense))
             dense = INT64_MAX;
-        /* Such a stride is never taken, yet the encoder judges it. */
-        if (map->sizes[i] == 1)
-            map->strides[i] = i == rule->rank - 1 ? 1 : ALIGNMENT;
     }
+    ks_map_settle_strides(map);
     return 0;
 }
 
@@ -111,33 +103,6 @@ int ks_map_eval(const struct ks_map_rule *rule, struct ks_variables variables,
                      err);
 }
 
-static const char *broken_rule(const struct ks_tensor_map *map, const struct ks_argument *buffer)
-{
-    int64_t bytes = buffer->signature.type->format.bytes, per_alignment = ALIGNMENT / bytes;
-    int64_t last = map->rank - 1;
-    double reach = (double)map->offset;
-
-    for (int i = 0; i <= last; i++) {
-        if (map->sizes[i] < 1 || map->sizes[i] > MAX_SIZE)
-            return "has sizes from 1 to 2^32";
-        if (map->box[i] < 1 || map->box[i] > MAX_BOX)
-            return "has a box with sizes from 1 to " G_STRINGIFY(MAX_BOX);
-        reach += (double)(map->sizes[i] - 1) * (double)map->strides[i];
-    }
-    if (map->strides[last] != 1)
-        return "has a last stride of 1";
-    for (int i = 0; i < last; i++)
-        if (map->strides[i] % per_alignment || map->strides[i] >= STRIDE_BOUND_BYTES / bytes)
-            return "has outer strides that are multiples of 16 bytes, and under 2^40";
-    if (map->offset % per_alignment)
-        return "has an offset that is a multiple of 16 bytes";
-    if (map->box[last] % per_alignment)
-        return "has a box whose rows are a multiple of 16 bytes";
-    if (map->swizzle_bytes && map->box[last] * bytes > map->swizzle_bytes)
-        return "has a box whose rows fit its swizzle";
-    return reach < (double)buffer->extent ? NULL : "lies within its buffer";
-}
-
 const char *ks_map_broken_limit(const char *name, const struct ks_tensor_map *map,
                                 const struct ks_argument *buffer, const struct ks_target *target)
 {
@@ -146,7 +111,8 @@ const char *ks_map_broken_limit(const char *name, const struct ks_tensor_map *ma
     if (!ks_target_is_sm90_or_later(target))
         return "that tensor maps need CUDA and sm_90 or later";
 
-    const char *rule = broken_rule(map, buffer);
+    const char *rule =
+        ks_map_broken_rule(map, buffer->signature.type->format.bytes, buffer->extent);
     g_autofree char *limit = rule ? g_strdup_printf("that the map %s %s", name, rule) : NULL;
     return rule ? ks_intern(limit) : NULL;
 }

@@ -2,15 +2,8 @@
 #ifndef KS_DRIVER_H
 #define KS_DRIVER_H
 #include "generator/target.h"
+#include "kernels/dispatch/launchers.h"
 #include "proto/message.h"
-
-/* Result codes that the two share. */
-enum {
-    KS_GPU_INVALID_VALUE = 1,
-    KS_GPU_OUT_OF_MEMORY = 2,
-    KS_GPU_NO_DEVICE = 100,
-    KS_GPU_NOT_SUPPORTED = 801
-};
 
 /* What differs, beside the functions' names. */
 struct ks_dialect {
@@ -20,22 +13,6 @@ struct ks_dialect {
     unsigned event_flags; /* for an event that is only timed */
     unsigned host_flags;  /* for host memory that a running kernel sees change */
 };
-
-/* CUlaunchAttribute and CUlaunchConfig. */
-struct ks_cuda_attribute {
-    int id;
-    _Alignas(8) unsigned value[16];
-};
-
-struct ks_cuda_launch {
-    unsigned grid[3], block[3], shared_bytes;
-    void *stream;
-    struct ks_cuda_attribute *attributes;
-    unsigned attribute_count;
-};
-
-enum { KS_CUDA_LAUNCH_CLUSTER = 4, KS_CUDA_LAUNCH_OVERLAP = 6 };
-enum { KS_CUDA_FUNCTION_MAX_DYNAMIC_SHARED = 8, KS_CUDA_FUNCTION_LARGE_CLUSTERS = 14 };
 
 /* Handles and device addresses are pointers. A function that one API lacks is NULL there. */
 struct ks_driver {
@@ -66,15 +43,7 @@ struct ks_driver {
     int (*module_function)(void **function, void *module, const char *name);
     int (*module_global)(void **address, size_t *bytes, void *module, const char *name);
     int (*function_set)(void *function, int attribute, int value); /* CUDA */
-    int (*launch)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                  void *stream, void **arguments, void **extra);
-    /* These two are also NULL in a driver from before CUDA 12. */
-    int (*launch_with)(const struct ks_cuda_launch *launch, void *function, void **arguments,
-                       void **extra);
-    int (*encode_map)(void *map, int type, uint32_t rank, void *data, const uint64_t *sizes,
-                      const uint64_t *stride_bytes, const uint32_t *box, const uint32_t *steps,
-                      int interleave, int swizzle, int l2_promotion, int fill);
+    struct ks_launchers launchers;
     int (*stream_create)(void **stream, unsigned flags);
     int (*event_create)(void **event, unsigned flags);
     int (*event_record)(void *event, void *stream);

@@ -111,8 +111,8 @@ static void gpu_queue_task(struct ks_device *device, const struct ks_task *task,
         gpu->queued[gpu->queued_count].sum = tally;
         gpu->queued[gpu->queued_count++].blocks = blocks;
     }
-    CALL(gpu, launch, gpu->run_task, blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0, device->stream,
-         arguments, NULL);
+    CALL(gpu, launchers.launch, gpu->run_task, blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0,
+         device->stream, arguments, NULL);
 }
 
 static void hold_stream(struct gpu *gpu)
@@ -120,7 +120,8 @@ static void hold_stream(struct gpu *gpu)
     const volatile long long *released = &gpu->mailbox_address->released;
     void *arguments[] = {&released, &gpu->ticket};
 
-    CALL(gpu, launch, gpu->hold_stream, 1, 1, 1, 1, 1, 1, 0, gpu->device.stream, arguments, NULL);
+    CALL(gpu, launchers.launch, gpu->hold_stream, 1, 1, 1, 1, 1, 1, 0, gpu->device.stream,
+         arguments, NULL);
 }
 
 static void gpu_load_support(struct ks_device *device, const void *image)
@@ -187,12 +188,12 @@ static void flip_and_flip_back_late(struct gpu *gpu, const struct ks_flips *flip
     void *function = NULL, *arguments[] = {(void *)flips, &released, &gpu->ticket};
 
     CALL(gpu, module_function, &function, gpu->support, "ks_flip_bits");
-    CALL(gpu, launch, function, gpu->max_blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0, gpu->device.stream,
-         arguments, NULL);
+    CALL(gpu, launchers.launch, function, gpu->max_blocks, 1, 1, KS_TASK_THREADS, 1, 1, 0,
+         gpu->device.stream, arguments, NULL);
     gpu->ticket++;
     released = &gpu->mailbox_address->released;
-    CALL(gpu, launch, function, PRODUCER_BLOCKS, 1, 1, KS_TASK_THREADS, 1, 1, 0, gpu->device.stream,
-         arguments, NULL);
+    CALL(gpu, launchers.launch, function, PRODUCER_BLOCKS, 1, 1, KS_TASK_THREADS, 1, 1, 0,
+         gpu->device.stream, arguments, NULL);
 }
 
 static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *kernel,

@@ -2,6 +2,7 @@
 #include "generator/expr.h"
 #include "generator/expr_lex.h"
 #include "generator/t1_private.h"
+#include "kernels/dispatch/launch.h"
 
 /* Returns the token's new text, for g_free, or NULL to keep it. */
 typedef char *respelling(const struct ks_t1 *t1, const struct ks_token *token);

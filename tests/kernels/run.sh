@@ -3,7 +3,8 @@
 # Usage: tests/kernels/run.sh BUILD_FOLDER [WORD]
 # Each NAME_test.cc here (with WORD in NAME) is a program that prints a line starting with "ok" or
 # "FAILED" for each case. If there is a table NAME_test.txt, the program is built for each of its
-# rows, with the macros that its first line names.
+# rows, with the macros that its first line names. A column `folder` names a folder of kernels/ to
+# search for headers.
 # CXX must know _Float16: g++ 12 (13 on AArch64) or clang++ 15.
 set -eu
 
@@ -13,7 +14,8 @@ passed=0
 failed=0
 
 compile() {
-    "${CXX:-c++}" -std=gnu++14 -O1 -fno-strict-aliasing -Wall -Wextra -Wno-unknown-pragmas "$@"
+    "${CXX:-c++}" -std=gnu++14 -O1 -fno-strict-aliasing -Wall -Wextra -Wno-unknown-pragmas \
+        -iprefix "$here/../../kernels/" "$@"
 }
 
 # Builds and runs one program, and counts its "ok" and "FAILED" lines.
@@ -33,7 +35,11 @@ check() {
 flags_of() {
     awk '/^#/ || !NF { next }
         !count { count = split($0, names); next }
-        { for (i = 1; i <= count; i++) printf "-D%s=%s%s", names[i], $i, i < count ? " " : "\n" }' "$1"
+        {
+            for (i = 1; i <= count; i++)
+                printf "%s%s ", names[i] == "folder" ? "-iwithprefix " : "-D" names[i] "=", $i
+            print ""
+        }' "$1"
 }
 
 mkdir -p "$out"

@@ -1,0 +1,69 @@
+/* rotary_embedding_test.cc - one instance, emulated as on AMD, against its reference. */
+#include "emulator.h"
+
+#include "../../kernels/rotary_embedding/reference.h"
+#include "../../kernels/rotary_embedding/rotary_embedding.cu"
+
+#include "row_operands.h"
+
+namespace
+{
+
+const struct Case {
+    const char *name;
+    int planes, seq_len, head_dim;
+    int slack; /* Elements after x; one makes its start unaligned. */
+} cases[] = {
+    {"one element", 1, 1, 1, 0},
+    {"whole runs", 8, 9, 64, 0},
+    {"a last group of planes", 5, 3, 32, 0},
+    {"no whole runs", 3, 7, 18, 0},
+    {"an odd head", 3, 5, 37, 0},
+    {"an unaligned x", 2, 3, 32, 1},
+};
+
+bool is_right(const Case &shape)
+{
+    const size_t count = shape.planes * shape.seq_len * shape.head_dim;
+    const size_t angles = shape.seq_len * (shape.head_dim / 2);
+    const unsigned threads =
+        cdiv(shape.planes, thread_planes) * shape.seq_len * cdiv(shape.head_dim, 2 * thread_pairs);
+    Buffer<Element> found(count), expected(count), x(count, shape.slack), cos(angles), sin(angles);
+
+    fill_uniform(x);
+    fill_uniform(cos);
+    fill_uniform(sin);
+    for (size_t at = 0; at < count; at++)
+        expected.data[at] = turned(x.data, cos.data, sin.data, at, shape.seq_len, shape.head_dim);
+    emulate_grid(cdiv(threads, 64), 64, false, [&] {
+        rotary_embedding(found.data, x.data, cos.data, sin.data, shape.planes, shape.seq_len,
+                         shape.head_dim);
+    });
+    return agree(found, expected, 3e-7f);
+}
+
+/* The pair (1, 2) turned by a quarter is (-2, 1), and the pair (3, 4) by a half is (-3, -4). */
+bool the_reference_turns_anticlockwise()
+{
+    const int order[] = {0, is_interleaved ? 1 : 2, is_interleaved ? 2 : 1, 3};
+    const float results[] = {-2, 1, -3, -4};
+    const Element cos[] = {to_element(0), to_element(-1)}, sin[] = {to_element(1), to_element(0)};
+    Element x[4];
+    bool holds = true;
+
+    for (int i = 0; i < 4; i++)
+        x[order[i]] = to_element(i + 1);
+    for (int i = 0; i < 4; i++)
+        holds &= widen(turned(x, cos, sin, order[i], 1, 4)) == results[i];
+    return holds;
+}
+
+} // namespace
+
+int main()
+{
+    for (const Case &shape : cases)
+        printf("%s %s\n", is_right(shape) ? "ok" : "FAILED", shape.name);
+    printf("%s the direction\n", the_reference_turns_anticlockwise() ? "ok" : "FAILED");
+    return 0;
+}

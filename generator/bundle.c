@@ -229,6 +229,15 @@ static const struct ks_node *take_argument(struct bundle *bundle, const struct k
     return copy;
 }
 
+static int take_section(struct bundle *bundle, struct ks_node *section);
+
+static const struct ks_node *take_baseline(struct bundle *bundle, const struct ks_node *baseline)
+{
+    struct ks_node *copy = ks_doc_copy(bundle->doc, baseline);
+
+    return take_section(bundle, copy) < 0 ? NULL : copy;
+}
+
 static int take_section(struct bundle *bundle, struct ks_node *section)
 {
     if (take_key(bundle, section, "source", take_file) < 0 ||
@@ -236,7 +245,8 @@ static int take_section(struct bundle *bundle, struct ks_node *section)
         take_key(bundle, section, "files", take_file) < 0 ||
         take_key(bundle, section, "include", take_folder) < 0 ||
         take_key(bundle, section, "compiler", take_compiler) < 0 ||
-        take_key(bundle, section, "arguments", take_argument) < 0)
+        take_key(bundle, section, "arguments", take_argument) < 0 ||
+        take_key(bundle, section, "baselines", take_baseline) < 0)
         return -1;
     return take_key(bundle, section, "reference", take_reference);
 }

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "generator/family_private.h"
+#include "generator/baseline.h"
 #include "generator/parameter.h"
 #include "generator/schema.h"
 
@@ -55,7 +55,7 @@ static int take_file(struct ks_family *family, const struct ks_spec *spec,
     return ks_node_fail(given->file, err, "the bundle lacks the file '%.300s'", given->file->text);
 }
 
-int ks_family_take_data(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err)
+static int take_files(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err)
 {
     for (size_t i = 0; i < family->argument_count; i++) {
         for (int which = 0; which < KS_GIVEN_COUNT; which++) {
@@ -66,6 +66,23 @@ int ks_family_take_data(struct ks_family *family, const struct ks_spec *spec, st
         }
     }
     return 0;
+}
+
+int ks_family_complete(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err)
+{
+    const struct ks_node *list = ks_node_get(family->section, "baselines");
+    struct ks_family_facts *facts = &family->facts;
+
+    for (size_t i = 0; i < MIN(ks_node_count(list), KS_MAX_BASELINES); i++) {
+        struct ks_family *baseline = ks_baseline_compile(family, list->items[i], err);
+
+        if (!baseline)
+            return -1;
+        facts->baselines[facts->baseline_count++] = baseline;
+        if (take_files(baseline, spec, err) < 0)
+            return -1;
+    }
+    return take_files(family, spec, err);
 }
 
 struct ks_family *ks_family_open(const struct ks_spec *spec, const struct ks_target *target,
@@ -79,8 +96,11 @@ struct ks_family *ks_family_open(const struct ks_spec *spec, const struct ks_tar
         definition ? ks_family_compile(definition, target, NULL, err) : NULL;
 
     if (!family || check_paths(spec, &family->facts.recipe, err) < 0 ||
-        ks_family_take_data(family, spec, err) < 0)
+        ks_family_complete(family, spec, err) < 0)
         return NULL;
+    for (size_t i = 0; i < family->facts.baseline_count; i++)
+        if (check_paths(spec, &family->facts.baselines[i]->facts.recipe, err) < 0)
+            return NULL;
     family->spec_doc = g_steal_pointer(&doc);
     return g_steal_pointer(&family);
 }
@@ -89,10 +109,13 @@ void ks_family_destroy(struct ks_family *family)
 {
     if (!family)
         return;
+    for (size_t i = 0; i < family->facts.baseline_count; i++)
+        ks_family_destroy((struct ks_family *)family->facts.baselines[i]);
     g_ptr_array_unref(family->shape_constraints);
     ks_space_destroy(family->space);
     ks_scope_destroy(family->scope);
     ks_doc_destroy(family->doc);
+    ks_doc_destroy(family->section_doc);
     ks_doc_destroy(family->spec_doc);
     g_free(family);
 }
@@ -111,6 +134,19 @@ const struct ks_signature *ks_family_signature(const struct ks_family *family, s
 {
     *count = family->signature_count;
     return family->signatures;
+}
+
+const struct ks_family *ks_family_resolve(const struct ks_family *family, int64_t *index)
+{
+    if (!ks_is_baseline(*index) || ks_baseline_place(*index) >= family->facts.baseline_count)
+        return family;
+
+    size_t place = ks_baseline_place(*index);
+    int64_t variant = ks_baseline_index(place, 0) - *index;
+    if (variant >= ks_space_size(family->facts.baselines[place]->space))
+        return family;
+    *index = variant;
+    return family->facts.baselines[place];
 }
 
 static int check_index(const struct ks_family *family, int64_t index, struct ks_error *err)
@@ -169,8 +205,9 @@ void ks_family_instance_name(const struct ks_family *family, int64_t instance, G
 {
     struct ks_value values[KS_MAX_PARAMETERS];
     size_t count;
-    const struct ks_parameter *parameters = ks_space_parameters(family->space, &count);
 
+    family = ks_family_resolve(family, &instance);
+    const struct ks_parameter *parameters = ks_space_parameters(family->space, &count);
     ks_space_values(family->space, instance, values);
 
     const struct ks_expr *own = family->instance_name;
@@ -179,7 +216,8 @@ void ks_family_instance_name(const struct ks_family *family, int64_t instance, G
         own = NULL;
     ks_value_append(text, own ? name : ks_value_string(family->facts.name));
     for (size_t i = 0; i < count; i++) {
-        if (own && (parameters[i].count == 1 || ks_expr_uses(own).parameters >> i & 1))
+        if (((own || family->is_baseline) && parameters[i].count == 1) ||
+            (own && ks_expr_uses(own).parameters >> i & 1))
             continue;
         g_string_append_printf(text, "_%s", parameters[i].name);
         ks_value_append(text, values[i]);

@@ -31,7 +31,8 @@ struct ks_recipe {
     /* The kernels under `then`; each list ends with NULL. */
     const char *const *later_entries, *const *reference_later_entries;
     bool is_library;
-    const char *compiler;       /* or NULL for the default */
+    bool is_foreign;      /* a baseline's, which does not share the family's compiler and flags */
+    const char *compiler; /* or NULL for the default */
     const char *const *flags;   /* NULL-terminated */
     const char *const *include; /* NULL-terminated: absolute, or relative to the bundle's root */
     const char *prelude;        /* or NULL */
@@ -44,10 +45,16 @@ struct ks_family_facts {
     size_t option_count;
     struct ks_recipe recipe;
     bool warm_cache;
+    const struct ks_family *baselines[KS_MAX_BASELINES]; /* whose instances are their variants */
+    size_t baseline_count;
 };
 
 const struct ks_family_facts *ks_family_facts(const struct ks_family *family);
 const struct ks_space *ks_family_space(const struct ks_family *family);
+
+/* For the index of one of its baselines' variants: that baseline, with `index` changed to the
+ * variant's own. Otherwise `family`. */
+const struct ks_family *ks_family_resolve(const struct ks_family *family, int64_t *index);
 
 /* The instance whose macros and launch a unit has: for KS_UNIT_REFERENCE the space's first, and
  * for an instance itself. Fails if the space is empty. */
@@ -60,6 +67,6 @@ int ks_family_macros(const struct ks_family *family, int64_t instance, GString *
 
 /* Append the instance's name: the family's, then each parameter's value, joined by "_" as in
  * scale_unroll4_chunk128. After an `instance_name` come only the parameters that it leaves out and
- * that vary. */
+ * that vary. A baseline's variant has the baseline's name, and its parameters that vary. */
 void ks_family_instance_name(const struct ks_family *family, int64_t instance, GString *text);
 #endif

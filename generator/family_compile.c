@@ -289,30 +289,45 @@ static int compile_section(struct build *build, const struct ks_node *definition
                                                                            : compile_space(build);
 }
 
-struct ks_family *ks_family_compile(const struct ks_node *definition,
-                                    const struct ks_target *target, const struct ks_node *shapes,
-                                    struct ks_error *err)
+struct ks_family *ks_family_compile_section(const struct ks_node *definition,
+                                            const struct ks_node *section,
+                                            const struct ks_target *target,
+                                            const struct ks_node *shapes, struct ks_error *err)
 {
     g_autoptr(ks_family) family = g_new0(struct ks_family, 1);
-    const char *backend = ks_backend_name(target->backend);
-    g_autofree char *what = g_strdup_printf("for the back end %s, the family", backend);
-    struct ks_node *section;
+    g_autofree char *what =
+        g_strdup_printf("for the back end %s, the family", ks_backend_name(target->backend));
+    struct build build = {.family = family, .section = section, .what = what, .err = err};
 
+    family->definition = definition;
+    family->section = section;
     family->doc = ks_doc_create();
     family->scope = ks_scope_create();
     family->shape_constraints = g_ptr_array_new();
     family->shapes = shapes;
     family->facts.target = *target;
     family->facts.name = text_of(definition, "name");
+    return compile_section(&build, definition) < 0 ? NULL : g_steal_pointer(&family);
+}
+
+struct ks_family *ks_family_compile(const struct ks_node *definition,
+                                    const struct ks_target *target, const struct ks_node *shapes,
+                                    struct ks_error *err)
+{
+    g_autoptr(ks_doc) doc = ks_doc_create();
+    struct ks_node *section;
+
     if (!ks_schema_require(definition, "name", "a family", err) ||
-        ks_section_resolve(family->doc, definition, target->backend, &section, err) < 0)
+        ks_section_resolve(doc, definition, target->backend, &section, err) < 0)
         return NULL;
     if (!section) {
         ks_node_error(definition, err, "the family '%s' has no source for the back end %s",
-                      family->facts.name, backend);
+                      text_of(definition, "name"), ks_backend_name(target->backend));
         return NULL;
     }
 
-    struct build build = {.family = family, .section = section, .what = what, .err = err};
-    return compile_section(&build, definition) < 0 ? NULL : g_steal_pointer(&family);
+    struct ks_family *family = ks_family_compile_section(definition, section, target, shapes, err);
+    if (family)
+        family->section_doc = g_steal_pointer(&doc);
+    return family;
 }

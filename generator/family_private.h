@@ -7,7 +7,9 @@
 
 struct ks_family {
     struct ks_family_facts facts;
-    struct ks_doc *doc;
+    const struct ks_node *definition, *section;
+    bool is_baseline;
+    struct ks_doc *doc, *section_doc;
     struct ks_doc *spec_doc; /* holds the definition, unless a campaign does */
     struct ks_scope *scope;
     struct ks_space *space;
@@ -31,8 +33,15 @@ struct ks_family *ks_family_compile(const struct ks_node *definition,
                                     const struct ks_target *target, const struct ks_node *shapes,
                                     struct ks_error *err);
 
-/* Copy the files that give its arguments' values. No problem can be opened before this. */
-int ks_family_take_data(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err);
+/* Likewise, from a section that is already resolved (section.h). */
+struct ks_family *ks_family_compile_section(const struct ks_node *definition,
+                                            const struct ks_node *section,
+                                            const struct ks_target *target,
+                                            const struct ks_node *shapes, struct ks_error *err);
+
+/* Copy the files that give its arguments' values, and compile its baselines. No problem can be
+ * opened before this. */
+int ks_family_complete(struct ks_family *family, const struct ks_spec *spec, struct ks_error *err);
 
 /* Define the target's facts, the options, the dimensions and the formulas of `section`. */
 int ks_family_define_names(struct ks_family *family, const struct ks_node *definition,

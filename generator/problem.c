@@ -10,7 +10,8 @@ struct ks_problem {
     struct ks_setting dims[KS_MAX_DIMS];
     struct ks_value inputs[KS_SLOT_DIMS + KS_MAX_DIMS];
     char *label;
-    struct ks_argument arguments[]; /* those that do not vary with the instance */
+    struct ks_problem *baselines[KS_MAX_BASELINES]; /* each is made when it is first needed */
+    struct ks_argument arguments[];                 /* those that do not vary with the instance */
 };
 
 static int read_shape(struct ks_problem *problem, const char *shape, struct ks_error *err)
@@ -96,29 +97,67 @@ static int eval_figures(struct ks_problem *problem, struct ks_error *err)
     return 0;
 }
 
-struct ks_problem *ks_problem_open(const struct ks_family *family, const char *shape, int64_t units,
-                                   struct ks_error *err)
+static struct ks_problem *allocate(const struct ks_family *family)
 {
-    g_autoptr(ks_problem) problem =
+    struct ks_problem *problem =
         g_malloc0(sizeof *problem + family->argument_count * sizeof problem->arguments[0]);
-    struct ks_variables variables = {.inputs = problem->inputs};
 
     problem->family = family;
-    problem->inputs[KS_SLOT_UNITS] = ks_value_int(units);
-    if (read_shape(problem, shape, err) < 0)
-        return NULL;
+    return problem;
+}
+
+static int eval_fixed_arguments(struct ks_problem *problem, struct ks_error *err)
+{
+    const struct ks_family *family = problem->family;
+    struct ks_variables variables = {.inputs = problem->inputs};
+
     for (size_t i = 0; i < family->argument_count; i++)
         if (!family->arguments[i].varies &&
             ks_argument_eval(&family->arguments[i], variables, &problem->arguments[i], err) < 0)
-            return NULL;
-    return eval_figures(problem, err) < 0 ? NULL : g_steal_pointer(&problem);
+            return -1;
+    return 0;
+}
+
+struct ks_problem *ks_problem_open(const struct ks_family *family, const char *shape, int64_t units,
+                                   struct ks_error *err)
+{
+    g_autoptr(ks_problem) problem = allocate(family);
+
+    problem->inputs[KS_SLOT_UNITS] = ks_value_int(units);
+    if (read_shape(problem, shape, err) < 0 || eval_fixed_arguments(problem, err) < 0 ||
+        eval_figures(problem, err) < 0)
+        return NULL;
+    return g_steal_pointer(&problem);
 }
 
 void ks_problem_destroy(struct ks_problem *problem)
 {
-    if (problem)
-        g_free(problem->label);
+    if (!problem)
+        return;
+    for (size_t i = 0; i < KS_MAX_BASELINES; i++)
+        g_free(problem->baselines[i]);
+    g_free(problem->label);
     g_free(problem);
+}
+
+const struct ks_problem *ks_problem_resolve(const struct ks_problem *problem, int64_t *index,
+                                            struct ks_error *err)
+{
+    int64_t given = *index;
+    const struct ks_family *family = ks_family_resolve(problem->family, index);
+
+    if (family == problem->family)
+        return problem;
+
+    struct ks_problem **kept = (struct ks_problem **)&problem->baselines[ks_baseline_place(given)];
+    if (!*kept) {
+        *kept = allocate(family);
+        (*kept)->facts = problem->facts;
+        memcpy((*kept)->inputs, problem->inputs, sizeof problem->inputs);
+        if (eval_fixed_arguments(*kept, err) < 0)
+            g_clear_pointer(kept, g_free);
+    }
+    return *kept;
 }
 
 const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem)
@@ -161,10 +200,22 @@ static const char *broken_limit(const struct ks_problem *problem, struct ks_vari
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err)
 {
-    const GPtrArray *constraints = problem->family->shape_constraints;
     struct ks_value values[KS_MAX_PARAMETERS];
     int result = 1;
 
+    if (!(problem = ks_problem_resolve(problem, &instance, err)))
+        return -1;
+
+    /* Nothing walks a baseline's space, so its other constraints are still to be tested. */
+    const GPtrArray *constraints = problem->family->shape_constraints;
+    const struct ks_expr *broken =
+        problem->family->is_baseline ? ks_space_broken_constraint(problem->family->space, instance)
+                                     : NULL;
+    if (broken) {
+        if (constraint)
+            *constraint = ks_expr_node(broken)->text;
+        return 0;
+    }
     if ((constraints->len || problem->family->launches.count) &&
         ks_family_values(problem->family, instance, values, err) < 0)
         return -1;
@@ -206,6 +257,9 @@ static int eval_map(const struct ks_family *family, size_t position, struct ks_v
 int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
                     struct ks_error *err)
 {
+    if (!(problem = ks_problem_resolve(problem, &instance, err)))
+        return -1;
+
     const struct ks_family *family = problem->family;
     bool is_reference = instance == KS_UNIT_REFERENCE;
     struct ks_value values[KS_MAX_PARAMETERS];

@@ -30,6 +30,11 @@ struct ks_problem_facts {
 
 const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem);
 
+/* As ks_family_resolve; the result belongs to `problem`. NULL if the baseline's arguments cannot be
+ * evaluated. ks_problem_allows and ks_problem_call do this themselves. */
+const struct ks_problem *ks_problem_resolve(const struct ks_problem *problem, int64_t *index,
+                                            struct ks_error *err);
+
 /* Whether the constraints that use the shape or device allow this instance, and a GPU's limits
  * allow its launches and tensor maps. Returns 1; or 0 with what failed in `constraint`, as text
  * that can follow "the constraint "; or -1. */

@@ -308,6 +308,32 @@ static const struct field argument = {"an argument", record, argument_fields};
 
 static const struct field tolerance_fields[] = {{"rtol", text}, {"atol", text}, {NULL}};
 
+/* A record, or true or false. */
+static const struct ks_node *switch_or_record(struct ks_doc *doc, const struct field *field,
+                                              const struct ks_node *node, struct ks_error *err)
+{
+    return (node->kind == KS_NODE_SCALAR ? truth : record)(doc, field, node, err);
+}
+
+static const struct field named_argument = {"an argument", short_record, argument_fields};
+
+static const struct field baseline_fields[] = {
+    {"name", text},
+    {"instance", named, &item},
+    {"source", text},
+    {"entry", text},
+    {"arguments", list, &named_argument},
+    {"runtime_parameters", named, &parameter},
+    {"macros", named, &item},
+    {"constraints", list, &item},
+    {"compiler", text},
+    {"flags", flags, &item},
+    {"include", list, &item},
+    {NULL},
+};
+static const struct field baseline = {"a baseline that is no map", switch_or_record,
+                                      baseline_fields};
+
 /* A section of a campaign. */
 static const struct field choice_fields[] = {
     {"parameters", named, &parameter, BY_NAME},
@@ -317,6 +343,7 @@ static const struct field choice_fields[] = {
     {"compiler", text},
     {"tolerance", record, tolerance_fields},
     {"cache", word, WORDS("cold", "warm")},
+    {"baselines", list, &baseline, APPEND},
     {NULL},
 };
 

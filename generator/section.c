@@ -21,6 +21,14 @@ static int fail_suffix(const struct ks_node *source, struct ks_error *err)
                         source->text);
 }
 
+int ks_section_check_library(const struct ks_node *source, enum ks_backend backend,
+                             struct ks_error *err)
+{
+    return suits(source, false) || (backend != KS_BACKEND_CPU && suits(source, true))
+               ? 0
+               : fail_suffix(source, err);
+}
+
 static struct ks_node *without(struct ks_doc *doc, const struct ks_node *map, const char *key)
 {
     struct ks_node *rest = ks_doc_node(doc, map, KS_NODE_MAP);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "generator/baseline.h"
 #include "generator/bundle.h"
 #include "generator/config.h"
 #include "generator/family_private.h"
@@ -320,6 +321,7 @@ static int complete(struct draft *draft, struct ks_sweep *sweep)
     if (dims)
         ks_doc_put(draft->doc, draft->definition, "dims", dims);
     if (choose_options(draft) < 0 || open_sections(draft) < 0 || apply_choices(draft) < 0 ||
+        ks_baselines_settle(draft->doc, draft->sections, draft->probes, draft->err) < 0 ||
         ks_bundle_collect(draft->doc, draft->sections, ks_node_get(draft->family, "texts"),
                           &sweep->spec, draft->err) < 0)
         return -1;
@@ -357,6 +359,6 @@ struct ks_family *ks_sweep_open(const struct ks_sweep *sweep, const struct ks_ta
 {
     g_autoptr(ks_family) family = ks_family_compile(sweep->definition, target, NULL, err);
 
-    return family && ks_family_take_data(family, &sweep->spec, err) == 0 ? g_steal_pointer(&family)
-                                                                         : NULL;
+    return family && ks_family_complete(family, &sweep->spec, err) == 0 ? g_steal_pointer(&family)
+                                                                        : NULL;
 }

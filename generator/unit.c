@@ -161,7 +161,7 @@ static int append_macros(const struct ks_family *family, int64_t unit, const cha
 
 struct ks_recipe ks_unit_recipe(const struct ks_family *family, int64_t unit)
 {
-    struct ks_recipe recipe = ks_family_facts(family)->recipe;
+    struct ks_recipe recipe = ks_family_facts(ks_family_resolve(family, &unit))->recipe;
 
     if (unit == KS_UNIT_REFERENCE && recipe.reference_entry) {
         if (!g_str_equal(recipe.reference_source, recipe.source))
@@ -178,6 +178,7 @@ int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, G
 {
     struct ks_recipe recipe = ks_unit_recipe(family, unit);
 
+    family = ks_family_resolve(family, &unit);
     if (append_macros(family, unit, id, text, err) < 0)
         return -1;
     g_string_append_printf(text, "#include \"%s\"\n" WRAPPER_LINE, recipe.source);
@@ -217,15 +218,16 @@ int ks_unit_enclose(const struct ks_family *family, const struct ks_enclosed *un
 {
     g_autoptr(GString) code = g_string_new(NULL);
     g_autofree char *suffix = g_strconcat("_", unit->id, NULL);
+    int64_t index = unit->unit;
 
-    if (append_macros(family, unit->unit, unit->id, code, err) < 0)
+    family = ks_family_resolve(family, &index);
+    if (append_macros(family, index, unit->id, code, err) < 0)
         return -1;
     /* The blank line ends a last line that is continued. */
     g_string_append_printf(code,
                            "namespace KSWEEP_NAMESPACE {\n#line 1 \"%s\"\n%s\n\n" WRAPPER_LINE,
                            unit->label, unit->source);
-    append_library_wrapper(family, ks_unit_recipe(family, unit->unit).entry, unit->id, suffix,
-                           code);
+    append_library_wrapper(family, ks_unit_recipe(family, index).entry, unit->id, suffix, code);
     append_for_macros("push_macro", code->str, text);
     g_string_append_printf(text, "%s}\n", code->str);
     append_for_macros("pop_macro", code->str, text);

@@ -25,8 +25,9 @@
 /* The family's recipe, with the source and entries that this unit has. */
 struct ks_recipe ks_unit_recipe(const struct ks_family *family, int64_t unit);
 
-/* Append the text of a unit or of KS_UNIT_REFERENCE. `id` must fit in an identifier; it also makes
- * the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not have. */
+/* Append the text of a unit, which may be a baseline's or KS_UNIT_REFERENCE. `id` must fit in an
+ * identifier; it also makes the macro KSWEEP_NAMESPACE. Fails for a unit that the family does not
+ * have. */
 int ks_unit_text(const struct ks_family *family, int64_t unit, const char *id, GString *text,
                  struct ks_error *err);
 

@@ -25,6 +25,29 @@ const char *ks_status_name(int64_t status);
 #define KS_UNIT_REFERENCE (-1)
 #define KS_UNIT_SUPPORT (-2) /* the kernels that fill and check buffers on a GPU */
 
+/* A baseline's *variants*, one for each choice of its run-time parameters, are named like instances
+ * by the indexes from here down. Its unit is its first variant. */
+#define KS_FIRST_BASELINE (-3)
+#define KS_MAX_BASELINES 8
+#define KS_MAX_VARIANTS 64
+
+static inline bool ks_is_baseline(int64_t index)
+{
+    return index <= KS_FIRST_BASELINE &&
+           index > KS_FIRST_BASELINE - KS_MAX_BASELINES * KS_MAX_VARIANTS;
+}
+
+static inline int64_t ks_baseline_index(size_t place, int64_t variant)
+{
+    return KS_FIRST_BASELINE - (int64_t)place * KS_MAX_VARIANTS - variant;
+}
+
+/* Among its family's baselines. */
+static inline size_t ks_baseline_place(int64_t index)
+{
+    return (size_t)(KS_FIRST_BASELINE - index) / KS_MAX_VARIANTS;
+}
+
 struct ks_bytes {
     const void *data;
     size_t size;

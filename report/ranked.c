@@ -1,6 +1,7 @@
 #include "report/ranked.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define NOISY_WIDTH 0.02 /* five times that at which the finals stop */
 #define TIE_SHARE 0.005
@@ -8,7 +9,8 @@
 
 struct loaded {
     struct ks_ranked ranked;
-    GArray *rows; /* of struct ks_ranked_row, by instance */
+    GArray *rows;                                     /* of struct ks_ranked_row, by instance */
+    struct ks_ranked_row baselines[KS_MAX_BASELINES]; /* by place */
     GStringChunk *texts;
     char *provisional;
 };
@@ -19,10 +21,8 @@ struct loading {
     struct ks_error *err;
 };
 
-static int add_row(void *context, const struct ks_measurement *result)
+static struct ks_ranked_row keep_row(struct loaded *loaded, const struct ks_measurement *result)
 {
-    struct loading *loading = context;
-    struct loaded *loaded = loading->loaded;
     const struct ks_outcome *outcome = &result->outcome;
     int64_t finals = loaded->ranked.subject->stored->standing.finals;
     struct ks_ranked_row row = {
@@ -30,16 +30,48 @@ static int add_row(void *context, const struct ks_measurement *result)
         .finalist = outcome->status == KS_OK && finals > 0 && result->finals == finals,
     };
 
-    if (outcome->instance < 0 || outcome->instance >= loading->space_size)
-        return ks_fail(loading->err, EINVAL,
-                       "the store is damaged: the family %s has no instance %" PRId64,
-                       loaded->ranked.subject->family_facts->name, outcome->instance);
     row.result.outcome.cause =
         *outcome->cause ? g_string_chunk_insert_const(loaded->texts, outcome->cause) : "";
     row.result.outcome.detail =
         *outcome->detail ? g_string_chunk_insert(loaded->texts, outcome->detail) : "";
+    return row;
+}
+
+static int fail_index(const struct loading *loading, int64_t index)
+{
+    return ks_fail(loading->err, EINVAL,
+                   "the store is damaged: the family %s has no instance %" PRId64,
+                   loading->loaded->ranked.subject->family_facts->name, index);
+}
+
+static int add_row(void *context, const struct ks_measurement *result)
+{
+    struct loading *loading = context;
+    struct loaded *loaded = loading->loaded;
+    struct ks_ranked_row row = keep_row(loaded, result);
+
+    if (result->outcome.instance < 0 || result->outcome.instance >= loading->space_size)
+        return fail_index(loading, result->outcome.instance);
     g_array_append_val(loaded->rows, row);
-    loaded->ranked.counts[outcome->status]++;
+    loaded->ranked.counts[result->outcome.status]++;
+    return 0;
+}
+
+/* Another of its variants may have been the best in earlier finals. */
+static int add_baseline(void *context, const struct ks_measurement *result)
+{
+    struct loading *loading = context;
+    const struct ks_family *family = loading->loaded->ranked.subject->family;
+    int64_t variant = result->outcome.instance;
+
+    if (ks_family_resolve(family, &variant) == family)
+        return fail_index(loading, variant);
+
+    struct ks_ranked_row *kept =
+        &loading->loaded->baselines[ks_baseline_place(result->outcome.instance)];
+    if (result->finals > kept->result.finals ||
+        (result->finals == kept->result.finals && result->recorded_ms >= kept->result.recorded_ms))
+        *kept = keep_row(loading->loaded, result);
     return 0;
 }
 
@@ -123,6 +155,29 @@ static void assign_ranks(struct ks_ranked *ranked)
     }
 }
 
+static double time_of(const struct ks_ranked_row *row)
+{
+    return row->result.outcome.timing.median_us;
+}
+
+static void list_baselines(struct loaded *loaded)
+{
+    struct ks_ranked *ranked = &loaded->ranked;
+    const struct ks_ranked_row *winner = ranked->winner;
+
+    for (struct ks_ranked_row *row = loaded->baselines; row < loaded->baselines + KS_MAX_BASELINES;
+         row++) {
+        bool met_winner = row->finalist && winner && winner->finalist;
+
+        if (!met_winner && row->result.outcome.status == KS_OK)
+            continue;
+        ranked->baselines[ranked->baseline_count++] = row;
+        row->tied = met_winner && cannot_tell_apart(winner, row) && cannot_tell_apart(row, winner);
+        if (met_winner && (!ranked->baseline || time_of(row) < time_of(ranked->baseline)))
+            ranked->baseline = row;
+    }
+}
+
 static char *why_provisional(const struct ks_ranked *ranked)
 {
     const struct ks_standing *standing = &ranked->subject->stored->standing;
@@ -149,7 +204,8 @@ struct ks_ranked *ks_ranked_load(struct ks_store *store, const ks_subject *subje
     ranked->subject = subject;
     loaded->rows = g_array_new(FALSE, FALSE, sizeof(struct ks_ranked_row));
     loaded->texts = g_string_chunk_new(16384);
-    if (ks_store_each_result(store, subject->stored->id, add_row, &loading, err) < 0)
+    if (ks_store_each_result(store, subject->stored->id, add_row, &loading, err) < 0 ||
+        ks_store_each_baseline(store, subject->stored->id, add_baseline, &loading, err) < 0)
         return NULL;
     sort_rows(loaded);
     if (!*subject->stored->standing.failure) {
@@ -157,6 +213,7 @@ struct ks_ranked *ks_ranked_load(struct ks_store *store, const ks_subject *subje
         assign_ranks(ranked);
         ranked->winner = ranked->counts[KS_OK] ? ranked->rows[0] : NULL;
         ranked->provisional = loaded->provisional = why_provisional(ranked);
+        list_baselines(loaded);
     }
     return g_steal_pointer(&ranked);
 }
@@ -172,6 +229,11 @@ void ks_ranked_destroy(struct ks_ranked *ranked)
     g_string_chunk_free(loaded->texts);
     g_free(loaded->provisional);
     g_free(loaded);
+}
+
+double ks_ranked_speedup(const struct ks_ranked *ranked)
+{
+    return ranked->baseline ? time_of(ranked->baseline) / time_of(ranked->winner) : NAN;
 }
 
 struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row)

@@ -18,6 +18,11 @@ struct ks_ranked {
     int64_t counts[KS_STATUS_COUNT];
     const struct ks_ranked_row *winner; /* or NULL */
     const char *provisional;            /* why the order may yet change, or NULL */
+    /* Each baseline's best variant in the last finals, or why it was absent. They are not among
+     * `rows` and have no rank; `tied` is with the winner. Their indexes are not of the space. */
+    const struct ks_ranked_row *baselines[KS_MAX_BASELINES];
+    size_t baseline_count;
+    const struct ks_ranked_row *baseline; /* the fastest of those, if it met the winner; or NULL */
 };
 
 /* `subject` must outlive the result. */
@@ -26,6 +31,9 @@ struct ks_ranked *ks_ranked_load(struct ks_store *store, const ks_subject *subje
 void ks_ranked_destroy(struct ks_ranked *ranked);
 typedef struct ks_ranked ks_ranked;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_ranked, ks_ranked_destroy)
+
+/* The baseline's time over the winner's, so above 1 where the winner is faster; or NAN. */
+double ks_ranked_speedup(const struct ks_ranked *ranked);
 
 /* All unknown for a failure. */
 struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row);

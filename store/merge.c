@@ -247,6 +247,21 @@ static int copy_result(struct merger *merger, int64_t ranking, const struct clai
     return ks_store_append(merger->merged, ranking, &result, merger->err);
 }
 
+struct lead_copy {
+    struct merger *merger;
+    int64_t ranking;
+    const struct part *lead;
+};
+
+/* Only the lead's baselines were timed beside the winner. */
+static int copy_baseline(void *context, const struct ks_measurement *result)
+{
+    const struct lead_copy *copy = context;
+
+    return copy_result(copy->merger, copy->ranking, &(struct claim){*result, copy->lead},
+                       copy->lead);
+}
+
 static int merge_claims(struct merger *merger, const struct whole *whole, GArray *claims)
 {
     const struct part *parts = &g_array_index(whole->parts, struct part, 0);
@@ -269,6 +284,9 @@ static int merge_claims(struct merger *merger, const struct whole *whole, GArray
         if (copy_result(merger, whole->id, standing_claim, lead) < 0)
             return -1;
     }
+    if (ks_store_each_baseline(lead->store, lead->id, copy_baseline,
+                               &(struct lead_copy){merger, whole->id, lead}, merger->err) < 0)
+        return -1;
     return ks_store_set_standing(merger->merged, whole->id, &standing, merger->err);
 }
 

@@ -80,9 +80,9 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
     return ks_query_status(&query, err);
 }
 
-int ks_store_each_result(struct ks_store *store, int64_t ranking,
-                         int (*visit)(void *context, const struct ks_measurement *result),
-                         void *context, struct ks_error *err)
+static int each_latest(struct ks_store *store, int64_t ranking, int64_t least, int64_t most,
+                       int (*visit)(void *context, const struct ks_measurement *result),
+                       void *context, struct ks_error *err)
 {
     /* This is the table's own order, so nothing is sorted, and an instance's latest comes first. */
     g_auto(ks_query) query = ks_db_query(
@@ -92,8 +92,8 @@ int ks_store_each_result(struct ks_store *store, int64_t ranking,
         " recorded_ms"
         " FROM measurements LEFT JOIN texts AS causes ON causes.id = cause"
         " LEFT JOIN texts AS details ON details.id = detail"
-        " WHERE ranking = ?1 ORDER BY instance, sequence DESC",
-        SQL_VALUES(SQL_INT(ranking)));
+        " WHERE ranking = ?1 AND instance BETWEEN ?2 AND ?3 ORDER BY instance, sequence DESC",
+        SQL_VALUES(SQL_INT(ranking), SQL_INT(least), SQL_INT(most)));
     int64_t previous = INT64_MIN;
 
     while (ks_query_next(&query)) {
@@ -125,6 +125,20 @@ int ks_store_each_result(struct ks_store *store, int64_t ranking,
             return -1;
     }
     return ks_query_status(&query, err);
+}
+
+int ks_store_each_result(struct ks_store *store, int64_t ranking,
+                         int (*visit)(void *context, const struct ks_measurement *result),
+                         void *context, struct ks_error *err)
+{
+    return each_latest(store, ranking, KS_FIRST_BASELINE + 1, INT64_MAX, visit, context, err);
+}
+
+int ks_store_each_baseline(struct ks_store *store, int64_t ranking,
+                           int (*visit)(void *context, const struct ks_measurement *result),
+                           void *context, struct ks_error *err)
+{
+    return each_latest(store, ranking, INT64_MIN, KS_FIRST_BASELINE, visit, context, err);
 }
 
 int ks_store_each_build(struct ks_store *store, const struct ks_stored_build *like,

@@ -5,6 +5,8 @@
 #include "worker/measure/verify.h"
 
 #define LONGEST_REST_S 0.1
+/* A baseline that is this many times slower would only take rounds from the instances. */
+#define DISTANT 3
 
 /* Verify, and then time one call to learn how long it takes. */
 static int qualify(struct ks_entrant *entrant, double limit_s, struct ks_verdict *verdict)
@@ -66,6 +68,17 @@ static int sample_and_rest(struct ks_entrant *entrant, int calls, struct ks_verd
     return result;
 }
 
+/* A baseline has no say in which instances go on, or for how long. Returns the new `racing`. */
+static size_t add_baselines(struct ks_entrant *const *finalists, size_t instances, size_t count,
+                            size_t *order, size_t racing)
+{
+    for (size_t i = instances; i < count; i++)
+        if (finalists[i]->samples.count < KS_FINALS_OPEN_ROUNDS ||
+            finalists[i]->samples.us[0] < DISTANT * finalists[order[0]]->samples.us[0])
+            order[racing++] = i;
+    return racing;
+}
+
 size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, double limit_s,
                          struct ks_verdict *verdicts)
 {
@@ -73,6 +86,7 @@ size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, doub
     g_autofree size_t *order = g_new0(size_t, count);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)finalists[0]->rig->seed);
     double fastest_us = INFINITY;
+    size_t instances = 0;
 
     for (size_t i = 0; i < count; i++) {
         if (qualify(finalists[i], limit_s, &verdicts[i]) < 0)
@@ -80,14 +94,16 @@ size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, doub
         fastest_us = fmin(fastest_us, finalists[i]->samples.us[0]);
         finalists[i]->samples.count = 0;
         samples[i] = &finalists[i]->samples;
+        instances += !ks_is_baseline(finalists[i]->instance);
     }
 
     int calls = ks_entrant_calls_per_sample(finalists[0], fastest_us);
     double start_s = ks_now_s();
     size_t racing;
     for (int rounds = 0;
-         (racing = ks_finals_next_round(samples, count, rounds, ks_now_s() - start_s, order));
+         (racing = ks_finals_next_round(samples, instances, rounds, ks_now_s() - start_s, order));
          rounds++) {
+        racing = add_baselines(finalists, instances, count, order, racing);
         shuffle(order, racing, random);
         for (size_t i = 0; i < racing; i++)
             if (sample_and_rest(finalists[order[i]], calls, &verdicts[order[i]]) < 0)

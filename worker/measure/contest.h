@@ -9,7 +9,7 @@ int ks_contest_heat(struct ks_entrant *entrant, double limit_s, double best_us,
                     struct ks_verdict *verdict);
 
 /* Likewise, with the finalists' samples interleaved. Returns `count`; or the position of one that
- * failed, whose failure ends the finals. Each has a verdict. */
+ * failed, whose failure ends the finals. Each has a verdict. Baselines come last. */
 size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, double limit_s,
                          struct ks_verdict *verdicts);
 #endif

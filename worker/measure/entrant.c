@@ -30,6 +30,8 @@ static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
 {
     struct ks_rig *rig = entrant->rig;
     const struct ks_call *call = &entrant->call;
+    int64_t own_index = entrant->instance;
+    const struct ks_problem *problem = ks_problem_resolve(rig->problem, &own_index, err);
     double needed = 0;
     size_t used = 0;
 
@@ -47,10 +49,22 @@ static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
             continue;
         ks_buffer_place(&entrant->scratch[i], &call->arguments[i], entrant->memory.start + used);
         used += ks_buffer_span(&call->arguments[i]);
-        if (ks_buffer_fill(&entrant->scratch[i], rig->device, rig->problem, i, rig->seed, err) < 0)
+        if (ks_buffer_fill(&entrant->scratch[i], rig->device, problem, i, rig->seed, err) < 0)
             return -1;
     }
     return 0;
+}
+
+/* By name, since a baseline has its own list of arguments. */
+static void find_operands(struct ks_entrant *entrant)
+{
+    const struct ks_rig *rig = entrant->rig;
+
+    for (size_t i = 0; i < entrant->call.count; i++)
+        for (size_t at = 0; at < rig->call.count; at++)
+            if (g_str_equal(entrant->call.arguments[i].signature.name,
+                            rig->call.arguments[at].signature.name))
+                entrant->operands[i] = &rig->operands[at];
 }
 
 static int find_symbols(struct ks_entrant *entrant, struct ks_error *err)
@@ -59,11 +73,11 @@ static int find_symbols(struct ks_entrant *entrant, struct ks_error *err)
 
     for (size_t i = 0; i < entrant->call.count; i++) {
         const char *name = entrant->call.arguments[i].symbol;
-        size_t bytes = entrant->rig->operands[i].buffer.bytes;
 
         if (!name)
             continue;
 
+        size_t bytes = entrant->operands[i]->buffer.bytes;
         struct ks_range symbol = device->ops->find_symbol(device, &entrant->kernel, name);
         /* A reference with a source of its own may read the argument instead. */
         if (!symbol.start && entrant->instance == KS_UNIT_REFERENCE)
@@ -87,18 +101,16 @@ static void fill_symbols(struct ks_entrant *entrant)
 {
     struct ks_device *device = entrant->rig->device;
 
-    for (size_t i = 0; i < entrant->call.count; i++) {
-        const struct ks_buffer *buffer = &entrant->rig->operands[i].buffer;
-
+    for (size_t i = 0; i < entrant->call.count; i++)
         if (entrant->symbols[i])
-            device->ops->copy(device, entrant->symbols[i], buffer->data, buffer->bytes);
-    }
+            device->ops->copy(device, entrant->symbols[i], entrant->operands[i]->buffer.data,
+                              entrant->operands[i]->buffer.bytes);
 }
 
 /* Scratch has no copies. */
 static struct ks_range buffer_at(const struct ks_entrant *entrant, size_t position, int copy)
 {
-    const struct ks_operand *operand = &entrant->rig->operands[position];
+    const struct ks_operand *operand = entrant->operands[position];
     const struct ks_buffer *scratch = &entrant->scratch[position];
 
     if (is_scratch(&entrant->call.arguments[position]))
@@ -137,10 +149,12 @@ struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum 
     entrant->phase = phase;
     entrant->kernel = *kernel;
     entrant->limit_s = limit_s;
-    if (ks_problem_call(rig->problem, instance, &entrant->call, err) == 0 &&
-        find_symbols(entrant, err) == 0 && prepare_scratch(entrant, err) == 0 &&
-        encode_maps(entrant, err) == 0)
-        return entrant;
+    if (ks_problem_call(rig->problem, instance, &entrant->call, err) == 0) {
+        find_operands(entrant);
+        if (find_symbols(entrant, err) == 0 && prepare_scratch(entrant, err) == 0 &&
+            encode_maps(entrant, err) == 0)
+            return entrant;
+    }
     ks_entrant_destroy(entrant);
     return NULL;
 }
@@ -162,10 +176,11 @@ void ks_entrant_destroy(struct ks_entrant *entrant)
 
 void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance)
 {
-    if (instance >= 0 && watch->first_instance < 0)
-        watch->first_instance = instance;
-    if (instance >= 0 && instance != watch->first_instance)
-        watch->ran_others = true;
+    if (phase == KS_PHASE_INSTANCE || instance >= 0) {
+        if (watch->first_instance == -1)
+            watch->first_instance = instance;
+        watch->ran_others |= instance != watch->first_instance;
+    }
     watch->instance = instance;
     watch->phase = phase;
 }

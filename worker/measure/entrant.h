@@ -1,4 +1,4 @@
-/* entrant.h - an instance, or the reference, made ready to be called on a rig. */
+/* entrant.h - an instance, a baseline or the reference, made ready to be called on a rig. */
 #ifndef KS_ENTRANT_H
 #define KS_ENTRANT_H
 #include "worker/measure/rig.h"

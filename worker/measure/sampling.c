@@ -7,7 +7,6 @@
 #define HEAT_BUDGET_US 100e3
 #define HEAT_PRECISION 0.02 /* the interval's width over the median; the finals do the rest */
 
-#define FINALS_OPEN_ROUNDS 6 /* the fewest that give a 95% interval */
 #define FINALS_MARGIN 1.01
 #define FINALS_ROUNDS 15
 #define FINALS_PRECISION 0.004
@@ -91,11 +90,11 @@ size_t ks_finals_next_round(const struct ks_samples *const *finalists, size_t co
     if (rounds == KS_MAX_SAMPLES || (rounds >= 3 && elapsed_s > FINALS_LIMIT_S) ||
         (rounds >= 9 && elapsed_s > FINALS_BUDGET_S))
         return 0;
-    for (size_t i = 0; i < count && rounds >= FINALS_OPEN_ROUNDS; i++)
+    for (size_t i = 0; i < count && rounds >= KS_FINALS_OPEN_ROUNDS; i++)
         to_beat_us = fmin(to_beat_us, FINALS_MARGIN * ks_samples_timing(finalists[i]).high_us);
     /* One that is clearly behind sits out, but comes back should the leader slow down. */
     for (size_t i = 0; i < count; i++) {
-        if (rounds >= FINALS_OPEN_ROUNDS && ks_samples_timing(finalists[i]).low_us > to_beat_us)
+        if (rounds >= KS_FINALS_OPEN_ROUNDS && ks_samples_timing(finalists[i]).low_us > to_beat_us)
             continue;
         next[chosen++] = i;
         is_settled = is_settled && is_precise(finalists[i], FINALS_PRECISION);

@@ -4,6 +4,7 @@
 #include "record/record.h"
 
 #define KS_MAX_SAMPLES 200
+#define KS_FINALS_OPEN_ROUNDS 6 /* the fewest that give a 95% interval */
 
 struct ks_samples {
     double us[KS_MAX_SAMPLES]; /* one call's time in each, ascending */

@@ -26,7 +26,6 @@ static int call_and_read(struct ks_entrant *entrant, enum ks_operation operation
         struct ks_operand *operand = &rig->operands[i];
 
         ks_buffer_read_seals(&operand->buffer, device);
-        ks_buffer_read_seals(&entrant->scratch[i], device);
         ks_seal_read(&operand->initial, device);
         ks_seal_read(&operand->expected, device);
         if (ks_operand_is_output(operand)) {
@@ -38,17 +37,21 @@ static int call_and_read(struct ks_entrant *entrant, enum ks_operation operation
             device->ops->queue_task(device, &task, &tallies[i]);
         }
     }
+    for (size_t i = 0; i < entrant->call.count; i++)
+        ks_buffer_read_seals(&entrant->scratch[i], device);
     device->ops->wait(device);
+    for (size_t i = entrant->call.count; i-- > 0;)
+        if (entrant->scratch[i].data && ks_buffer_judge_seals(&entrant->scratch[i], verdict) < 0)
+            damaged = -1;
     for (size_t i = rig->call.count; i-- > 0;) {
         struct ks_operand *operand = &rig->operands[i];
-        struct ks_buffer *buffer = operand->buffer.data ? &operand->buffer : &entrant->scratch[i];
 
         if (ks_seal_is_broken(&operand->initial) ||
             (comparing && ks_seal_is_broken(&operand->expected))) {
             damaged = ks_verdict_fail(verdict, KS_WRONG, "writes far outside its buffers");
             rig->has_answer = false;
         }
-        if (buffer->data && ks_buffer_judge_seals(buffer, verdict) < 0)
+        if (operand->buffer.data && ks_buffer_judge_seals(&operand->buffer, verdict) < 0)
             damaged = -1;
     }
     if (damaged)

@@ -12,7 +12,8 @@ struct ks_entrant {
     struct ks_call call;
     double limit_s; /* for one call */
     struct ks_range memory;
-    struct ks_buffer scratch[KS_MAX_ARGUMENTS];    /* by the arguments' positions */
+    struct ks_buffer scratch[KS_MAX_ARGUMENTS];          /* by the positions of its own arguments */
+    const struct ks_operand *operands[KS_MAX_ARGUMENTS]; /* likewise: the rig's, or NULL */
     char *symbols[KS_MAX_ARGUMENTS];               /* likewise: where each is copied to, or NULL */
     struct ks_encoded_map *maps[KS_MAX_ARGUMENTS]; /* likewise: one for each copy of the rig's */
     struct ks_samples samples;

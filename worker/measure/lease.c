@@ -2,19 +2,21 @@
 
 #include <math.h>
 
+#include "generator/unit.h"
 #include "worker/measure/contest.h"
 #include "worker/measure/twin.h"
 #include "worker/measure/verify.h"
 
 /* A plain reference is often far slower than any instance. */
 #define REFERENCE_TIMEOUTS 10
+#define LEAST_START_S 10 /* to load a library, and for a vendor's to start */
 
 struct job {
     struct ks_device *device;
     struct ks_shelf *shelf;
     const struct ks_measure_lease *lease;
     void (*report)(const struct ks_results *results);
-    bool is_library;
+    const struct ks_family *family;
     struct ks_rig *rig;
     double best_us, device_best_us;
     const char *lost_blob;
@@ -65,16 +67,18 @@ static struct ks_entrant *enter(struct job *job, const struct ks_entry *entry,
     struct ks_entrant *entrant = NULL;
     struct ks_kernel kernel;
     struct ks_error err;
+    struct ks_recipe recipe = ks_unit_recipe(job->family, entry->instance);
+    double timeout_s = job->lease->timeout_s, start_s = fmax(timeout_s, LEAST_START_S);
     /* The first call of a GPU library may have to start the vendor's runtime. */
-    double limit_s = entry->instance == KS_UNIT_REFERENCE
-                         ? REFERENCE_TIMEOUTS * job->lease->timeout_s
-                     : job->is_library && job->device->stream ? job->lease->timeout_s
-                                                              : call_limit_s(job);
+    double limit_s = entry->instance == KS_UNIT_REFERENCE         ? REFERENCE_TIMEOUTS * timeout_s
+                     : !recipe.is_library || !job->device->stream ? call_limit_s(job)
+                     : recipe.is_foreign                          ? start_s
+                                                                  : timeout_s;
 
     /* Loading a library runs its constructors. */
     ks_blame(watch, phase, entry->instance);
-    ks_watch_allow(watch, fmax(job->lease->timeout_s, 10));
-    int loaded = ks_shelf_kernel(job->shelf, &entry->artifact, job->is_library, &kernel, &err);
+    ks_watch_allow(watch, start_s);
+    int loaded = ks_shelf_kernel(job->shelf, &entry->artifact, recipe.is_library, &kernel, &err);
     ks_watch_allow(watch, KS_OWN_WORK_S);
     kernel.static_shared_bytes = MAX(entry->artifact.resources.shared_bytes, 0);
     if (loaded < 0 && err.code == ENOENT)
@@ -140,24 +144,79 @@ static void hold_heats(struct job *job)
     }
 }
 
+/* Who is to meet in the finals: the lease's instances, and each baseline's best variant. */
+struct guests {
+    const struct ks_entry **entries;
+    size_t count;
+    /* The baselines with no variant that passed: the first that failed, and why. */
+    const struct ks_entry *absent[KS_MAX_BASELINES];
+    struct ks_verdict excuses[KS_MAX_BASELINES];
+};
+
+/* A heat among the variants of one baseline. Returns the entry after them. */
+static const struct ks_entry *invite_baseline(struct job *job, const struct ks_entry *entry,
+                                              struct guests *guests)
+{
+    const struct ks_entry *end = job->lease->entries + job->lease->entry_count, *best = NULL;
+    size_t place = ks_baseline_place(entry->instance);
+    double best_us = 0;
+
+    for (; entry < end && ks_is_baseline(entry->instance) &&
+           ks_baseline_place(entry->instance) == place;
+         entry++) {
+        struct ks_verdict verdict = {0};
+
+        if (*job->lost_blob || !has_answer(job))
+            return NULL;
+        struct ks_entrant *entrant = enter(job, entry, &verdict);
+        if (entrant && ks_contest_heat(entrant, call_limit_s(job), best_us, &verdict) == 0) {
+            double us = ks_samples_timing(&entrant->samples).median_us;
+
+            best = best && best_us <= us ? best : entry;
+            best_us = ks_least_known(best_us, us);
+        } else if (!guests->absent[place]) {
+            guests->absent[place] = entry;
+            guests->excuses[place] = verdict;
+        }
+        ks_entrant_destroy(entrant);
+    }
+    if (best) {
+        guests->absent[place] = NULL;
+        guests->entries[guests->count++] = best;
+    }
+    return entry;
+}
+
+/* Returns false if the finals cannot be held. */
+static bool invite(struct job *job, struct guests *guests)
+{
+    const struct ks_entry *entry = job->lease->entries, *end = entry + job->lease->entry_count;
+
+    while (entry && entry < end)
+        if (ks_is_baseline(entry->instance))
+            entry = invite_baseline(job, entry, guests);
+        else
+            guests->entries[guests->count++] = entry++;
+    return entry && guests->count && !*job->lost_blob && has_answer(job);
+}
+
 /* Twins share one finalist. */
 struct field {
     size_t count;
     struct ks_entrant **finalists;
     const struct ks_entry **entries;
     struct ks_verdict *verdicts;
-    size_t entered; /* of the lease's entries */
+    size_t entered; /* of the guests */
     size_t *places; /* for each of those, its finalist's */
 };
 
 /* Returns false if the last finalist could not be entered. */
-static bool enter_field(struct job *job, struct field *field)
+static bool enter_field(struct job *job, const struct guests *guests, struct field *field)
 {
-    const struct ks_measure_lease *lease = job->lease;
-    g_autofree struct ks_hash *runs = g_new(struct ks_hash, lease->entry_count);
+    g_autofree struct ks_hash *runs = g_new(struct ks_hash, guests->count);
 
-    for (; field->entered < lease->entry_count; field->entered++) {
-        const struct ks_entry *entry = &lease->entries[field->entered];
+    for (; field->entered < guests->count; field->entered++) {
+        const struct ks_entry *entry = guests->entries[field->entered];
         size_t place = 0;
 
         runs[field->count] = ks_twin_key(job->rig->problem, entry);
@@ -176,30 +235,46 @@ static bool enter_field(struct job *job, struct field *field)
     return true;
 }
 
+static void report_finals(struct job *job, const struct guests *guests, const struct field *field)
+{
+    static const struct ks_verdict crowded = {KS_UNSUPPORTED,
+                                              "the device has no room for it beside the finalists"};
+    g_autofree struct ks_outcome *outcomes = g_new(struct ks_outcome, job->lease->entry_count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < guests->count; i++)
+        if (i < field->entered)
+            outcomes[count++] = outcome_of(guests->entries[i], field->finalists[field->places[i]],
+                                           &field->verdicts[field->places[i]]);
+        else if (ks_is_baseline(guests->entries[i]->instance))
+            outcomes[count++] = outcome_of(guests->entries[i], NULL, &crowded);
+    for (size_t i = 0; i < KS_MAX_BASELINES; i++)
+        if (guests->absent[i])
+            outcomes[count++] = outcome_of(guests->absent[i], NULL, &guests->excuses[i]);
+    job->report(&(struct ks_results){.outcomes = outcomes, .outcome_count = count});
+}
+
 static void hold_finals(struct job *job)
 {
     size_t most = job->lease->entry_count;
+    g_autofree const struct ks_entry **invited = g_new(const struct ks_entry *, most);
     g_autofree struct ks_entrant **finalists = g_new0(struct ks_entrant *, most);
     g_autofree const struct ks_entry **entries = g_new(const struct ks_entry *, most);
     g_autofree struct ks_verdict *verdicts = g_new0(struct ks_verdict, most);
     g_autofree size_t *places = g_new(size_t, most);
-    g_autofree struct ks_outcome *outcomes = g_new(struct ks_outcome, most);
+    struct guests guests = {invited};
     struct field field = {0, finalists, entries, verdicts, 0, places};
 
-    if (!most || !has_answer(job))
+    if (!invite(job, &guests))
         return;
-    bool is_whole = enter_field(job, &field);
+    bool is_whole = enter_field(job, &guests, &field);
     size_t failed = is_whole
                         ? ks_contest_finals(finalists, field.count, call_limit_s(job), verdicts)
                         : field.count;
-    if (!is_whole || failed < field.count) {
+    if (!is_whole || failed < field.count)
         report_one(job, entries[failed], finalists[failed], &verdicts[failed]);
-    } else {
-        for (size_t i = 0; i < field.entered; i++)
-            outcomes[i] =
-                outcome_of(&job->lease->entries[i], finalists[places[i]], &verdicts[places[i]]);
-        job->report(&(struct ks_results){.outcomes = outcomes, .outcome_count = field.entered});
-    }
+    else
+        report_finals(job, &guests, &field);
     for (size_t i = 0; i < field.count; i++)
         ks_entrant_destroy(finalists[i]);
 }
@@ -214,7 +289,7 @@ const char *ks_lease_measure(struct ks_device *device, struct ks_shelf *shelf,
                       .shelf = shelf,
                       .lease = lease,
                       .report = report,
-                      .is_library = ks_family_facts(family)->recipe.is_library,
+                      .family = family,
                       .rig = ks_shelf_rig(shelf, lease, &err),
                       .best_us = lease->best_us,
                       .device_best_us = lease->device_best_us,

@@ -26,7 +26,7 @@ void ks_lead_init(struct ks_lead *lead)
             {"time-limit", KS_FLAG_SPAN, &limits->time_limit_s, "T",
              "search, and end with finals within this time, such as 90s or 2h"},
             {"from", KS_FLAG_TEXT, &lead->from, "DIR",
-             "start the search from the leaders of this earlier store"},
+             "let the search learn from this earlier store"},
             {"seed", KS_FLAG_INTEGER, &limits->seed, "N",
              "for the inputs and the search (default: 1)", 0, INT64_MAX},
             {"top", KS_FLAG_INTEGER, &lead->top, "N",
@@ -44,7 +44,7 @@ int ks_lead_load_earlier(struct ks_lead *lead, struct ks_error *err)
         return ks_fail(err, EINVAL, "--from guides a search, so it needs --budget or --time-limit");
     if (!(lead->earlier = ks_recording_read(lead->from, err)))
         return -1;
-    limits->earlier = ks_recording_leaders(lead->earlier);
+    limits->earlier = ks_recording_rankings(lead->earlier);
     return 0;
 }
 

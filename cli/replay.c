@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "coordinator/search/earlier.h"
+#include "coordinator/search/search.h"
 #include "report/subject.h"
 
 struct replay {
@@ -14,6 +14,12 @@ struct replay {
     int64_t position; /* of the next ranking in reports */
 };
 
+/* A real search would have read this from the constraints. */
+static bool supports(const void *series, size_t shape, int64_t index)
+{
+    return !g_str_has_prefix(ks_recorded_outcome(series, index, shape)->cause, KS_CAUSE_RULED_OUT);
+}
+
 /* Returns the indexes tried, in order. */
 static GArray *search_series(const struct replay *replay, const struct ks_recorded_series *series)
 {
@@ -23,19 +29,15 @@ static GArray *search_series(const struct replay *replay, const struct ks_record
                                      series->instances->len};
     size_t shapes = series->shapes->len;
     size_t goal = limits->budget ? MIN((size_t)limits->budget, domain.count) : domain.count;
-    g_autoptr(ks_search) search = ks_search_create(&domain, shapes, limits->seed);
-    g_autofree struct ks_sweep_shape *named = g_new0(struct ks_sweep_shape, shapes);
+    const struct ks_sweep sweep = {.name = ks_family_facts(series->family)->name,
+                                   .shapes = (void *)series->shapes->data,
+                                   .shape_count = shapes};
+    g_autoptr(ks_search) search = ks_search_create(
+        &domain, &(struct ks_shapes){sweep.shapes, shapes, supports, series},
+        ks_lore_create(limits->earlier, &sweep, &domain, (int64_t)goal), limits->seed);
     g_autofree double *times = g_new(double, shapes);
     GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
-    for (size_t shape = 0; shape < shapes; shape++)
-        named[shape] = (struct ks_sweep_shape){series->shapes->pdata[shape], .weight = 1};
-    if (limits->earlier)
-        ks_earlier_suggest(limits->earlier,
-                           &(struct ks_sweep){.name = ks_family_facts(series->family)->name,
-                                              .shapes = named,
-                                              .shape_count = shapes},
-                           domain.space, (int64_t)goal, search);
     for (size_t reported = 0; reported < goal;) {
         while (tried->len < MIN(reported + replay->jobs, goal)) {
             int64_t index = ks_search_next(search);
@@ -59,7 +61,8 @@ static int write_ranking(struct replay *replay, const struct ks_recorded_series 
 {
     const struct ks_standing standing = {KS_STAGE_SETTLED, tried->len, .anchor = -1, .failure = ""};
 
-    ranking->shape = series->shapes->pdata[shape];
+    ranking->shape = g_array_index(series->shapes, struct ks_sweep_shape, shape).json;
+    ranking->weight = g_array_index(series->shapes, struct ks_sweep_shape, shape).weight;
     int64_t id = ks_store_add_ranking(replay->store, ranking, replay->position++, err);
     for (guint i = 0; id >= 0 && i < tried->len; i++) {
         int64_t index = g_array_index(tried, int64_t, i);
@@ -78,7 +81,7 @@ static int write_series(struct replay *replay, const struct ks_recorded_series *
                         const GArray *tried, struct ks_error *err)
 {
     g_autofree char *identity = g_strdup_printf("%s %" PRId64, replay->hash.hex, replay->position);
-    struct ks_stored_ranking ranking = {.pin = {replay->note, "", ""}, .weight = 1};
+    struct ks_stored_ranking ranking = {.pin = {replay->note, "", ""}};
     g_autofree char *text =
         g_strdup_printf("%s on %s: tried %u of %u recorded instances; nothing was run",
                         ks_family_facts(series->family)->name, series->model.name, tried->len,

@@ -140,7 +140,7 @@ static struct ks_recorded_series *add_series(struct ks_recording *recording,
                            .units = 1},
         err);
     if (series)
-        ks_recording_add_shape(series, keep_json(recording, shape));
+        ks_recording_add_shape(recording, series, keep_json(recording, shape), 1);
     return series;
 }
 

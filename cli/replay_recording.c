@@ -7,7 +7,7 @@ static void destroy_series(void *data)
     struct ks_recorded_series *series = data;
 
     ks_family_destroy(series->family);
-    g_ptr_array_unref(series->shapes);
+    g_array_unref(series->shapes);
     g_array_unref(series->instances);
     g_ptr_array_unref(series->outcomes);
     g_free(series);
@@ -29,16 +29,19 @@ struct ks_recorded_series *ks_recording_add_series(struct ks_recording *recordin
         *spec,
         *model,
         family,
-        g_ptr_array_new_with_free_func(g_free),
+        g_array_new(FALSE, FALSE, sizeof(struct ks_sweep_shape)),
         g_array_new(FALSE, FALSE, sizeof(int64_t)),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
     g_ptr_array_add(recording->series, series);
     return series;
 }
 
-void ks_recording_add_shape(struct ks_recorded_series *series, const char *shape)
+void ks_recording_add_shape(struct ks_recording *recording, struct ks_recorded_series *series,
+                            const char *json, double weight)
 {
-    g_ptr_array_add(series->shapes, g_strdup(shape));
+    struct ks_sweep_shape shape = {g_string_chunk_insert(recording->texts, json), .weight = weight};
+
+    g_array_append_val(series->shapes, shape);
     g_ptr_array_add(series->outcomes, g_hash_table_new_full(NULL, NULL, NULL, g_free));
 }
 
@@ -109,7 +112,7 @@ static int read_ranking(void *context, const struct ks_stored_ranking *ranking)
         reading->sweep = ranking->sweep;
         reading->model = ranking->model;
     }
-    ks_recording_add_shape(reading->series, ranking->shape);
+    ks_recording_add_shape(reading->recording, reading->series, ranking->shape, ranking->weight);
     return ks_store_each_result(store, ranking->id, read_result, reading, reading->err);
 }
 
@@ -188,38 +191,30 @@ void ks_recording_destroy(struct ks_recording *recording)
     g_free(recording);
 }
 
-static void find_leaders(const struct ks_recorded_series *series, size_t shape,
-                         struct ks_earlier *ranking)
+static void clear_ranking(void *ranking)
 {
-    for (guint i = 0; i < series->instances->len; i++) {
-        int64_t index = g_array_index(series->instances, int64_t, i);
-        double us = ks_recorded_us(series, index, shape);
-        size_t place = ranking->leader_count;
-
-        if (us <= 0)
-            continue;
-        for (; place && us < ks_recorded_us(series, ranking->leaders[place - 1], shape); place--)
-            if (place < KS_EARLIER_LEADERS)
-                ranking->leaders[place] = ranking->leaders[place - 1];
-        if (place < KS_EARLIER_LEADERS)
-            ranking->leaders[place] = index;
-        ranking->leader_count = MIN(ranking->leader_count + 1, KS_EARLIER_LEADERS);
-    }
+    g_free(((struct ks_earlier *)ranking)->times);
 }
 
-GArray *ks_recording_leaders(const struct ks_recording *recording)
+GArray *ks_recording_rankings(const struct ks_recording *recording)
 {
     GArray *rankings = g_array_new(FALSE, FALSE, sizeof(struct ks_earlier));
 
+    g_array_set_clear_func(rankings, clear_ranking);
     for (guint i = 0; i < recording->series->len; i++) {
         const struct ks_recorded_series *series = recording->series->pdata[i];
 
         for (size_t shape = 0; shape < series->shapes->len; shape++) {
-            struct ks_earlier ranking = {ks_family_facts(series->family)->name,
-                                         series->shapes->pdata[shape],
-                                         ks_family_space(series->family)};
+            struct ks_earlier ranking = {
+                .family = ks_family_facts(series->family)->name,
+                .shape = g_array_index(series->shapes, struct ks_sweep_shape, shape).json,
+                .space = ks_family_space(series->family),
+                .instances = (const int64_t *)(void *)series->instances->data,
+                .times = g_new(double, series->instances->len),
+                .count = series->instances->len};
 
-            find_leaders(series, shape, &ranking);
+            for (size_t at = 0; at < ranking.count; at++)
+                ranking.times[at] = ks_recorded_us(series, ranking.instances[at], shape);
             g_array_append_val(rankings, ranking);
         }
     }

@@ -10,7 +10,7 @@ struct ks_recorded_series {
     struct ks_spec spec;
     struct ks_model model;
     struct ks_family *family;
-    GPtrArray *shapes;   /* JSON */
+    GArray *shapes;      /* struct ks_sweep_shape */
     GArray *instances;   /* indexes, rising; at least one */
     GPtrArray *outcomes; /* for each shape, a table of struct ks_outcome by index */
 };
@@ -35,7 +35,7 @@ const struct ks_outcome *ks_recorded_outcome(const struct ks_recorded_series *se
 double ks_recorded_us(const struct ks_recorded_series *series, int64_t index, size_t shape);
 
 /* A struct ks_earlier for each ranking. They point into the recording. */
-GArray *ks_recording_leaders(const struct ks_recording *recording);
+GArray *ks_recording_rankings(const struct ks_recording *recording);
 
 /* For the readers. What `spec` and `model` point to must last as long as the recording; an outcome
  * is copied, and is of the shape that was added last. */
@@ -43,7 +43,8 @@ struct ks_recorded_series *ks_recording_add_series(struct ks_recording *recordin
                                                    const struct ks_spec *spec,
                                                    const struct ks_model *model,
                                                    struct ks_error *err);
-void ks_recording_add_shape(struct ks_recorded_series *series, const char *shape);
+void ks_recording_add_shape(struct ks_recording *recording, struct ks_recorded_series *series,
+                            const char *json, double weight);
 void ks_recording_add_outcome(struct ks_recording *recording, struct ks_recorded_series *series,
                               const struct ks_outcome *outcome);
 int ks_recording_read_json(struct ks_recording *recording, const char *path, struct ks_error *err);

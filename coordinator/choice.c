@@ -3,19 +3,19 @@
  */
 #include <math.h>
 
-#include "coordinator/search/earlier.h"
+#include "coordinator/search/search.h"
 #include "coordinator/state.h"
 
 #define FEWEST_ROUNDS 4 /* a budget is spent in this many or more, so that the search can learn */
 #define NARROWEST 4     /* but a round is never smaller than this for that reason */
 #define GROWTH 8        /* a round may be this many times smaller than all that went before */
-#define WORK_PER_SET_UP                                                                    \
-    4              /* a round should take this many times as long as setting its shapes up \
-                    */
-#define LATENESS 3 /* an instance is late after this many times the usual time */
-#define MAX_AT_ONCE                                                              \
-    256 /* choices in one round of dispatching, so that messages are not held up \
-         */
+#define LATENESS 3      /* an instance is late after this many times the usual time */
+/* A round should take this many times as long as setting its shapes up. */
+#define WORK_PER_SET_UP 4
+/* In one round of dispatching, so that messages are not held up: choices, and those that are over
+ * at once as no shape supports them. */
+#define MAX_AT_ONCE 256
+#define MAX_RULED_OUT_AT_ONCE 16384
 
 /* An instance that lacks its result on some of the series' shapes. */
 struct trial {
@@ -79,10 +79,10 @@ void ks_choice_note(const struct ks_scheduler *scheduler, struct ranking *rankin
 }
 
 /* Add the instance to the plan, and to each of its series that is open. */
-static int admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index, int64_t order,
+static int admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
                  struct ks_error *err)
 {
-    uint32_t position = ks_plan_add(scheduler, plan, index, order);
+    uint32_t position = ks_plan_add(scheduler, plan, index);
 
     FOR_EACH(struct series, series, plan->series) {
         if (series->choice)
@@ -101,8 +101,7 @@ static bool is_new(const struct plan *plan, int64_t index)
 int ks_choice_adopt(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
                     struct ks_error *err)
 {
-    return plan->count < plan->goal && is_new(plan, index) ? admit(scheduler, plan, index, 0, err)
-                                                           : 0;
+    return plan->count < plan->goal && is_new(plan, index) ? admit(scheduler, plan, index, err) : 0;
 }
 
 struct stored {
@@ -149,7 +148,7 @@ static int adopt_stored(struct ks_scheduler *scheduler, struct series *series, s
     for (guint i = 0; i < found->len && plan->count < plan->capacity; i++) {
         const struct stored *stored = &g_array_index(found, struct stored, i);
 
-        if (admit(scheduler, plan, stored->index, stored->order, err) < 0)
+        if (admit(scheduler, plan, stored->index, err) < 0)
             return -1;
     }
     return 0;
@@ -159,6 +158,14 @@ static int adopt_stored(struct ks_scheduler *scheduler, struct series *series, s
 static bool takes_all(const struct ks_scheduler *scheduler, const struct plan *plan)
 {
     return plan->goal == plan->domain.count && scheduler->options.limits.time_limit_s <= 0;
+}
+
+/* A constraint that cannot be evaluated is reported when the instance is admitted. */
+static bool supports(const void *series, size_t shape, int64_t index)
+{
+    const struct ranking *ranking = ((const struct series *)series)->rankings->pdata[shape];
+
+    return ks_problem_allows(ranking->problem, index, NULL, NULL) != 0;
 }
 
 int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)
@@ -175,16 +182,61 @@ int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct
         return 0;
 
     struct choice *choice = series->choice = g_new0(struct choice, 1);
-    choice->search = ks_search_create(&plan->domain, series->rankings->len, limits->seed);
+    struct ks_lore *lore = ks_lore_create(limits->earlier, plan->sweep, &plan->domain, plan->goal);
+    if (limits->earlier)
+        ks_say(scheduler, "%s on %s: the search learns from %u of the earlier instances",
+               plan->sweep->name, series->model->facts.name, lore ? lore->instances->len : 0);
+    choice->search = ks_search_create(
+        &plan->domain,
+        &(struct ks_shapes){plan->sweep->shapes, series->rankings->len, supports, series}, lore,
+        limits->seed);
     choice->trials = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t position = 0; position < plan->count; position++)
         begin_trial(series, position, NAN);
-    if (limits->earlier)
-        ks_say(scheduler, "%s on %s: %zu of the earlier leaders apply, and go first",
-               plan->sweep->name, series->model->facts.name,
-               ks_earlier_suggest(limits->earlier, plan->sweep, plan->domain.space, plan->goal,
-                                  choice->search));
     return 0;
+}
+
+static bool can_choose(const struct series *series)
+{
+    if (!series->choice || !series->model->devices->len ||
+        series->plan->count == series->plan->goal)
+        return false;
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (ranking->standing.stage == KS_STAGE_OPEN)
+            return true;
+    }
+    return false;
+}
+
+/* Calls times time, over its shapes. NAN before it has any time. */
+static double stake_of(const struct series *series)
+{
+    double stake = 0, any_us = 0;
+
+    FOR_EACH(struct ranking, ranking, series->rankings) {
+        stake += ranking->shape->weight * ranking->best_us;
+        any_us = fmax(any_us, ranking->best_us);
+    }
+    return any_us > 0 ? stake : NAN;
+}
+
+/* Sweeps share a time limit in proportion to what they have under way. So with weights, each gets
+ * this part of its width: its stake over the largest of those that are still searching. */
+static double importance(const struct ks_scheduler *scheduler, const struct series *series)
+{
+    double own = stake_of(series), largest = 0;
+    bool is_weighted = false;
+
+    FOR_EACH(struct series, other, series->model->series) {
+        const struct ks_sweep *sweep = other->plan->sweep;
+
+        is_weighted |= ks_shapes_are_weighted(sweep->shapes, sweep->shape_count);
+        if (can_choose(other))
+            largest = fmax(largest, stake_of(other));
+    }
+    return scheduler->options.limits.time_limit_s > 0 && is_weighted && own < largest
+               ? own / largest
+               : 1;
 }
 
 /* How many instances may be under way. Fewer learn more from each other, and more keep the fleet
@@ -205,7 +257,8 @@ static double width(const struct ks_scheduler *scheduler, const struct series *s
         fmax(jobs + LEASES_PER_DEVICE * devices, (double)series->choice->finished / GROWTH);
     if (series->rankings->len > devices && item_s > 0)
         wanted = fmax(wanted, WORK_PER_SET_UP * setup_s / item_s);
-    return fmin(wanted, fmax(NARROWEST, (double)series->plan->goal / FEWEST_ROUNDS));
+    wanted = fmin(wanted, fmax(NARROWEST, (double)series->plan->goal / FEWEST_ROUNDS));
+    return fmax(1, wanted * importance(scheduler, series));
 }
 
 /* Late instances give up their places. But if all are late the fleet has stalled, and the budget
@@ -224,17 +277,6 @@ static int64_t room(const struct ks_scheduler *scheduler, const struct series *s
     return places + late - choice->by_age.length;
 }
 
-static bool can_choose(const struct series *series)
-{
-    if (!series->choice || !series->model->devices->len)
-        return false;
-    FOR_EACH(struct ranking, ranking, series->rankings) {
-        if (ranking->standing.stage == KS_STAGE_OPEN)
-            return true;
-    }
-    return false;
-}
-
 int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct ks_error *err)
 {
     int64_t wanted = 0;
@@ -251,11 +293,18 @@ int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct
         }
     }
     /* Device models take turns, so that the quickest does not spend the budget on its own needs. */
-    for (int i = 0; i < MIN(wanted, MAX_AT_ONCE) && plan->count < plan->goal; i++) {
+    wanted = MIN(wanted, MAX_AT_ONCE);
+    for (int ruled_out = 0;
+         wanted > 0 && ruled_out < MAX_RULED_OUT_AT_ONCE && plan->count < plan->goal;) {
         struct series *series = choosers->pdata[plan->count % choosers->len];
+        guint under_way = series->choice->by_age.length;
 
-        if (admit(scheduler, plan, ks_search_next(series->choice->search), 0, err) < 0)
+        if (admit(scheduler, plan, ks_search_next(series->choice->search), err) < 0)
             return -1;
+        if (series->choice->by_age.length > under_way)
+            wanted--;
+        else
+            ruled_out++;
     }
     return 0;
 }

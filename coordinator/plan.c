@@ -44,8 +44,7 @@ static struct unit *add_unit(struct plan *plan, int64_t id)
     return &plan->units[plan->unit_count++];
 }
 
-uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
-                     int64_t order)
+uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index)
 {
     int64_t id = ks_space_unit(plan->domain.space, index);
     struct unit *unit = ks_plan_unit(plan, id);
@@ -60,11 +59,9 @@ uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t 
         if (stored)
             ks_builds_finish(scheduler, plan, unit, &(struct ks_built){.artifact = *stored});
     }
-    order = order ? order : plan->last_order + 1;
-    plan->last_order = MAX(plan->last_order, order);
     plan->goal = MAX(plan->goal, plan->count);
     plan->instances[position] =
-        (struct instance){.index = index, .unit = (uint32_t)(unit - plan->units), .order = order};
+        (struct instance){.index = index, .unit = (uint32_t)(unit - plan->units)};
     set_place(plan->positions, index, position);
     *(unit->count++ ? &plan->instances[unit->last].sibling : &unit->first) = position;
     unit->last = position;
@@ -100,7 +97,7 @@ static int list_instances(struct ks_scheduler *scheduler, struct plan *plan, str
     add_unit(plan, KS_UNIT_SUPPORT);
     add_unit(plan, KS_UNIT_REFERENCE);
     for (guint i = 0; i < indexes->len && !plan->is_searched; i++)
-        ks_plan_add(scheduler, plan, g_array_index(indexes, int64_t, i), 0);
+        ks_plan_add(scheduler, plan, g_array_index(indexes, int64_t, i));
     if (plan->is_searched)
         plan->domain.listed = g_array_steal(indexes, NULL);
     return 0;

@@ -91,7 +91,7 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
 {
     struct ks_measurement measurement = {.outcome = *outcome,
                                          .device = device ? device->id : 0,
-                                         .order = plan_of(ranking)->instances[position].order,
+                                         .order = ranking->series->orders[position],
                                          .finals = finals,
                                          .limit_s = scheduler->options.limits.timeout_s};
 

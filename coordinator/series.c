@@ -54,7 +54,8 @@ struct series *ks_series_create(struct plan *plan, struct model *model, struct k
                         .rankings = g_ptr_array_new_with_free_func((GDestroyNotify)destroy_ranking),
                         .strikes = g_new0(uint8_t, plan->capacity),
                         .losses = g_new0(uint8_t, plan->capacity),
-                        .in_flight = g_new0(uint16_t, plan->capacity)};
+                        .in_flight = g_new0(uint16_t, plan->capacity),
+                        .orders = g_new0(uint32_t, plan->capacity)};
     for (size_t i = 0; i < plan->sweep->shape_count; i++) {
         struct ks_problem *problem = open_problem(series, &plan->sweep->shapes[i], err);
 
@@ -83,6 +84,7 @@ void ks_series_destroy(struct series *series)
     g_free(series->strikes);
     g_free(series->losses);
     g_free(series->in_flight);
+    g_free(series->orders);
     g_free(series);
 }
 
@@ -105,8 +107,12 @@ static bool deserves_another_try(const struct recall *recall, const struct ks_me
 static int recall_result(void *context, const struct ks_measurement *result)
 {
     struct recall *recall = context;
-    int64_t position = ks_plan_position(recall->ranking->series->plan, result->outcome.instance);
+    struct series *series = recall->ranking->series;
+    int64_t position = ks_plan_position(series->plan, result->outcome.instance);
 
+    series->last_order = MAX(series->last_order, (uint32_t)result->order);
+    if (position >= 0)
+        series->orders[position] = (uint32_t)result->order;
     if (position >= 0 && !deserves_another_try(recall, result)) {
         ks_ranking_note(recall->scheduler, recall->ranking, (uint32_t)position, result);
         recall->scheduler->resumed++;
@@ -126,7 +132,7 @@ static int rule_out(struct ks_scheduler *scheduler, struct ranking *ranking, uin
         ks_builds_require(plan, ks_plan_unit_at(plan, position));
     if (allowed)
         return allowed;
-    g_autofree char *cause = g_strconcat("the shape fails the constraint ", constraint, NULL);
+    g_autofree char *cause = g_strconcat(KS_CAUSE_RULED_OUT, constraint, NULL);
     return ks_ranking_record_failure(scheduler, ranking, position, KS_UNSUPPORTED, cause, "", err);
 }
 
@@ -136,9 +142,7 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
     struct plan *plan = ranking->series->plan;
     struct ks_standing *standing = &ranking->standing;
 
-    if (ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0 ||
-        ks_store_each_result(STORE(scheduler), ranking->id, recall_result,
-                             &(struct recall){scheduler, ranking}, err) < 0)
+    if (ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0)
         return -1;
     g_hash_table_insert(scheduler->rankings, GSIZE_TO_POINTER(ranking->id), ranking);
 
@@ -188,6 +192,15 @@ int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct
     if (series->plan->is_searched && ks_choice_open(scheduler, series, err) < 0)
         return -1;
     FOR_EACH(struct ranking, ranking, series->rankings) {
+        if (ks_store_each_result(STORE(scheduler), ranking->id, recall_result,
+                                 &(struct recall){scheduler, ranking}, err) < 0 ||
+            ks_pause(scheduler, err) < 0)
+            return -1;
+    }
+    for (uint32_t position = 0; position < series->plan->count; position++)
+        if (!series->orders[position])
+            series->orders[position] = ++series->last_order;
+    FOR_EACH(struct ranking, ranking, series->rankings) {
         if (open_ranking(scheduler, ranking, err) < 0 || ks_pause(scheduler, err) < 0)
             return -1;
     }
@@ -218,6 +231,7 @@ static int admit(struct ks_scheduler *scheduler, struct ranking *ranking, uint32
 int ks_series_admit(struct ks_scheduler *scheduler, struct series *series, uint32_t position,
                     struct ks_error *err)
 {
+    series->orders[position] = ++series->last_order;
     FOR_EACH(struct ranking, ranking, series->rankings) {
         if (admit(scheduler, ranking, position, err) < 0)
             return -1;

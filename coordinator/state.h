@@ -55,7 +55,6 @@ struct instance {
     int64_t index;
     uint32_t unit;
     uint32_t sibling; /* the position of its unit's next instance */
-    int64_t order;
 };
 
 /* The places of these two among a plan's units. */
@@ -73,7 +72,6 @@ struct plan {
     struct instance *instances;
     uint32_t count, goal; /* of instances: so far, and in the end */
     uint32_t capacity;    /* of `units` beyond the first two, and of all that is kept by position */
-    int64_t last_order;
     struct unit *units;
     uint32_t unit_count;
     GHashTable *positions, *unit_places; /* by index and by id; each holds the place plus 1 */
@@ -101,6 +99,8 @@ struct series {
     uint8_t *strikes;
     uint8_t *losses; /* since its last result */
     uint16_t *in_flight;
+    uint32_t *orders; /* as reports number the instances; those in the store keep theirs */
+    uint32_t last_order;
 };
 
 enum cell_state { CELL_TODO, CELL_OK, CELL_DISAGREES, CELL_FAILED };
@@ -251,9 +251,8 @@ int ks_plan_pin(struct ks_scheduler *scheduler, struct plan *plan, const struct 
                 struct ks_error *err);
 int ks_plan_take_offer(struct ks_scheduler *scheduler, struct ks_member *member,
                        const struct ks_offer *offer, struct ks_error *err);
-/* Returns its position. With an `order` of 0 it is numbered after all others. */
-uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
-                     int64_t order);
+/* Returns its position. */
+uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index);
 /* -1 or NULL for what is not of the plan. */
 int64_t ks_plan_position(const struct plan *plan, int64_t index);
 struct unit *ks_plan_unit(const struct plan *plan, int64_t id);

@@ -6,7 +6,7 @@
 
 static bool is_listed(const struct ks_domain *domain, int64_t index)
 {
-    size_t low = 0, high = domain->count - 1;
+    size_t low = 0, high = domain->count;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -16,7 +16,7 @@ static bool is_listed(const struct ks_domain *domain, int64_t index)
         else
             high = middle;
     }
-    return domain->listed[low] == index;
+    return low < domain->count && domain->listed[low] == index;
 }
 
 bool ks_domain_has(const struct ks_domain *domain, int64_t index)
@@ -32,5 +32,16 @@ int64_t ks_domain_sample(const struct ks_domain *domain, GRand *random)
         if (index >= 0)
             return index;
     }
-    return domain->listed[g_rand_int_range(random, 0, (gint32)domain->count)];
+    return domain->count ? domain->listed[g_rand_int_range(random, 0, (gint32)domain->count)] : -1;
+}
+
+struct ks_domain ks_domain_narrow(const struct ks_domain *domain, const struct ks_shapes *shapes)
+{
+    int64_t *kept = g_new(int64_t, domain->count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < domain->count; i++)
+        if (ks_some_shape_supports(shapes, domain->listed[i]))
+            kept[count++] = domain->listed[i];
+    return (struct ks_domain){domain->space, kept, count, domain->has_more};
 }

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
+#include "coordinator/search/gaussian.h"
 #include "generator/space_sample.h"
 
-/* They may be wrong for this device or shape, so most of the budget is left to the model. */
-#define BUDGET_PER_SUGGESTION 3
-#define MAX_SUGGESTIONS 64
+/* Winners may be wrong for this device or shape, so most of the budget is left to the model. */
+#define BUDGET_PER_WINNER 3
+#define MAX_WINNERS 64
+#define FEWEST_WINNERS 4 /* runners-up fill these places, which the model could only guess at */
 
 static int find_parameter(const struct ks_space *space, const char *name)
 {
@@ -37,26 +39,70 @@ static double gap_between(struct ks_value a, struct ks_value b)
     return a.kind == b.kind && a.string == b.string ? 0 : INFINITY;
 }
 
-/* A parameter that is new has its first value. */
-static int64_t translate(const struct ks_space *from, int64_t index, const struct ks_space *to)
+/* For each value of each of the old parameters, what it adds to an index of the new space. A
+ * parameter that is new has its first value. */
+static GPtrArray *make_dictionary(const struct ks_space *from, const struct ks_space *to)
 {
-    struct ks_value values[KS_MAX_PARAMETERS];
-    size_t count;
+    size_t old_count, count;
+    const struct ks_parameter *olds = ks_space_parameters(from, &old_count);
     const struct ks_parameter *parameters = ks_space_parameters(to, &count);
+    GPtrArray *dictionary = g_ptr_array_new_with_free_func(g_free);
+
+    for (const struct ks_parameter *old = olds; old < olds + old_count; old++) {
+        int place = find_parameter(to, old->name);
+        int64_t *terms = g_new0(int64_t, old->count);
+
+        for (size_t i = 0; place >= 0 && i < old->count; i++) {
+            const struct ks_value *values = parameters[place].values;
+            size_t nearest = 0;
+
+            for (size_t digit = 1; digit < parameters[place].count; digit++)
+                if (gap_between(values[digit], old->values[i]) <
+                    gap_between(values[nearest], old->values[i]))
+                    nearest = digit;
+            terms[i] = ks_space_with_digit(to, 0, (size_t)place, nearest);
+        }
+        g_ptr_array_add(dictionary, terms);
+    }
+    return dictionary;
+}
+
+static int64_t translate(const GPtrArray *dictionary, const struct ks_space *from, int64_t index)
+{
     int64_t translated = 0;
 
-    ks_space_values(from, index, values);
-    for (size_t i = 0; i < count; i++) {
-        int old = find_parameter(from, parameters[i].name);
-        size_t nearest = 0;
-
-        for (size_t digit = 1; old >= 0 && digit < parameters[i].count; digit++)
-            if (gap_between(parameters[i].values[digit], values[old]) <
-                gap_between(parameters[i].values[nearest], values[old]))
-                nearest = digit;
-        translated = ks_space_with_digit(to, translated, i, nearest);
-    }
+    for (guint i = 0; i < dictionary->len; i++)
+        translated += ((const int64_t *)dictionary->pdata[i])[ks_space_digit(from, index, i)];
     return translated;
+}
+
+struct result {
+    int64_t index;
+    double us;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct result *a = left, *b = right;
+
+    return (a->us > b->us) - (a->us < b->us);
+}
+
+/* Those of the ranking's results that are in the domain, best first. */
+static GArray *results_of(const struct ks_earlier *ranking, const struct ks_domain *domain)
+{
+    g_autoptr(GPtrArray) dictionary = make_dictionary(ranking->space, domain->space);
+    GArray *results = g_array_new(FALSE, FALSE, sizeof(struct result));
+
+    for (size_t i = 0; i < ranking->count; i++) {
+        struct result result = {translate(dictionary, ranking->space, ranking->instances[i]),
+                                ranking->times[i]};
+
+        if (result.us > 0 && ks_domain_has(domain, result.index))
+            g_array_append_val(results, result);
+    }
+    g_array_sort(results, by_time);
+    return results;
 }
 
 static bool has_shape(const struct ks_sweep *sweep, const char *shape)
@@ -67,22 +113,114 @@ static bool has_shape(const struct ks_sweep *sweep, const char *shape)
     return false;
 }
 
-size_t ks_earlier_suggest(const GArray *earlier, const struct ks_sweep *sweep,
-                          const struct ks_space *space, int64_t budget, struct ks_search *search)
+/* Up to MAX_WINNERS of those that apply: of the sweep's own shapes and then of the others, evenly
+ * spread. */
+static GPtrArray *choose_rankings(const GArray *earlier, const struct ks_sweep *sweep,
+                                  const struct ks_space *space)
 {
-    size_t most = (size_t)CLAMP(budget / BUDGET_PER_SUGGESTION, 1, MAX_SUGGESTIONS), count = 0;
+    GPtrArray *chosen = g_ptr_array_new();
 
-    for (size_t rank = 0; rank < KS_EARLIER_LEADERS; rank++) {
-        for (int is_own = 1; is_own >= 0; is_own--) {
-            for (guint i = 0; i < earlier->len && count < most; i++) {
-                const struct ks_earlier *ranking = &g_array_index(earlier, struct ks_earlier, i);
+    for (int is_own = 1; earlier && is_own >= 0; is_own--) {
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
 
-                if (rank < ranking->leader_count && has_shape(sweep, ranking->shape) == is_own &&
-                    applies(ranking, sweep->name, space))
-                    count += ks_search_suggest(
-                        search, translate(ranking->space, ranking->leaders[rank], space));
-            }
+        for (guint i = 0; i < earlier->len; i++) {
+            struct ks_earlier *ranking = &g_array_index(earlier, struct ks_earlier, i);
+
+            if (has_shape(sweep, ranking->shape) == is_own && applies(ranking, sweep->name, space))
+                g_ptr_array_add(found, ranking);
+        }
+        size_t count = MIN(found->len, MAX_WINNERS - chosen->len);
+        for (size_t i = 0; i < count; i++)
+            g_ptr_array_add(chosen, found->pdata[i * found->len / count]);
+    }
+    return chosen;
+}
+
+/* The winners before the runners-up. `rankings` holds arrays of results. */
+static GArray *list_winners(const GPtrArray *rankings, int64_t budget)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GArray *winners = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    size_t most = (size_t)CLAMP(budget / BUDGET_PER_WINNER, 1, MAX_WINNERS);
+
+    for (guint rank = 0; rank < FEWEST_WINNERS; rank++, most = MIN(most, FEWEST_WINNERS)) {
+        for (guint i = 0; i < rankings->len && winners->len < most; i++) {
+            const GArray *results = rankings->pdata[i];
+            int64_t index =
+                g_array_index(results, struct result, MIN(rank, results->len - 1)).index;
+
+            if (g_hash_table_add(seen, GSIZE_TO_POINTER(index)))
+                g_array_append_val(winners, index);
         }
     }
-    return count;
+    return winners;
+}
+
+/* Where several results became one instance, the best counts. `rows` is by index, plus 1. */
+static void fill_column(struct ks_lore *lore, GHashTable *rows, size_t column,
+                        const GArray *results)
+{
+    for (guint i = 0; i < results->len; i++) {
+        struct result result = g_array_index(results, struct result, i);
+        size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(rows, GSIZE_TO_POINTER(result.index)));
+
+        if (!row) {
+            row = g_array_append_val(lore->instances, result.index)->len;
+            g_hash_table_insert(rows, GSIZE_TO_POINTER(result.index), GSIZE_TO_POINTER(row));
+            for (size_t at = 0; at < lore->shapes.count; at++)
+                g_array_append_vals(lore->times, &(double){NAN}, 1);
+        }
+        double *us = &g_array_index(lore->times, double, (row - 1) * lore->shapes.count + column);
+        *us = fmin(*us, result.us);
+    }
+}
+
+struct ks_lore *ks_lore_create(const GArray *earlier, const struct ks_sweep *sweep,
+                               const struct ks_domain *domain, int64_t budget)
+{
+    g_autoptr(GPtrArray) chosen = choose_rankings(earlier, sweep, domain->space);
+    g_autoptr(GPtrArray) rankings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    const char *shapes[MAX_WINNERS] = {0};
+    size_t own = 0;
+
+    for (guint i = 0; i < chosen->len; i++) {
+        const struct ks_earlier *ranking = chosen->pdata[i];
+        g_autoptr(GArray) results = results_of(ranking, domain);
+
+        if (!results->len)
+            continue;
+        own += has_shape(sweep, ranking->shape);
+        shapes[rankings->len] = ranking->shape;
+        g_ptr_array_add(rankings, g_steal_pointer(&results));
+    }
+    if (!rankings->len)
+        return NULL;
+
+    size_t count = MIN(rankings->len, KS_MAX_HINTS);
+    size_t among = own >= count ? own : rankings->len;
+    struct ks_sweep_shape *items = g_new0(struct ks_sweep_shape, count);
+    struct ks_lore *lore = g_new(struct ks_lore, 1);
+    *lore = (struct ks_lore){.shapes = {items, count},
+                             .instances = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                             .times = g_array_new(FALSE, FALSE, sizeof(double)),
+                             .winners = list_winners(rankings, budget)};
+    for (size_t column = 0; column < count; column++) {
+        size_t place = column < own && own < count ? column : column * among / count;
+
+        items[column].json = shapes[place];
+        fill_column(lore, rows, column, rankings->pdata[place]);
+    }
+    return lore;
+}
+
+void ks_lore_destroy(struct ks_lore *lore)
+{
+    if (!lore)
+        return;
+    g_free((void *)lore->shapes.items);
+    g_array_unref(lore->instances);
+    g_array_unref(lore->times);
+    g_array_unref(lore->winners);
+    g_free(lore);
 }

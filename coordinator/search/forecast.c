@@ -15,45 +15,80 @@
 #define BOLDNESS 1.4 /* fitted deviations are too small, as the points are not a fair sample */
 #define HOPE 2.0     /* deviations above its mean that an instance under way is counted on for */
 
+/* Until results say otherwise, a share follows the earlier one by this slope. */
+#define TRUST 0.7
+#define HINT_SCALE 3.0 /* how far that slope may be off, in units of the residuals' deviation */
+
 struct trial {
     int64_t index;
     size_t row;   /* of `speeds` */
     double merit; /* its best share of a shape's best speed */
 };
 
-struct ks_forecast {
-    const struct ks_traits *traits;
-    size_t trait_count, shapes;
-    struct ks_gaussian *process;
-    GArray *trials;
-    GArray *speeds;       /* float, trials x shapes; 0 for a failure */
-    double *fastest;      /* by shape */
-    double *bars;         /* by shape: the value to beat */
-    size_t noted, fitted; /* trials in all, and when the weights were last fitted */
+/* What is known of one shape. */
+struct outlook {
+    double fastest;
+    double stake; /* what a gain of the whole share is worth */
+    double level; /* the share that is supposed of the unknown, beside what hints say */
+    double bar;   /* the share to beat */
+    int twin;     /* the earlier ranking of the same shape, or -1 */
 };
 
-struct ks_forecast *ks_forecast_create(const struct ks_traits *traits, size_t shapes)
-{
-    struct ks_forecast *forecast = g_new0(struct ks_forecast, 1);
-    const double *weights = ks_traits_weights(traits, &forecast->trait_count);
+struct ks_forecast {
+    const struct ks_traits *traits;
+    const struct ks_shapes *shapes;
+    const struct ks_forecast *earlier;
+    size_t trait_count, hint_count;
+    struct ks_gaussian *process;
+    GArray *trials;
+    GHashTable *rows;         /* by index: its row plus 1 */
+    GArray *speeds;           /* float, a row of shapes for each trial; 0 for a failure, or NAN */
+    struct outlook *outlooks; /* by shape */
+    size_t noted, fitted;     /* trials in all, and when the weights were last fitted */
+};
 
-    forecast->traits = traits;
-    forecast->shapes = shapes;
-    forecast->process = ks_gaussian_create(weights, forecast->trait_count, shapes);
-    forecast->trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
-    forecast->speeds = g_array_new(FALSE, FALSE, sizeof(float));
-    forecast->fastest = g_new0(double, shapes);
-    forecast->bars = g_new0(double, shapes);
+static int find_twin(const struct ks_forecast *forecast, size_t shape)
+{
+    for (size_t hint = 0; hint < forecast->hint_count; hint++)
+        if (g_str_equal(forecast->earlier->shapes->items[hint].json,
+                        forecast->shapes->items[shape].json))
+            return (int)hint;
+    return -1;
+}
+
+struct ks_forecast *ks_forecast_create(const struct ks_traits *traits,
+                                       const struct ks_shapes *shapes,
+                                       const struct ks_forecast *earlier)
+{
+    struct ks_forecast *forecast = g_new(struct ks_forecast, 1);
+    size_t trait_count, hint_count = earlier ? earlier->shapes->count : 0;
+    const double *weights = ks_traits_weights(traits, &trait_count);
+
+    *forecast = (struct ks_forecast){
+        .traits = traits,
+        .shapes = shapes,
+        .earlier = earlier,
+        .trait_count = trait_count,
+        .hint_count = hint_count,
+        .process = ks_gaussian_create(weights, trait_count, hint_count, shapes->count),
+        .trials = g_array_new(FALSE, FALSE, sizeof(struct trial)),
+        .rows = g_hash_table_new(NULL, NULL),
+        .speeds = g_array_new(FALSE, FALSE, sizeof(float)),
+        .outlooks = g_new0(struct outlook, shapes->count)};
+    for (size_t shape = 0; shape < shapes->count; shape++)
+        forecast->outlooks[shape].twin = find_twin(forecast, shape);
     return forecast;
 }
 
 void ks_forecast_destroy(struct ks_forecast *forecast)
 {
+    if (!forecast)
+        return;
     ks_gaussian_destroy(forecast->process);
     g_array_unref(forecast->trials);
+    g_hash_table_unref(forecast->rows);
     g_array_unref(forecast->speeds);
-    g_free(forecast->fastest);
-    g_free(forecast->bars);
+    g_free(forecast->outlooks);
     g_free(forecast);
 }
 
@@ -62,20 +97,81 @@ void ks_forecast_note(struct ks_forecast *forecast, int64_t index, const double 
     struct trial trial = {index, forecast->noted++};
 
     g_array_append_val(forecast->trials, trial);
-    for (size_t shape = 0; shape < forecast->shapes; shape++) {
-        float speed = times[shape] > 0 ? (float)(1 / times[shape]) : 0;
+    g_hash_table_insert(forecast->rows, GSIZE_TO_POINTER(index), GSIZE_TO_POINTER(forecast->noted));
+    for (size_t shape = 0; shape < forecast->shapes->count; shape++) {
+        float speed = times[shape] == 0 ? 0 : (float)(1 / times[shape]);
 
         g_array_append_val(forecast->speeds, speed);
-        forecast->fastest[shape] = fmax(forecast->fastest[shape], speed);
+        forecast->outlooks[shape].fastest = fmax(forecast->outlooks[shape].fastest, speed);
     }
 }
 
-/* Of the shape's best speed. */
-static double share(const struct ks_forecast *forecast, const struct trial *trial, size_t shape)
+/* Of the shape's best speed; 0 or NAN as it was noted. */
+static double share(const struct ks_forecast *forecast, size_t row, size_t shape)
 {
-    float speed = g_array_index(forecast->speeds, float, trial->row * forecast->shapes + shape);
+    float speed = g_array_index(forecast->speeds, float, row * forecast->shapes->count + shape);
 
-    return speed > 0 ? speed / forecast->fastest[shape] : 0;
+    return speed > 0 ? speed / forecast->outlooks[shape].fastest : speed;
+}
+
+static size_t width_of(const struct ks_forecast *forecast)
+{
+    return forecast->trait_count + forecast->hint_count;
+}
+
+static float hint_unit(const struct ks_forecast *forecast)
+{
+    return (float)(HINT_SCALE / sqrt((double)forecast->hint_count));
+}
+
+static void fill_traits(const struct ks_forecast *forecast, const int64_t *indexes, size_t count,
+                        float *points)
+{
+    for (size_t lane = 0; lane < KS_BLOCK; lane++)
+        ks_traits_of(forecast->traits, indexes[MIN(lane, count - 1)],
+                     points + lane * width_of(forecast));
+}
+
+/* KS_BLOCK points, of which the first `count` are the instances. A hint is how far an earlier
+ * ranking has the instance behind its best: as measured, or else as predicted. */
+static void fill_points(const struct ks_forecast *forecast, const int64_t *indexes, size_t count,
+                        float *points)
+{
+    const struct ks_forecast *earlier = forecast->earlier;
+    float means[KS_MAX_HINTS * KS_BLOCK], spreads[KS_BLOCK];
+
+    if (earlier) {
+        fill_traits(earlier, indexes, count, points);
+        ks_gaussian_predict(earlier->process, points, means, spreads);
+    }
+    fill_traits(forecast, indexes, count, points);
+    for (size_t lane = 0; earlier && lane < KS_BLOCK; lane++) {
+        size_t row = GPOINTER_TO_SIZE(
+            g_hash_table_lookup(earlier->rows, GSIZE_TO_POINTER(indexes[MIN(lane, count - 1)])));
+        float *hints = points + lane * width_of(forecast) + forecast->trait_count;
+
+        for (size_t hint = 0; hint < forecast->hint_count; hint++) {
+            double known = row ? share(earlier, row - 1, hint) : 0;
+
+            if (!(known > 0))
+                known = means[hint * KS_BLOCK + lane] + earlier->outlooks[hint].level;
+            hints[hint] = hint_unit(forecast) * (float)(known - 1);
+        }
+    }
+}
+
+/* What the hints add to a point's share of the shape, before any result. */
+static double hinted(const struct ks_forecast *forecast, const float *point, size_t shape)
+{
+    const float *hints = point + forecast->trait_count;
+    int twin = forecast->outlooks[shape].twin;
+    double mean = 0;
+
+    if (!forecast->hint_count)
+        return 0;
+    for (size_t hint = 0; twin < 0 && hint < forecast->hint_count; hint++)
+        mean += hints[hint] / (double)forecast->hint_count;
+    return TRUST * (twin < 0 ? mean : hints[twin]) / hint_unit(forecast);
 }
 
 static int by_merit(const void *left, const void *right)
@@ -117,8 +213,9 @@ static size_t choose_trained(struct ks_forecast *forecast, const struct trial **
         struct trial *trial = trial_at(forecast, i);
 
         trial->merit = 0;
-        for (size_t shape = 0; shape < forecast->shapes; shape++)
-            trial->merit = fmax(trial->merit, share(forecast, trial, shape));
+        for (size_t shape = 0; shape < forecast->shapes->count; shape++)
+            if (forecast->outlooks[shape].stake > 0)
+                trial->merit = fmax(trial->merit, share(forecast, trial->row, shape));
     }
     g_array_sort(forecast->trials, by_merit);
     if (total > MAX_TRIALS) {
@@ -142,94 +239,137 @@ static double quantile(const double *sorted, size_t count, double fraction)
 
 /* Fill one shape's column of `values`. */
 static void score_shape(struct ks_forecast *forecast, const struct trial **trained, size_t count,
-                        size_t shape, double *values)
+                        const float *points, size_t shape, double *values)
 {
-    double sorted[MAX_TRAINED];
+    struct outlook *outlook = &forecast->outlooks[shape];
+    double rests[MAX_TRAINED], sorted[MAX_TRAINED];
     size_t passed = 0;
 
-    for (size_t i = 0; i < count; i++)
-        if (share(forecast, trained[i], shape) > 0)
-            sorted[passed++] = share(forecast, trained[i], shape);
-    if (!passed) {
-        forecast->bars[shape] = 0;
-        return;
-    }
-    qsort(sorted, passed, sizeof *sorted, by_value);
-    double usual = quantile(sorted, passed, UNKNOWN_QUANTILE),
-           failed = quantile(sorted, passed, FAILED_QUANTILE);
     for (size_t i = 0; i < count; i++) {
-        double own = share(forecast, trained[i], shape);
+        double own = share(forecast, trained[i]->row, shape);
 
-        values[i * forecast->shapes + shape] = (own > 0 ? own : failed) - usual;
+        rests[i] = own - hinted(forecast, points + i * width_of(forecast), shape);
+        if (own > 0)
+            sorted[passed++] = rests[i];
     }
-    forecast->bars[shape] = 1 - usual;
+    outlook->level = outlook->bar = 0;
+    if (!passed)
+        return;
+    qsort(sorted, passed, sizeof *sorted, by_value);
+    outlook->level = quantile(sorted, passed, UNKNOWN_QUANTILE);
+    outlook->bar = 1;
+
+    double failed = quantile(sorted, passed, FAILED_QUANTILE);
+    for (size_t i = 0; i < count; i++)
+        values[i * forecast->shapes->count + shape] =
+            (share(forecast, trained[i]->row, shape) == 0 ? failed : rests[i]) - outlook->level;
+}
+
+static void set_stakes(struct ks_forecast *forecast)
+{
+    const struct ks_shapes *shapes = forecast->shapes;
+    bool is_weighted = ks_shapes_are_weighted(shapes->items, shapes->count);
+
+    for (size_t shape = 0; shape < shapes->count; shape++) {
+        struct outlook *outlook = &forecast->outlooks[shape];
+
+        outlook->stake = !is_weighted           ? 1
+                         : outlook->fastest > 0 ? shapes->items[shape].weight / outlook->fastest
+                                                : 0;
+    }
 }
 
 size_t ks_forecast_learn(struct ks_forecast *forecast, int64_t *leaders, size_t most)
 {
     const struct trial *trained[MAX_TRAINED];
+    int64_t indexes[MAX_TRAINED];
+
+    set_stakes(forecast);
     size_t count = choose_trained(forecast, trained), total = forecast->noted;
-    g_autofree float *points = g_new(float, count * forecast->trait_count + 1);
-    g_autofree double *values = g_new0(double, count * forecast->shapes);
+    g_autofree float *points = g_new(float, (count + KS_BLOCK) * width_of(forecast) + 1);
+    g_autofree double *values = g_new0(double, count * forecast->shapes->count);
     bool is_due = total > forecast->fitted + forecast->fitted / 8;
 
     for (size_t i = 0; i < count; i++)
-        ks_traits_of(forecast->traits, trained[i]->index, points + i * forecast->trait_count);
-    for (size_t shape = 0; shape < forecast->shapes; shape++)
-        score_shape(forecast, trained, count, shape, values);
+        indexes[i] = trained[i]->index;
+    for (size_t i = 0; i < count; i += KS_BLOCK)
+        fill_points(forecast, indexes + i, MIN(count - i, KS_BLOCK),
+                    points + i * width_of(forecast));
+    for (size_t shape = 0; shape < forecast->shapes->count; shape++)
+        score_shape(forecast, trained, count, points, shape, values);
     ks_gaussian_train(forecast->process, points, values, count, is_due ? FITTING_STEPS : 0);
     if (is_due)
         forecast->fitted = total;
 
     size_t found = 0;
     for (; found < MIN(count, most) && trained[found]->merit > 0; found++)
-        leaders[found] = trained[found]->index;
+        leaders[found] = indexes[found];
     return found;
 }
 
-static void predict(const struct ks_forecast *forecast, const int64_t *indexes, size_t count,
-                    float *means, float *spreads)
-{
-    float points[KS_BLOCK * KS_MAX_TRAITS];
+struct prediction {
+    float points[KS_BLOCK * (KS_MAX_TRAITS + KS_MAX_HINTS)];
+    float spreads[KS_BLOCK];
+    float means[];
+};
 
-    for (size_t lane = 0; lane < KS_BLOCK; lane++)
-        ks_traits_of(forecast->traits, indexes[MIN(lane, count - 1)],
-                     points + lane * forecast->trait_count);
-    ks_gaussian_predict(forecast->process, points, means, spreads);
+/* For g_free. */
+static struct prediction *predict(const struct ks_forecast *forecast, const int64_t *indexes,
+                                  size_t count)
+{
+    struct prediction *made =
+        g_malloc(sizeof *made + forecast->shapes->count * KS_BLOCK * sizeof made->means[0]);
+
+    fill_points(forecast, indexes, count, made->points);
+    ks_gaussian_predict(forecast->process, made->points, made->means, made->spreads);
+    return made;
+}
+
+static double mean_of(const struct ks_forecast *forecast, const struct prediction *made,
+                      size_t lane, size_t shape)
+{
+    return made->means[shape * KS_BLOCK + lane] + forecast->outlooks[shape].level +
+           hinted(forecast, made->points + lane * width_of(forecast), shape);
+}
+
+static double deviation_of(const struct ks_forecast *forecast, const struct prediction *made,
+                           size_t lane, size_t shape)
+{
+    return made->spreads[lane] * ks_gaussian_scale(forecast->process, shape);
 }
 
 void ks_forecast_expect(struct ks_forecast *forecast, int64_t index)
 {
-    g_autofree float *means = g_new(float, forecast->shapes *KS_BLOCK);
-    float point[KS_MAX_TRAITS], spreads[KS_BLOCK];
+    g_autofree struct prediction *made = predict(forecast, &index, 1);
 
     /* What it is likely to gain is not there to be gained again. */
-    predict(forecast, &index, 1, means, spreads);
-    for (size_t shape = 0; shape < forecast->shapes; shape++)
-        forecast->bars[shape] =
-            fmax(forecast->bars[shape],
-                 means[shape * KS_BLOCK] +
-                     HOPE * spreads[0] * ks_gaussian_scale(forecast->process, shape));
-    ks_traits_of(forecast->traits, index, point);
-    ks_gaussian_expect(forecast->process, point);
+    for (size_t shape = 0; shape < forecast->shapes->count; shape++) {
+        struct outlook *outlook = &forecast->outlooks[shape];
+
+        if (ks_shape_supports(forecast->shapes, shape, index))
+            outlook->bar = fmax(outlook->bar, mean_of(forecast, made, 0, shape) +
+                                                  HOPE * deviation_of(forecast, made, 0, shape));
+    }
+    ks_gaussian_expect(forecast->process, made->points);
 }
 
 void ks_forecast_gains(const struct ks_forecast *forecast, const int64_t *indexes, size_t count,
                        double *gains)
 {
-    g_autofree float *means = g_new(float, forecast->shapes *KS_BLOCK);
-    float spreads[KS_BLOCK];
+    g_autofree struct prediction *made = predict(forecast, indexes, count);
 
-    predict(forecast, indexes, count, means, spreads);
     for (size_t lane = 0; lane < count; lane++) {
         gains[lane] = 0;
-        for (size_t shape = 0; shape < forecast->shapes; shape++) {
-            double deviation =
-                BOLDNESS * spreads[lane] * ks_gaussian_scale(forecast->process, shape);
-            double z = (means[shape * KS_BLOCK + lane] - forecast->bars[shape]) / deviation;
+        for (size_t shape = 0; shape < forecast->shapes->count; shape++) {
+            const struct outlook *outlook = &forecast->outlooks[shape];
 
-            gains[lane] +=
-                deviation * (z * erfc(-z / G_SQRT2) / 2 + exp(-z * z / 2) / sqrt(2 * G_PI));
+            if (!ks_shape_supports(forecast->shapes, shape, indexes[lane]))
+                continue;
+            double deviation = BOLDNESS * deviation_of(forecast, made, lane, shape);
+            double z = (mean_of(forecast, made, lane, shape) - outlook->bar) / deviation;
+
+            gains[lane] += outlook->stake * deviation *
+                           (z * erfc(-z / G_SQRT2) / 2 + exp(-z * z / 2) / sqrt(2 * G_PI));
         }
     }
 }

@@ -11,26 +11,28 @@
 #define MAX_FITTED_OUTPUTS 24
 
 struct ks_gaussian {
-    size_t traits, outputs;
+    size_t traits, width, outputs; /* a point's width is its traits and its hints */
     const double *priors;
     float *weights;
     size_t known, count; /* points with values, and with the expected ones */
-    float *points;       /* count x traits */
+    float *points;       /* count x width */
     double factor[KS_MAX_POINTS]
                  [KS_MAX_POINTS]; /* Cholesky's lower triangle L of the kernel matrix */
     double *whitened;             /* outputs x KS_MAX_POINTS: the solutions z of L z = values */
     double *scales;
 };
 
-struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t outputs)
+struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t hints,
+                                       size_t outputs)
 {
     struct ks_gaussian *process = g_new0(struct ks_gaussian, 1);
 
     process->traits = traits;
+    process->width = traits + hints;
     process->outputs = outputs;
     process->priors = weights;
     process->weights = g_new(float, traits);
-    process->points = g_new(float, traits *KS_MAX_POINTS + 1);
+    process->points = g_new(float, process->width *KS_MAX_POINTS + 1);
     process->whitened = g_new(double, outputs *KS_MAX_POINTS);
     process->scales = g_new0(double, outputs);
     for (size_t i = 0; i < traits; i++)
@@ -47,26 +49,24 @@ void ks_gaussian_destroy(struct ks_gaussian *process)
     g_free(process);
 }
 
+/* Squared, since speed changes smoothly with a size. With the plain gap, searches took a tenth
+ * longer. */
 static inline float difference(float a, float b)
 {
-    float gap = fabsf(a - b);
+    float square = (a - b) * (a - b);
 
-    return gap < 1 ? gap : 1;
+    return square < 1 ? square : 1;
 }
 
-/* Near exp(-distance), and a valid kernel like it, but made of operations that vectors have. */
+/* A mixture of exp(-distance) at all scales, so that even distant points share something. */
 static inline float likeness(float distance)
 {
-    float value = 1 / (1 + distance / 8);
-
-    value *= value;
-    value *= value;
-    return value * value;
+    return 1 / (1 + distance);
 }
 
 static const float *point_at(const struct ks_gaussian *process, size_t row)
 {
-    return process->points + row * process->traits;
+    return process->points + row * process->width;
 }
 
 static float distance_between(const struct ks_gaussian *process, const float *a, const float *b)
@@ -75,6 +75,15 @@ static float distance_between(const struct ks_gaussian *process, const float *a,
 
     for (size_t trait = 0; trait < process->traits; trait++)
         sum += process->weights[trait] * difference(a[trait], b[trait]);
+    return sum;
+}
+
+static float product_of_hints(const struct ks_gaussian *process, const float *a, const float *b)
+{
+    float sum = 0;
+
+    for (size_t hint = process->traits; hint < process->width; hint++)
+        sum += a[hint] * b[hint];
     return sum;
 }
 
@@ -91,12 +100,14 @@ static double dot(const double *a, const double *b, size_t count)
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* Solve L x = b in place, where b is 0 before `first`. */
+/* Solve L x = b in place, where b is 0 before `first`. A NAN is taken to be just what the
+ * points before it predict. */
 static void solve(const struct ks_gaussian *process, double *b, size_t first, size_t count)
 {
     for (size_t i = first; i < count; i++)
-        b[i] =
-            (b[i] - dot(process->factor[i] + first, b + first, i - first)) / process->factor[i][i];
+        b[i] = isnan(b[i]) ? 0
+                           : (b[i] - dot(process->factor[i] + first, b + first, i - first)) /
+                                 process->factor[i][i];
 }
 
 void ks_gaussian_expect(struct ks_gaussian *process, const float *point)
@@ -106,11 +117,13 @@ void ks_gaussian_expect(struct ks_gaussian *process, const float *point)
     if (count == KS_MAX_POINTS)
         return;
     double *row = process->factor[count];
-    memcpy(process->points + count * process->traits, point, process->traits * sizeof *point);
+    memcpy(process->points + count * process->width, point, process->width * sizeof *point);
     for (size_t i = 0; i < count; i++)
-        row[i] = likeness(distance_between(process, point, point_at(process, i)));
+        row[i] = likeness(distance_between(process, point, point_at(process, i))) +
+                 product_of_hints(process, point, point_at(process, i));
     solve(process, row, 0, count);
-    row[count] = sqrt(fmax(1 - dot(row, row, count), 0) + NOISE);
+    row[count] =
+        sqrt(fmax(1 + product_of_hints(process, point, point) - dot(row, row, count), 0) + NOISE);
     process->count++;
 }
 
@@ -120,15 +133,18 @@ static void factorise(struct ks_gaussian *process, const float *points, const do
 
     process->count = 0;
     for (size_t i = 0; i < count; i++)
-        ks_gaussian_expect(process, points + i * process->traits);
+        ks_gaussian_expect(process, points + i * process->width);
     for (size_t output = 0; output < process->outputs; output++) {
         double *whitened = process->whitened + output * KS_MAX_POINTS;
+        size_t given = 0;
 
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             whitened[i] = values[i * process->outputs + output];
+            given += !isnan(whitened[i]);
+        }
         solve(process, whitened, 0, count);
         process->scales[output] =
-            sqrt(dot(whitened, whitened, count) / (double)MAX(count, 1)) + 1e-6;
+            sqrt(dot(whitened, whitened, count) / (double)MAX(given, 1)) + 1e-6;
     }
 }
 
@@ -160,7 +176,7 @@ static void find_gradient(const struct ks_gaussian *process, double *gradient)
             double surprise =
                 dot(alphas + i * fitted, alphas + j * fitted, fitted) / (double)fitted -
                 dot(columns + i * count + i, columns + j * count + i, count - i);
-            double slope = -surprise * likeness(distance) / (1 + distance / 8);
+            double slope = -surprise * likeness(distance) * likeness(distance);
 
             for (size_t trait = 0; trait < process->traits; trait++)
                 gradient[trait] += slope * difference(a[trait], b[trait]);
@@ -200,12 +216,12 @@ void ks_gaussian_train(struct ks_gaussian *process, const float *points, const d
 void ks_gaussian_predict(const struct ks_gaussian *process, const float *points, float *means,
                          float *spreads)
 {
-    float lanes[KS_MAX_TRAITS][KS_BLOCK], solved[KS_MAX_POINTS][KS_BLOCK],
+    float lanes[KS_MAX_TRAITS + KS_MAX_HINTS][KS_BLOCK], solved[KS_MAX_POINTS][KS_BLOCK],
         explained[KS_BLOCK] = {0};
 
-    for (size_t trait = 0; trait < process->traits; trait++)
+    for (size_t at = 0; at < process->width; at++)
         for (int lane = 0; lane < KS_BLOCK; lane++)
-            lanes[trait][lane] = points[lane * process->traits + trait];
+            lanes[at][lane] = points[lane * process->width + at];
     for (size_t i = 0; i < process->count; i++) {
         const float *point = point_at(process, i);
         const double *row = process->factor[i];
@@ -217,6 +233,9 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
                     process->weights[trait] * difference(point[trait], lanes[trait][lane]);
         for (int lane = 0; lane < KS_BLOCK; lane++)
             sums[lane] = likeness(sums[lane]);
+        for (size_t hint = process->traits; hint < process->width; hint++)
+            for (int lane = 0; lane < KS_BLOCK; lane++)
+                sums[lane] += point[hint] * lanes[hint][lane];
         for (size_t j = 0; j < i; j++)
             for (int lane = 0; lane < KS_BLOCK; lane++)
                 sums[lane] -= (float)row[j] * solved[j][lane];
@@ -225,8 +244,12 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
         for (int lane = 0; lane < KS_BLOCK; lane++)
             explained[lane] += solved[i][lane] * solved[i][lane];
     }
-    for (int lane = 0; lane < KS_BLOCK; lane++)
-        spreads[lane] = sqrtf(fmaxf(1 - explained[lane], 1e-6f));
+    for (int lane = 0; lane < KS_BLOCK; lane++) {
+        const float *point = points + lane * process->width;
+
+        spreads[lane] =
+            sqrtf(fmaxf(1 + product_of_hints(process, point, point) - explained[lane], 1e-6f));
+    }
     for (size_t output = 0; output < process->outputs; output++) {
         const double *whitened = process->whitened + output * KS_MAX_POINTS;
         float sums[KS_BLOCK] = {0};

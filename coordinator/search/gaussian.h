@@ -1,23 +1,27 @@
 /* gaussian.h - a Gaussian process with several outputs that share their points and their kernel, so
  * that one factorisation serves them all.
  *
- * The kernel falls with the weighted sum of two points' differences (traits.h). Each output has a
- * scale of its own, and a prior mean of 0. */
+ * A point is its traits (traits.h) and then its hints. The kernel falls with the weighted sum of
+ * two points' differences in the traits. The product of their hints is added, so each output
+ * follows each hint by a slope of its own. Each output has a scale of its own, and a prior mean of
+ * 0. */
 #ifndef KS_GAUSSIAN_H
 #define KS_GAUSSIAN_H
 #include <stddef.h>
 
 #define KS_MAX_POINTS 192
+#define KS_MAX_HINTS 16
 #define KS_BLOCK 16 /* points that are predicted at once, in the lanes of vectors */
 
 struct ks_gaussian;
 
 /* `weights` is the prior for each trait's weight, and must outlive the result. */
-struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t outputs);
+struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t hints,
+                                       size_t outputs);
 void ks_gaussian_destroy(struct ks_gaussian *process);
 
-/* Replace all points. `points` is count x traits, and `values` count x outputs. The weights first
- * take that many `steps` towards the most probable. */
+/* Replace all points. `values` is count x outputs, with NAN where an output has none. The weights
+ * first take that many `steps` towards the most probable. */
 void ks_gaussian_train(struct ks_gaussian *process, const float *points, const double *values,
                        size_t count, int steps);
 

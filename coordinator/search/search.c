@@ -2,17 +2,23 @@
 
 #include <math.h>
 
+#include "coordinator/search/coverage.h"
 #include "coordinator/search/forecast.h"
 #include "generator/space_sample.h"
 
 /* Where a survey finds its candidates. */
-#define SAMPLED 1024 /* at random */
-#define LEADERS 3    /* whose neighbours are candidates, and one more for each further shape */
+#define SAMPLED 1024   /* at random */
+#define MAX_DRAWS 4096 /* for those, as no shape may support a draw */
+#define LEADERS 3      /* whose neighbours are candidates, and one more for each further shape */
 #define MAX_LEADERS 24
 #define KEPT 32      /* from the last survey */
 #define CLIMBERS 3   /* the most promising, whose neighbours are candidates too */
 #define MAX_STEPS 32 /* other values of one parameter that make neighbours */
 
+/* A list up to this long is rid at once of what no shape supports, and a longer one only if too few
+ * candidates are found. */
+#define MOST_NARROWED 65536
+#define RECALLED 64   /* leaders of earlier rankings that are candidates */
 #define SHORTLIST 256 /* candidates that are kept until the next survey */
 #define MAX_REVIEWS 8 /* blocks of them that are judged again for one choice */
 #define BLIND 4       /* with fewer results than this, choices are random */
@@ -28,41 +34,72 @@ struct candidate {
     double appeal; /* what is thought of it apart from the model */
     double worth;  /* with the model's expected gain; it only falls as others are begun */
     size_t judged; /* how many had been begun then */
+    size_t served; /* bare shapes, which count before worth */
 };
 
 struct ks_search {
-    struct ks_domain domain;
-    size_t shapes;
+    struct ks_domain whole, domain; /* the second may have been narrowed */
+    struct ks_shapes shapes;
     GRand *random;
     struct ks_traits *traits;
     struct ks_forecast *forecast;
-    GHashTable *begun;         /* by index: its link in `pending`, or NULL once it is reported */
-    GHashTable *units;         /* of those */
-    GQueue pending, suggested; /* indexes, oldest first */
+    struct ks_coverage *coverage;
+    GHashTable *begun; /* by index: its link in `pending`, or NULL once it is reported */
+    GHashTable *units; /* of those */
+    GQueue pending;    /* indexes, oldest first */
     size_t reported;
-    size_t first_free; /* all of the domain's list before this place has been begun */
+    /* In the lists of `domain` and `whole`, all before these places have been begun. */
+    size_t first_free, first_left;
+    bool is_exhausted; /* of instances that some shape supports */
+
+    struct ks_lore *lore;
+    struct ks_forecast *earlier;
+    int64_t recalled[RECALLED];
+    size_t recalled_count, winners_seen;
 
     /* As of the last survey. */
     GArray *candidates; /* best first */
     GHashTable *seen;   /* their indexes */
-    size_t surveyed_reported, surveyed_begun;
+    size_t surveyed_reported, surveyed_begun, surveyed_bare;
 };
 
-struct ks_search *ks_search_create(const struct ks_domain *domain, size_t shapes, int64_t seed)
+static bool is_narrowed(const struct ks_search *search)
+{
+    return search->domain.listed != search->whole.listed;
+}
+
+static void study_lore(struct ks_search *search)
+{
+    const struct ks_lore *lore = search->lore;
+
+    search->earlier = ks_forecast_create(search->traits, &lore->shapes, NULL);
+    for (size_t i = 0; i < lore->instances->len; i++)
+        ks_forecast_note(search->earlier, g_array_index(lore->instances, int64_t, i),
+                         &g_array_index(lore->times, double, i * lore->shapes.count));
+    search->recalled_count = ks_forecast_learn(search->earlier, search->recalled, RECALLED);
+}
+
+struct ks_search *ks_search_create(const struct ks_domain *domain, const struct ks_shapes *shapes,
+                                   struct ks_lore *lore, int64_t seed)
 {
     struct ks_search *search = g_new(struct ks_search, 1);
-    struct ks_traits *traits = ks_traits_create(domain->space);
     const guint32 words[] = {(guint32)seed, (guint32)(seed >> 32)};
+    bool narrows = shapes->supports && domain->count <= MOST_NARROWED;
 
-    *search = (struct ks_search){.domain = *domain,
-                                 .shapes = shapes,
+    *search = (struct ks_search){.whole = *domain,
+                                 .domain = narrows ? ks_domain_narrow(domain, shapes) : *domain,
+                                 .shapes = *shapes,
                                  .random = g_rand_new_with_seed_array(words, G_N_ELEMENTS(words)),
-                                 .traits = traits,
-                                 .forecast = ks_forecast_create(traits, shapes),
+                                 .traits = ks_traits_create(domain->space),
                                  .begun = g_hash_table_new(NULL, NULL),
                                  .units = g_hash_table_new(NULL, NULL),
+                                 .lore = lore,
                                  .candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate)),
                                  .seen = g_hash_table_new(NULL, NULL)};
+    if (lore)
+        study_lore(search);
+    search->forecast = ks_forecast_create(search->traits, &search->shapes, search->earlier);
+    search->coverage = ks_coverage_create(&search->whole, &search->shapes);
     return search;
 }
 
@@ -70,13 +107,17 @@ void ks_search_destroy(struct ks_search *search)
 {
     if (!search)
         return;
+    if (is_narrowed(search))
+        g_free((void *)search->domain.listed);
     g_rand_free(search->random);
+    ks_coverage_destroy(search->coverage);
     ks_forecast_destroy(search->forecast);
+    ks_forecast_destroy(search->earlier);
+    ks_lore_destroy(search->lore);
     ks_traits_destroy(search->traits);
     g_hash_table_unref(search->begun);
     g_hash_table_unref(search->units);
     g_queue_clear(&search->pending);
-    g_queue_clear(&search->suggested);
     g_array_unref(search->candidates);
     g_hash_table_unref(search->seen);
     g_free(search);
@@ -92,11 +133,16 @@ static struct candidate *candidate_at(const struct ks_search *search, size_t pla
     return &g_array_index(search->candidates, struct candidate, place);
 }
 
-static void consider(struct ks_search *search, int64_t index)
+/* Returns false if no shape supports it. */
+static bool consider(struct ks_search *search, int64_t index)
 {
+    if (index < 0 || !ks_some_shape_supports(&search->shapes, index))
+        return false;
     if (has(search->begun, index) || !g_hash_table_add(search->seen, GSIZE_TO_POINTER(index)))
-        return;
-    double doubt = DOUBT * DOUBT_FADES / (DOUBT_FADES + (double)search->reported);
+        return true;
+    double doubt = DOUBT * DOUBT_FADES /
+                   (DOUBT_FADES +
+                    (double)(search->reported + (search->lore ? search->lore->instances->len : 0)));
     struct candidate candidate = {index, exp(-doubt * ks_traits_oddities(search->traits, index))};
 
     if (has(search->units, ks_space_unit(search->domain.space, index)))
@@ -104,7 +150,9 @@ static void consider(struct ks_search *search, int64_t index)
     /* The largest of these is a draw in proportion to appeal. */
     if (search->reported < BLIND)
         candidate.appeal /= -log(g_rand_double(search->random));
+    candidate.served = ks_coverage_served(search->coverage, index);
     g_array_append_val(search->candidates, candidate);
+    return true;
 }
 
 /* Those that differ from it in one parameter. */
@@ -135,6 +183,8 @@ static int by_worth(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
 
+    if (a->served != b->served)
+        return a->served < b->served ? 1 : -1;
     return a->worth != b->worth ? (a->worth < b->worth) - (a->worth > b->worth)
                                 : (a->index > b->index) - (a->index < b->index);
 }
@@ -163,17 +213,35 @@ static void judge(struct ks_search *search, size_t first, size_t end)
 static void consider_sample(struct ks_search *search)
 {
     const struct ks_domain *domain = &search->domain;
-    bool is_small = !domain->has_more && domain->count <= SAMPLED;
 
-    for (size_t i = 0; i < (is_small ? domain->count : SAMPLED); i++)
-        consider(search, is_small ? domain->listed[i] : ks_domain_sample(domain, search->random));
-    /* Chance seldom finds the last few. */
+    if (!domain->has_more && domain->count <= SAMPLED)
+        for (size_t i = 0; i < domain->count; i++)
+            consider(search, domain->listed[i]);
+    else
+        for (size_t draws = 0, found = 0; draws < MAX_DRAWS && found < SAMPLED; draws++)
+            found += consider(search, ks_domain_sample(domain, search->random));
+}
+
+/* Chance seldom finds the last few, or the few that a shape supports. */
+static void consider_rare(struct ks_search *search)
+{
+    const struct ks_domain *domain = &search->domain;
+    size_t served = 0;
+
+    if (search->candidates->len < KS_MAX_EXPECTED && !is_narrowed(search)) {
+        search->domain = ks_domain_narrow(&search->whole, &search->shapes);
+        search->first_free = 0;
+    }
     while (search->first_free < domain->count &&
            has(search->begun, domain->listed[search->first_free]))
         search->first_free++;
     for (size_t i = search->first_free;
          i < domain->count && search->candidates->len < KS_MAX_EXPECTED; i++)
         consider(search, domain->listed[i]);
+    for (size_t i = 0; i < search->candidates->len; i++)
+        served += candidate_at(search, i)->served;
+    if (!served)
+        consider(search, ks_coverage_find(search->coverage, search->begun));
 }
 
 /* Learn, and find candidates afresh: around the fastest, among the last survey's best, at random,
@@ -182,7 +250,7 @@ static void survey(struct ks_search *search)
 {
     int64_t leaders[MAX_LEADERS], kept[KEPT];
     size_t leader_count = ks_forecast_learn(search->forecast, leaders,
-                                            MIN(LEADERS + search->shapes - 1, MAX_LEADERS));
+                                            MIN(LEADERS + search->shapes.count - 1, MAX_LEADERS));
     size_t kept_count = MIN(search->candidates->len, KEPT);
     const GList *link = search->pending.tail;
 
@@ -196,7 +264,10 @@ static void survey(struct ks_search *search)
         consider_neighbours(search, leaders[i]);
     for (size_t i = 0; i < kept_count; i++)
         consider(search, kept[i]);
+    for (size_t i = 0; i < search->recalled_count; i++)
+        consider(search, search->recalled[i]);
     consider_sample(search);
+    consider_rare(search);
 
     size_t judged = search->candidates->len;
     judge(search, 0, judged);
@@ -206,43 +277,57 @@ static void survey(struct ks_search *search)
     g_array_set_size(search->candidates, MIN(search->candidates->len, SHORTLIST));
     search->surveyed_reported = search->reported;
     search->surveyed_begun = g_hash_table_size(search->begun);
+    search->surveyed_bare = ks_coverage_bare(search->coverage);
+    search->is_exhausted = !search->candidates->len;
 }
 
 /* The more is known, the less one more result changes. */
 static bool needs_survey(const struct ks_search *search)
 {
     return !search->candidates->len ||
+           ks_coverage_bare(search->coverage) != search->surveyed_bare ||
            search->reported > search->surveyed_reported + search->surveyed_reported / 32 ||
            g_hash_table_size(search->begun) >= search->surveyed_begun + KS_MAX_EXPECTED / 2;
 }
 
-static int64_t choose(struct ks_search *search)
+/* The next winner of an earlier ranking that is still to be tried, or -1. */
+static int64_t next_winner(struct ks_search *search)
 {
-    while (search->suggested.length) {
-        int64_t index = (int64_t)GPOINTER_TO_SIZE(g_queue_pop_head(&search->suggested));
+    const GArray *winners = search->lore ? search->lore->winners : NULL;
 
-        if (!has(search->begun, index))
+    while (winners && search->winners_seen < winners->len) {
+        int64_t index = g_array_index(winners, int64_t, search->winners_seen++);
+
+        if (!has(search->begun, index) && ks_some_shape_supports(&search->shapes, index))
             return index;
     }
-    if (needs_survey(search))
+    return -1;
+}
+
+static int64_t next_left(struct ks_search *search)
+{
+    for (; search->first_left < search->whole.count; search->first_left++)
+        if (!has(search->begun, search->whole.listed[search->first_left]))
+            return search->whole.listed[search->first_left];
+    return -1;
+}
+
+static int64_t choose(struct ks_search *search)
+{
+    int64_t winner = next_winner(search);
+
+    if (winner >= 0)
+        return winner;
+    if (!search->is_exhausted && needs_survey(search))
         survey(search);
-    if (!search->candidates->len)
-        return -1;
+    if (search->is_exhausted)
+        return next_left(search);
     /* Worth only falls, so one that leads when freshly judged is the best. */
     for (int i = 0;
          i < MAX_REVIEWS && candidate_at(search, 0)->judged != g_hash_table_size(search->begun);
          i++)
         judge(search, 0, MIN(search->candidates->len, KS_BLOCK));
     return candidate_at(search, 0)->index;
-}
-
-bool ks_search_suggest(struct ks_search *search, int64_t index)
-{
-    if (!ks_domain_has(&search->domain, index) ||
-        g_queue_find(&search->suggested, GSIZE_TO_POINTER(index)))
-        return false;
-    g_queue_push_tail(&search->suggested, GSIZE_TO_POINTER(index));
-    return true;
 }
 
 int64_t ks_search_next(struct ks_search *search)
@@ -264,6 +349,7 @@ void ks_search_begin(struct ks_search *search, int64_t index)
     for (guint i = search->candidates->len; i-- > 0;)
         if (candidate_at(search, i)->index == index)
             g_array_remove_index(search->candidates, i);
+    ks_coverage_begin(search->coverage, index);
     if (!needs_survey(search))
         ks_forecast_expect(search->forecast, index);
 }
@@ -271,10 +357,16 @@ void ks_search_begin(struct ks_search *search, int64_t index)
 void ks_search_report(struct ks_search *search, int64_t index, const double *times)
 {
     GList *link = g_hash_table_lookup(search->begun, GSIZE_TO_POINTER(index));
+    g_autofree double *known = g_new(double, search->shapes.count);
 
     g_assert(link);
     g_queue_delete_link(&search->pending, link);
     g_hash_table_insert(search->begun, GSIZE_TO_POINTER(index), NULL);
-    ks_forecast_note(search->forecast, index, times);
+    if (!ks_some_shape_supports(&search->shapes, index))
+        return;
+    for (size_t shape = 0; shape < search->shapes.count; shape++)
+        known[shape] = ks_shape_supports(&search->shapes, shape, index) ? times[shape] : NAN;
+    ks_coverage_report(search->coverage, known);
+    ks_forecast_note(search->forecast, index, known);
     search->reported++;
 }

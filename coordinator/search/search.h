@@ -5,20 +5,20 @@
 #ifndef KS_SEARCH_H
 #define KS_SEARCH_H
 #include "coordinator/search/domain.h"
+#include "coordinator/search/earlier.h"
 
 struct ks_search;
 
-/* What `domain` points to must outlive the result. */
-struct ks_search *ks_search_create(const struct ks_domain *domain, size_t shapes, int64_t seed);
+/* What `domain` and `shapes` point to must outlive the result. `lore` may be NULL; the search
+ * takes it over. */
+struct ks_search *ks_search_create(const struct ks_domain *domain, const struct ks_shapes *shapes,
+                                   struct ks_lore *lore, int64_t seed);
 void ks_search_destroy(struct ks_search *search);
 typedef struct ks_search ks_search;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_search, ks_search_destroy)
 
-/* Have this chosen before anything that the model would choose. Returns false, and does nothing,
- * if it is not in the domain or was suggested before. */
-bool ks_search_suggest(struct ks_search *search, int64_t index);
-
-/* Choose an instance and begin it. -1 once all that are listed have been begun. */
+/* Choose an instance and begin it. Those that no shape supports come last. -1 once all that are
+ * listed have been begun. */
 int64_t ks_search_next(struct ks_search *search);
 
 /* The instance is under way, whoever chose it. Saying so again does nothing. */

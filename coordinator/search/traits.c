@@ -8,6 +8,9 @@
 #define SMALL 8
 #define SMALL_ODDITY 0.3
 
+/* The prior weights add up to this, so that two random instances are as alike in any space. */
+#define TOTAL_WEIGHT 1.5
+
 enum kind {
     SWITCH,    /* which of two values it is */
     IDENTITY,  /* which of more */
@@ -16,7 +19,7 @@ enum kind {
 };
 
 static const double prior_weights[] = {
-    [SWITCH] = 0.25, [IDENTITY] = 0.04, [MAGNITUDE] = 0.5, [ODDITY] = 0.06};
+    [SWITCH] = 0.25, [IDENTITY] = 0.04, [MAGNITUDE] = 1, [ODDITY] = 0.06};
 
 struct trait {
     enum kind kind;
@@ -94,6 +97,11 @@ struct ks_traits *ks_traits_create(const struct ks_space *space)
             add(traits, ODDITY, i);
         }
     }
+    double total = 0;
+    for (size_t i = 0; i < traits->count; i++)
+        total += traits->weights[i];
+    for (size_t i = 0; i < traits->count; i++)
+        traits->weights[i] *= TOTAL_WEIGHT / total;
     return traits;
 }
 

@@ -1,6 +1,6 @@
 /* traits.h - an instance as a point for the model, from its parameters' values alone.
  *
- * Two instances differ in a trait by the distance of its values, but by no more than 1. */
+ * Two instances differ in a trait by the squared distance of its values, but by no more than 1. */
 #ifndef KS_TRAITS_H
 #define KS_TRAITS_H
 #include "generator/space.h"

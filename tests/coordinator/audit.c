@@ -163,6 +163,7 @@ static int read_result(void *context, const struct ks_measurement *stored)
         .status = (int)outcome->status,
         .cause = ks_intern(outcome->cause),
         .us = outcome->timing.median_us,
+        .order = stored->order,
         .is_finalist = stored->finals && stored->finals == ranking->standing.finals,
         .is_from_retired =
             stored->device &&

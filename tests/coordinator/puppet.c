@@ -332,7 +332,7 @@ char *puppet_write_family(const char *folder, const struct puppet_family *family
                     family->name, family->has_no_reference ? "" : "reference: g\n",
                     family->variants - 1, family->splits, family->extra ? family->extra : "");
     for (int n = family->first; n < family->first + family->shapes; n++)
-        g_string_append_printf(text, "  - {n: %d}\n", n);
+        g_string_append_printf(text, "  - {n: %d, weight: %d}\n", n, MAX(family->weight, 1));
     if (!g_file_set_contents_full(source, "\n", -1, 0, 0666, NULL) ||
         !g_file_set_contents_full(gpu_source, "\n", -1, 0, 0666, NULL) ||
         !g_file_set_contents_full(path, text->str, -1, 0, 0666, NULL))

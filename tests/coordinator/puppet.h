@@ -40,6 +40,7 @@ struct puppet_family {
     int variants, splits, first, shapes;
     bool has_no_reference;
     const char *extra; /* more lines, or NULL */
+    int weight;        /* of each shape; 0 for the default */
 };
 
 char *puppet_write_family(const char *folder, const struct puppet_family *family);

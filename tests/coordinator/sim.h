@@ -60,6 +60,7 @@ struct sim_result {
     int status; /* KS_WITHDRAWN if there is none */
     const char *cause;
     double us;
+    int64_t order;
     bool is_finalist, is_from_retired;
 };
 

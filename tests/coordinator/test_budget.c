@@ -17,6 +17,17 @@ static void assert_final(struct sim *sim, int model, int shapes, int count)
     }
 }
 
+static void assert_numbered_once(struct sim *sim, int count)
+{
+    const struct sim_ranking *ranking = sim_ranking(sim, 0, 1);
+    g_autoptr(GHashTable) orders = g_hash_table_new(NULL, NULL);
+
+    for (int i = 0; i < sim->instances; i++)
+        if (ranking->results[i].order)
+            g_hash_table_add(orders, GSIZE_TO_POINTER(ranking->results[i].order));
+    assert_int_equal(g_hash_table_size(orders), count);
+}
+
 static void a_budget_is_spent_exactly_and_ends_with_finals(void **state)
 {
     for (int has_no_reference = 0; has_no_reference < 2; has_no_reference++) {
@@ -57,6 +68,7 @@ static void a_resume_counts_what_the_store_has(void **state)
         sim_kill_coordinator(sim, 0);
         sim_finish(sim);
         assert_final(sim, 0, 2, totals[i]);
+        assert_numbered_once(sim, totals[i]);
     }
     assert_int_equal(sim_count_doubles(sim), 0);
 }
@@ -139,6 +151,56 @@ static void a_budget_survives_losing_workers_and_coordinators(void **state)
     }
 }
 
+static void what_no_shape_supports_is_neither_compiled_nor_chosen(void **state)
+{
+    static const struct {
+        struct ks_limits limits;
+        int ok, unsupported; /* on each shape */
+    } cases[] = {
+        {{.budget = 0}, 10, 1990}, {{.time_limit_s = 30}, 10, 1990}, {{.budget = 30}, 10, 20}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(sim_t) sim = sim_of(2000, 3, .extra = "constraints: [variant % 200 == n]");
+
+        sim->limits.budget = cases[i].limits.budget;
+        sim->limits.time_limit_s = cases[i].limits.time_limit_s;
+        sim_add_node(sim, 4, 1);
+        assert_true(sim_finish(sim) < 15);
+        assert_int_equal(sim->compiles, 30 + 2); /* with the reference and the checking kernels */
+        for (int shape = 1; shape <= 3; shape++) {
+            sim_assert_won(sim, 0, shape, cases[i].ok);
+            assert_int_equal(sim_ranking(sim, 0, shape)->counts[KS_UNSUPPORTED],
+                             cases[i].unsupported);
+        }
+    }
+}
+
+static void the_smallest_budget_gives_every_shape_a_winner(void **state)
+{
+    g_autoptr(sim_t) sim = sim_of(2000, 5, .extra = "constraints: [n == 1 or variant == 99 * n]");
+
+    sim->limits.budget = 4;
+    sim_add_node(sim, 4, 1);
+    sim_finish(sim);
+    for (int shape = 1; shape <= 5; shape++)
+        sim_assert_won(sim, 0, shape, shape == 1 ? 4 : 1);
+}
+
+static void a_time_limit_goes_to_the_sweep_with_the_most_at_stake(void **state)
+{
+    for (int heavy = 0; heavy < 2; heavy++) {
+        g_autoptr(sim_t) sim =
+            sim_create(1, &(struct puppet_family){"f", 2000, 1, 1, 1, .weight = heavy ? 1 : 100},
+                       &(struct puppet_family){"g", 2000, 1, 2, 1, .weight = heavy ? 100 : 1});
+
+        sim->limits.time_limit_s = 30;
+        sim_add_node(sim, 8, 1);
+        sim_finish(sim);
+        int light = sim_ranking(sim, 0, 2 - heavy)->counts[KS_OK];
+        assert_in_range(light, 1, sim_ranking(sim, 0, 1 + heavy)->counts[KS_OK] / 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +212,9 @@ int main(void)
         cmocka_unit_test(failures_count_against_the_budget),
         cmocka_unit_test(a_search_ends_when_every_shape_has_failed),
         cmocka_unit_test(a_budget_survives_losing_workers_and_coordinators),
+        cmocka_unit_test(what_no_shape_supports_is_neither_compiled_nor_chosen),
+        cmocka_unit_test(the_smallest_budget_gives_every_shape_a_winner),
+        cmocka_unit_test(a_time_limit_goes_to_the_sweep_with_the_most_at_stake),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,19 +8,20 @@
 /* The kernel, for a weighted distance. */
 static double likeness(double distance)
 {
-    return pow(1 + distance / 8, -8);
+    return 1 / (1 + distance);
 }
 
 static void two_points_predict_as_the_formula_says(void **state)
 {
     static const double weights[] = {2}, values[] = {1, 10, -3, 20};
-    struct ks_gaussian *process = ks_gaussian_create(weights, 1, 2);
+    struct ks_gaussian *process = ks_gaussian_create(weights, 1, 0, 2);
     float means[2 * KS_BLOCK], spreads[KS_BLOCK], at[KS_BLOCK] = {0.25f};
 
     ks_gaussian_train(process, (const float[]){0, 1}, values, 2, 0);
     ks_gaussian_predict(process, at, means, spreads);
 
-    double own = 1 + NOISE, mutual = likeness(2), near = likeness(0.5), far = likeness(1.5);
+    double own = 1 + NOISE, mutual = likeness(2), near = likeness(2 * 0.25 * 0.25),
+           far = likeness(2 * 0.75 * 0.75);
     double determinant = own * own - mutual * mutual;
     double first = (own * near - mutual * far) / determinant;
     double second = (own * far - mutual * near) / determinant;
@@ -35,7 +36,7 @@ static void two_points_predict_as_the_formula_says(void **state)
 static void an_expected_point_shrinks_the_spread_and_moves_no_mean(void **state)
 {
     static const double weights[] = {2};
-    struct ks_gaussian *process = ks_gaussian_create(weights, 1, 1);
+    struct ks_gaussian *process = ks_gaussian_create(weights, 1, 0, 1);
     float means[2][KS_BLOCK], spreads[2][KS_BLOCK], at[KS_BLOCK] = {1};
 
     ks_gaussian_train(process, (const float[]){0}, (const double[]){5}, 1, 0);
@@ -51,7 +52,7 @@ static void an_expected_point_shrinks_the_spread_and_moves_no_mean(void **state)
 static void fitting_finds_the_trait_that_matters(void **state)
 {
     static const double weights[] = {1, 1};
-    struct ks_gaussian *process = ks_gaussian_create(weights, 2, 1);
+    struct ks_gaussian *process = ks_gaussian_create(weights, 2, 0, 1);
     float points[40][2], means[2][KS_BLOCK], spreads[2][KS_BLOCK], at[KS_BLOCK][2] = {{1, 99}};
     double values[40];
 
@@ -69,12 +70,33 @@ static void fitting_finds_the_trait_that_matters(void **state)
     ks_gaussian_destroy(process);
 }
 
+static void each_output_follows_a_hint_by_its_own_slope(void **state)
+{
+    static const double weights[] = {1};
+    struct ks_gaussian *process = ks_gaussian_create(weights, 1, 1, 2);
+    float points[20][2], means[2 * KS_BLOCK], spreads[KS_BLOCK], at[KS_BLOCK][2] = {{99, 20}};
+    double values[20][2];
+
+    for (int i = 0; i < 20; i++) {
+        points[i][0] = (float)i;
+        points[i][1] = (float)(i - 10);
+        values[i][0] = i - 10;
+        values[i][1] = i == 7 ? NAN : -2 * (i - 10);
+    }
+    ks_gaussian_train(process, points[0], values[0], 20, 0);
+    ks_gaussian_predict(process, at[0], means, spreads);
+    assert_float_equal(means[0], 20, 0.1);
+    assert_float_equal(means[KS_BLOCK], -40, 0.2);
+    ks_gaussian_destroy(process);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_points_predict_as_the_formula_says),
         cmocka_unit_test(an_expected_point_shrinks_the_spread_and_moves_no_mean),
         cmocka_unit_test(fitting_finds_the_trait_that_matters),
+        cmocka_unit_test(each_output_follows_a_hint_by_its_own_slope),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "coordinator/search/earlier.h"
+#include "coordinator/search/search.h"
 #include "generator/space_sample.h"
 #include "tests/support/testing.h"
 
@@ -13,6 +13,9 @@ typedef struct {
     struct ks_family *family;
     GArray *listed;
     struct ks_domain domain;
+    struct ks_sweep_shape items[2];
+    bool (*supports)(const void *self, size_t shape, int64_t index);
+    const GArray *earlier;
 } terrain;
 
 static void terrain_free(terrain *self)
@@ -34,7 +37,7 @@ static terrain *terrain_of(const char *keys)
     const char *document = test_format("{name: f, source: f.c, entry: f, dims: [], %s, arguments: "
                                        "[{name: y, type: fp32, shape: [1], role: out}]}",
                                        keys);
-    terrain *self = g_new(terrain, 1);
+    terrain *self = g_new0(terrain, 1);
     struct ks_target target;
     struct ks_error err;
 
@@ -45,7 +48,18 @@ static terrain *terrain_of(const char *keys)
     assert_succeeds(ks_space_walk(ks_family_space(self->family), collect, self->listed, &err), err);
     self->domain = (struct ks_domain){ks_family_space(self->family), (void *)self->listed->data,
                                       self->listed->len, self->listed->len == MOST_LISTED};
+    self->items[0] = (struct ks_sweep_shape){"{}", .weight = 1};
+    self->items[1] = (struct ks_sweep_shape){"{\"n\":2}", .weight = 1};
     return self;
+}
+
+static struct ks_search *search_of(const terrain *self, size_t shapes, guint budget, int64_t seed)
+{
+    const struct ks_sweep sweep = {.name = "f", .shapes = self->items, .shape_count = shapes};
+
+    return ks_search_create(&self->domain,
+                            &(struct ks_shapes){self->items, shapes, self->supports, self},
+                            ks_lore_create(self->earlier, &sweep, &self->domain, budget), seed);
 }
 
 /* 1 where every number is `peak`, and more with the distance from there. */
@@ -67,7 +81,7 @@ static double bowl_us(const terrain *self, int64_t index, double peak)
 static GArray *descend(const terrain *self, int64_t seed, guint budget, const double *peaks,
                        size_t shapes, double *best_us)
 {
-    g_autoptr(ks_search) search = ks_search_create(&self->domain, shapes, seed);
+    g_autoptr(ks_search) search = search_of(self, shapes, budget, seed);
     GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
     for (guint reported = 0; reported < budget; reported++) {
@@ -170,7 +184,7 @@ static void every_instance_comes_once_and_then_none(void **state)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(terrain) small = terrain_of(cases[i].keys);
-        g_autoptr(ks_search) search = ks_search_create(&small->domain, 1, 1);
+        g_autoptr(ks_search) search = search_of(small, 1, 0, 1);
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
         for (int64_t index; (index = ks_search_next(search)) >= 0;) {
@@ -204,24 +218,97 @@ static void it_prefers_what_is_already_compiled(void **state)
     assert_true(shared < apart);
 }
 
-static void earlier_leaders_go_first_in_the_new_space(void **state)
+static void earlier_winners_go_first_in_the_new_space(void **state)
 {
     g_autoptr(terrain) old = terrain_of("parameters: {b: [3, 100], gone: [x], a: [1, 7]}");
     g_autoptr(terrain) cube = terrain_of(CUBE ", constraints: [a + b != 4]");
-    g_autoptr(ks_search) search = ks_search_create(&cube->domain, 1, 1);
     g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(struct ks_earlier));
+    const int64_t all[] = {0, 1, 2, 3};
     const struct ks_earlier rankings[] = {
-        {"other", "{}", old->domain.space, {2}, 1},
-        {"f", "{\"n\":1}", old->domain.space, {1, 0}, 2},
-        {"f", "{}", old->domain.space, {3, 1}, 2},
+        {"other", "{}", old->domain.space, all, (double[]){9, 9, 1, 9}, 4},
+        {"f", "{\"n\":1}", old->domain.space, all, (double[]){1, 2, 0, 0}, 4},
+        {"f", "{}", old->domain.space, all, (double[]){0, 2, 0, 1}, 4},
     };
-    const struct ks_sweep sweep = {
-        .name = "f", .shapes = &(struct ks_sweep_shape){"{}"}, .shape_count = 1};
 
-    g_array_append_vals(earlier, rankings, G_N_ELEMENTS(rankings));
-    assert_int_equal(ks_earlier_suggest(earlier, &sweep, cube->domain.space, 100, search), 2);
+    cube->earlier = g_array_append_vals(earlier, rankings, G_N_ELEMENTS(rankings));
+    g_autoptr(ks_search) search = search_of(cube, 1, 100, 1);
     assert_int_equal(ks_search_next(search), 6 * 400 + 19 * 20); /* a=7 b=20 c=1 */
     assert_int_equal(ks_search_next(search), 6 * 400 + 2 * 20);  /* a=7 b=3 c=1 */
+}
+
+/* Its own winner takes 1.25 here. */
+static void an_earlier_ranking_with_another_winner_trains_the_model(void **state)
+{
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(struct ks_earlier));
+    g_autofree double *times = g_new(double, cube->domain.count);
+    double alone_us, taught_us, peak = 13;
+
+    for (size_t i = 0; i < cube->domain.count; i++)
+        times[i] = 50 * bowl_us(cube, cube->domain.listed[i], 11);
+    g_array_unref(descend(cube, 1, 24, &peak, 1, &alone_us));
+    cube->earlier =
+        g_array_append_vals(earlier,
+                            &(struct ks_earlier){"f", "{\"n\":9}", cube->domain.space,
+                                                 cube->domain.listed, times, cube->domain.count},
+                            1);
+    g_array_unref(descend(cube, 1, 24, &peak, 1, &taught_us));
+    assert_true(taught_us < 1.1 && alone_us > 1.15);
+}
+
+static void weights_steer_it_to_the_shape_that_matters(void **state)
+{
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+    const double peaks[] = {2, 16};
+
+    for (int heavy = 0; heavy < 2; heavy++) {
+        double best_us[2];
+        int near = 0;
+
+        cube->items[heavy].weight = 1000;
+        cube->items[!heavy].weight = 1;
+        g_autoptr(GArray) tried = descend(cube, 1, 40, peaks, 2, best_us);
+        for (guint i = 0; i < tried->len; i++) {
+            int64_t index = g_array_index(tried, int64_t, i);
+
+            near += bowl_us(cube, index, peaks[heavy]) < bowl_us(cube, index, peaks[!heavy]);
+        }
+        assert_float_equal(best_us[heavy], 1, 0);
+        assert_in_range(near, 26, 40);
+    }
+}
+
+/* The first shape supports one instance in a hundred, and the second just one. */
+static bool supports_few(const void *self, size_t shape, int64_t index)
+{
+    return shape ? index == 7777 : index % 100 == 3;
+}
+
+static void every_shape_is_served_first_and_the_unsupported_come_last(void **state)
+{
+    static const char *const spaces[] = {
+        CUBE, "parameters: {" SIDES ", d: " ONE_TO(12) "}", /* too long to narrow at once */
+        "parameters: {" SIDES ", d: " ONE_TO(1000) "}"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++) {
+        g_autoptr(terrain) self = terrain_of(spaces[i]);
+
+        self->supports = supports_few;
+        g_autoptr(ks_search) search = search_of(self, 2, 0, 1);
+        for (int tried = 0, served = 0; tried < 81; tried++) {
+            int64_t index = ks_search_next(search);
+
+            assert_true(supports_few(self, 0, index) || supports_few(self, 1, index));
+            served += index == 7777;
+            assert_true(served == 1 || tried == 0);
+            ks_search_report(search, index, (const double[]){1, 1});
+        }
+        if (self->domain.count > 8000)
+            continue;
+        for (int left = 8000 - 81; left > 0; left--)
+            assert_true(ks_search_next(search) >= 0);
+        assert_int_equal(ks_search_next(search), -1);
+    }
 }
 
 int main(void)
@@ -234,7 +321,10 @@ int main(void)
         cmocka_unit_test(sampling_finds_one_instance_in_a_million),
         cmocka_unit_test(every_instance_comes_once_and_then_none),
         cmocka_unit_test(it_prefers_what_is_already_compiled),
-        cmocka_unit_test(earlier_leaders_go_first_in_the_new_space),
+        cmocka_unit_test(earlier_winners_go_first_in_the_new_space),
+        cmocka_unit_test(an_earlier_ranking_with_another_winner_trains_the_model),
+        cmocka_unit_test(weights_steer_it_to_the_shape_that_matters),
+        cmocka_unit_test(every_shape_is_served_first_and_the_unsupported_come_last),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

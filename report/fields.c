@@ -44,6 +44,13 @@ static const char *verification_of(const ks_subject *subject)
     return ks_subject_has_reference(subject) ? "reference" : "agreement";
 }
 
+static const char *standing_against_baseline(const struct ks_ranked *ranked)
+{
+    if (!ranked->baseline)
+        return ranked->baseline_count ? "absent" : NULL;
+    return ranked->baseline->tied ? "tied" : ks_ranked_speedup(ranked) > 1 ? "faster" : "slower";
+}
+
 struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
 {
     static const struct ks_stored_ranking blank_stored = {.standing.failure = ""};
@@ -76,6 +83,11 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"planned", ks_int_field(stored->standing.planned)},
         {"space",
          only_if(subject->instance_count <= KS_MOST_COUNTED, at_least(1, subject->instance_count))},
+        {"baseline_name", ks_text_field(ranked->baseline_name)},
+        {"baseline_us",
+         real_field(ranked->baseline ? ranked->baseline->result.outcome.timing.median_us : NAN)},
+        {"speedup", real_field(ks_ranked_speedup(ranked))},
+        {"against_baseline", ks_text_field(standing_against_baseline(ranked))},
     }};
 }
 
@@ -93,11 +105,14 @@ int ks_result_facts_gather(ks_result_facts *facts, struct ks_store *store,
                            const struct ks_ranked *ranked, const struct ks_ranked_row *row,
                            struct ks_error *err)
 {
+    int64_t index = row->result.outcome.instance;
+
     facts->row = row;
+    facts->space = ks_family_space(ks_family_resolve(ranked->subject->family, &index));
     facts->rates = ks_ranked_rates(ranked, row);
     facts->name = ks_ranked_name(ranked, row);
     facts->reason = row->result.outcome.status == KS_OK ? NULL : reason_of(row);
-    ks_space_values(ranked->subject->space, row->result.outcome.instance, facts->parameters);
+    ks_space_values(facts->space, index, facts->parameters);
     facts->device = row->result.device ? ks_store_device(store, row->result.device, err) : NULL;
     return row->result.device && !facts->device ? -1 : 0;
 }

@@ -14,7 +14,8 @@ typedef struct ks_result_facts {
     struct ks_rates rates;
     const struct ks_stored_device *device; /* or NULL */
     char *name;
-    char *reason; /* NULL when it is ok */
+    char *reason;                 /* NULL when it is ok */
+    const struct ks_space *space; /* the subject's, or a baseline's own */
     struct ks_value parameters[KS_MAX_PARAMETERS];
 } ks_result_facts;
 

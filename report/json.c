@@ -23,18 +23,44 @@ static cJSON *json_result(const struct ks_ranked *ranked, const ks_result_facts 
     g_autofree char *reproduce = ks_ranked_reproduce(ranked, facts->row);
     cJSON *object = ks_json_fields(ks_result_fields(facts));
 
-    ks_json_add(object, "parameters", ks_json_parameters(ranked->subject, facts));
+    ks_json_add(object, "parameters", ks_json_parameters(facts));
     ks_json_add(object, "interval_us", json_interval(outcome));
     ks_json_add(object, "detail", ks_json_value(ks_text_field(outcome->detail)));
     ks_json_add(object, "reproduce", ks_json_value(ks_text_field(reproduce)));
     return object;
 }
 
+/* The ranking's own members. NULL on failure. */
+static cJSON *json_with_baselines(struct ks_report *report, const struct ks_ranked *ranked,
+                                  struct ks_error *err)
+{
+    cJSON *object = ks_json_ranking(ranked), *all = cJSON_CreateArray(), *best = NULL;
+
+    ks_json_add(object, "baselines", all);
+    for (size_t i = 0; i < ranked->baseline_count; i++) {
+        g_auto(ks_result_facts) facts = {0};
+
+        if (ks_result_facts_gather(&facts, report->store, ranked, ranked->baselines[i], err) < 0) {
+            cJSON_Delete(object);
+            return NULL;
+        }
+        cJSON *one = json_result(ranked, &facts);
+        cJSON_AddItemToArray(all, one);
+        best = ranked->baselines[i] == ranked->baseline ? one : best;
+    }
+    ks_json_add(object, "baseline", best ? cJSON_Duplicate(best, true) : cJSON_CreateNull());
+    return object;
+}
+
 static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,
                          struct ks_error *err)
 {
-    ks_json_write_members(report->out, report->summary.rankings ? ",\n {" : "\n {",
-                          ks_json_ranking(ranked), ",\"results\":[");
+    cJSON *head = json_with_baselines(report, ranked, err);
+
+    if (!head)
+        return -1;
+    ks_json_write_members(report->out, report->summary.rankings ? ",\n {" : "\n {", head,
+                          ",\"results\":[");
     for (size_t i = 0; i < ranked->row_count; i++) {
         g_auto(ks_result_facts) facts = {0};
 

@@ -120,11 +120,13 @@ cJSON *ks_json_ranking(const struct ks_ranked *ranked)
     return object;
 }
 
-cJSON *ks_json_parameters(const ks_subject *subject, const ks_result_facts *facts)
+cJSON *ks_json_parameters(const ks_result_facts *facts)
 {
     cJSON *object = cJSON_CreateObject();
+    size_t count;
+    const struct ks_parameter *parameters = ks_space_parameters(facts->space, &count);
 
-    for (size_t i = 0; i < subject->parameter_count; i++)
-        ks_json_add(object, subject->parameters[i].name, ks_json_value(facts->parameters[i]));
+    for (size_t i = 0; i < count; i++)
+        ks_json_add(object, parameters[i].name, ks_json_value(facts->parameters[i]));
     return object;
 }

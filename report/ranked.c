@@ -176,6 +176,8 @@ static void list_baselines(struct loaded *loaded)
         if (met_winner && (!ranked->baseline || time_of(row) < time_of(ranked->baseline)))
             ranked->baseline = row;
     }
+    if (ranked->baseline)
+        ranked->baseline_name = ks_ranked_name(ranked, ranked->baseline);
 }
 
 static char *why_provisional(const struct ks_ranked *ranked)
@@ -225,6 +227,7 @@ void ks_ranked_destroy(struct ks_ranked *ranked)
     if (!ranked)
         return;
     g_free(ranked->rows);
+    g_free(ranked->baseline_name);
     g_array_unref(loaded->rows);
     g_string_chunk_free(loaded->texts);
     g_free(loaded->provisional);
@@ -267,7 +270,9 @@ char *ks_ranked_reproduce(const struct ks_ranked *ranked, const struct ks_ranked
 {
     const char *start = ranked->subject->reproduce;
 
-    return start ? g_strdup_printf("%s%" PRId64, start, row->result.outcome.instance) : NULL;
+    return start && !ks_is_baseline(row->result.outcome.instance)
+               ? g_strdup_printf("%s%" PRId64, start, row->result.outcome.instance)
+               : NULL;
 }
 
 char *ks_ranked_short_detail(const struct ks_ranked_row *row)

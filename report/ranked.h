@@ -23,6 +23,7 @@ struct ks_ranked {
     const struct ks_ranked_row *baselines[KS_MAX_BASELINES];
     size_t baseline_count;
     const struct ks_ranked_row *baseline; /* the fastest of those, if it met the winner; or NULL */
+    char *baseline_name;
 };
 
 /* `subject` must outlive the result. */
@@ -45,7 +46,7 @@ double ks_ranked_noise(const struct ks_ranked *ranked);
 /* The instance's name, for g_free. */
 char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 
-/* The command that runs the row alone, for g_free; NULL in a replay. */
+/* The command that runs the row alone, for g_free; NULL in a replay, and for a baseline. */
 char *ks_ranked_reproduce(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 
 /* The start of a failure's detail on one line, for g_free; "" if it adds nothing to the cause. */

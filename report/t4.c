@@ -70,7 +70,7 @@ static cJSON *configuration_of(const struct ks_report *report, const ks_subject 
                                const ks_result_facts *facts)
 {
     const struct ks_family_facts *family = subject->family_facts;
-    cJSON *object = ks_json_parameters(subject, facts);
+    cJSON *object = ks_json_parameters(facts);
 
     /* Readers take a configuration for a result's key, so no two may be equal. */
     if (((const struct t4 *)report->state)->ranking_count > 1) {

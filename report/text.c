@@ -44,6 +44,35 @@ static void write_coverage(const struct ks_ranked *ranked, FILE *out)
                          count > KS_MOST_COUNTED ? "over" : "the", MIN(count, KS_MOST_COUNTED));
 }
 
+static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranked_row *row,
+                           FILE *out)
+{
+    const struct ks_outcome *outcome = &row->result.outcome;
+    int64_t variant = outcome->instance;
+
+    if (outcome->status != KS_OK) {
+        const struct ks_family *baseline = ks_family_resolve(ranked->subject->family, &variant);
+        g_autofree char *detail = ks_ranked_short_detail(row);
+
+        ks_terminal_line(out, "  Baseline %s is absent (%s): %s%s%s",
+                         ks_family_facts(baseline)->name, ks_status_name(outcome->status),
+                         outcome->cause, *detail ? ": " : "", detail);
+        return;
+    }
+
+    g_autofree char *name = ks_ranked_name(ranked, row);
+    double us = outcome->timing.median_us;
+    double ratio = us / ranked->winner->result.outcome.timing.median_us;
+    if (row->tied)
+        ks_terminal_line(out, "  Baseline %s: %.5g us. It ties with the winner.", name, us);
+    else if (ratio > 1)
+        ks_terminal_line(out, "  Baseline %s: %.5g us. The winner is %.3fx as fast.", name, us,
+                         ratio);
+    else
+        ks_terminal_line(out, "  Baseline %s: %.5g us. The baseline wins: it is %.3fx as fast.",
+                         name, us, 1 / ratio);
+}
+
 static void write_verdict(const struct ks_ranked *ranked, FILE *out)
 {
     const char *failure = ranked->subject->stored->standing.failure;
@@ -58,6 +87,8 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }
+    for (size_t i = 0; i < ranked->baseline_count; i++)
+        write_baseline(ranked, ranked->baselines[i], out);
     write_coverage(ranked, out);
     if (ks_ranked_noise(ranked) > 0)
         ks_terminal_line(out,

@@ -12,7 +12,7 @@ MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Expanded on first use, which comes after scripts/deps has run.
 once = $(eval $1 := $$(shell $2))$($1)
-PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd zlib yajl \
+PACKAGES = glib-2.0 libzmq libcjson sqlite3 yaml-0.1 libsodium libzstd zlib yajl libmicrohttpd \
 	$$(pkg-config --exists msgpack-c && echo msgpack-c || echo msgpack)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags $$(PACKAGES) | sed 's/-I/-isystem /g')
 PACKAGE_LIBS = $(call once,PACKAGE_LIBS,pkg-config --libs $$(PACKAGES))
@@ -42,15 +42,17 @@ uses_worker/measure := generator proto record util
 uses_worker := worker/compile worker/measure generator proto record util
 uses_coordinator/search := generator record util
 uses_coordinator := coordinator/search generator proto store record util
+uses_live := coordinator report $(uses_coordinator)
 uses_workload := generator record util
 uses_workload/profile := workload generator record util
 uses_workload/shapes := workload generator record util
-LAYERS := workload/profile workload/shapes workload coordinator coordinator/search worker \
+LAYERS := live workload/profile workload/shapes workload coordinator coordinator/search worker \
 	worker/compile worker/measure report store proto generator record util
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)
 KERNEL_FILES := $(sort $(shell find kernels -type f))
+PAGE_FILES := $(sort $(wildcard report/page/*))
 
 .PHONY: all demo clean deps-build deps-test deps-lint
 .DELETE_ON_ERROR:
@@ -71,14 +73,19 @@ $(BUILD)/obj/%.o: %.c | deps-build
 	@echo "CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/embedded.o: scripts/embed $(KERNEL_FILES) $(sort $(dir $(KERNEL_FILES))) | deps-build
-	@mkdir -p $(@D)
-	@scripts/embed $(KERNEL_FILES) >$(@:.o=.c)
-	@$(COMPILE) -c -o $@ $(@:.o=.c)
+# Arguments: the layer that gets a table of util/embedded.h, that table, its folder and its files.
+define embed_rules
+$(call archives,$1): $(BUILD)/obj/$2.o
+$(BUILD)/obj/$2.o: scripts/embed $4 $(sort $(dir $4)) | deps-build
+	@mkdir -p $$(@D)
+	@scripts/embed $2 $3 $4 >$$(@:.o=.c)
+	@$$(COMPILE) -c -o $$@ $$(@:.o=.c)
+endef
+$(eval $(call embed_rules,util,ks_embedded_files,kernels,$(KERNEL_FILES)))
+$(eval $(call embed_rules,report,ks_page_files,report/page,$(PAGE_FILES)))
 
 define layer_rules
-$(call archives,$1): $(call objects,$1) $(wildcard $1/) \
-		$(if $(filter util,$1),$(BUILD)/obj/embedded.o)
+$(call archives,$1): $(call objects,$1) $(wildcard $1/)
 	@mkdir -p $$(@D) && rm -f $$@ && $$(AR) rcs $$@ $$(filter %.o,$$^)
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(uses_$1))
 endef

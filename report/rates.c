@@ -13,7 +13,7 @@ static double known(double figure)
     return figure > 0 ? figure : NAN;
 }
 
-static double peak_flops(const struct ks_model *model, int operand_bits)
+double ks_peak_flops(const struct ks_model *model, int operand_bits)
 {
     if (operand_bits <= 8)
         return known(model->peak_flops_8);
@@ -24,7 +24,7 @@ static double peak_flops(const struct ks_model *model, int operand_bits)
  * those, so with no peak of their own they have no limit. */
 static double flops_limit(const struct ks_model *model, int operand_bits)
 {
-    double peak = peak_flops(model, operand_bits);
+    double peak = ks_peak_flops(model, operand_bits);
 
     if (operand_bits <= 8 && isnan(peak))
         return NAN;
@@ -49,7 +49,7 @@ struct ks_rates ks_rates_of(const struct ks_model *model, const struct ks_proble
     return (struct ks_rates){
         .tflops = flops / 1e12,
         .gbps = bytes / 1e9,
-        .peak_share = fmax(flops / peak_flops(model, problem->operand_bits),
+        .peak_share = fmax(flops / ks_peak_flops(model, problem->operand_bits),
                            bytes / known(model->peak_bytes)),
         .flagged = flops > flops_limit(model, problem->operand_bits) ||
                    (!warm_cache && cold_traffic(problem) * calls_per_s > bytes_limit),

@@ -10,6 +10,9 @@ struct ks_rates {
     bool flagged;      /* the device cannot be that fast */
 };
 
+/* Per second, or NAN if it is unknown. */
+double ks_peak_flops(const struct ks_model *model, int operand_bits);
+
 struct ks_rates ks_rates_of(const struct ks_model *model, const struct ks_problem_facts *problem,
                             bool warm_cache, double time_us);
 #endif

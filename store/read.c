@@ -301,6 +301,24 @@ const struct ks_stored_device *ks_store_device(struct ks_store *store, int64_t d
     return look_up(store, store->devices, &kind, device, err);
 }
 
+int ks_store_each_device(struct ks_store *store, int64_t model,
+                         int (*visit)(void *context, const struct ks_stored_device *device),
+                         void *context, struct ks_error *err)
+{
+    g_auto(ks_query) query =
+        ks_db_query(store->db, "SELECT id FROM devices WHERE model = ?1 ORDER BY id",
+                    SQL_VALUES(SQL_INT(model)));
+
+    while (ks_query_next(&query)) {
+        const struct ks_stored_device *device =
+            ks_store_device(store, ks_query_int(&query, 0), err);
+
+        if (!device || visit(context, device) < 0)
+            return -1;
+    }
+    return ks_query_status(&query, err);
+}
+
 int ks_store_standing(struct ks_store *store, int64_t ranking, struct ks_standing *standing,
                       struct ks_error *err)
 {

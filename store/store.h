@@ -176,6 +176,10 @@ int ks_store_each_baseline(struct ks_store *store, int64_t ranking,
                            int (*visit)(void *context, const struct ks_measurement *result),
                            void *context, struct ks_error *err);
 
+int ks_store_each_device(struct ks_store *store, int64_t model,
+                         int (*visit)(void *context, const struct ks_stored_device *device),
+                         void *context, struct ks_error *err);
+
 /* The builds whose sweep, arch and pin are those of `like`. */
 int ks_store_each_build(struct ks_store *store, const struct ks_stored_build *like,
                         int (*visit)(void *context, const struct ks_stored_build *build),

@@ -1,16 +1,16 @@
-/* embedded.h - the files of kernels/, built into the program. */
+/* embedded.h - the files of kernels/ and report/page/, built into the program. */
 #ifndef KS_EMBEDDED_H
 #define KS_EMBEDDED_H
 #include <stddef.h>
 
 struct ks_embedded {
-    const char *path; /* below kernels/, such as "gemm/family.yaml" */
+    const char *path; /* below its folder, such as "gemm/family.yaml" */
     const char *text; /* NUL-terminated */
 };
 
-/* Sorted by path, and ended by a NULL path. */
-extern const struct ks_embedded ks_embedded_files[];
+/* Of those two folders. Each is sorted by path, and ended by a NULL path. */
+extern const struct ks_embedded ks_embedded_files[], ks_page_files[];
 
-/* The file's text, or NULL. */
+/* The text of a file of kernels/, or NULL. */
 const char *ks_embedded_find(const char *path);
 #endif

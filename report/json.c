@@ -84,6 +84,9 @@ static void write_weighted(const struct ks_weighted *sum, int64_t first, FILE *o
         {"time_us", has_winner ? ks_value_float(sum->total_us) : KS_NO_VALUE},
         {"without_winner", ks_int_field((int64_t)sum->without_winner)},
         {"provisional", ks_int_field((int64_t)sum->provisional)},
+        {"compared", ks_int_field((int64_t)sum->compared)},
+        {"slower", ks_int_field((int64_t)sum->slower)},
+        {"speedup", ks_value_float(ks_weighted_speedup(sum))},
     }});
 
     ks_json_write_members(out, first ? ",\n {" : "\n {", object, ",\"shapes\":[");
@@ -97,6 +100,8 @@ static void write_weighted(const struct ks_weighted *sum, int64_t first, FILE *o
             {"weight", ks_value_float(shape->weight)},
             {"time_us", ks_value_float(shape->time_us)},
             {"share", ks_value_float(ks_weighted_share(sum, shape))},
+            {"baseline_us", ks_value_float(shape->baseline_us)},
+            {"slower", ks_value_bool(shape->is_slower)},
         }});
         ks_json_write_members(out, i ? ",\n  {" : "\n  {", object, "}");
     }

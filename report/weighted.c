@@ -45,7 +45,8 @@ void ks_weighted_add(GPtrArray *sums, const struct ks_ranked *ranked)
     const ks_subject *subject = ranked->subject;
     struct ks_weighted *sum = sum_for(sums, subject->model);
     struct ks_weighted_shape shape = {subject->stored->id, ks_subject_title(subject),
-                                      subject->stored->weight, time_of(ranked->winner)};
+                                      subject->stored->weight, time_of(ranked->winner),
+                                      time_of(ranked->baseline)};
 
     if (ranked->winner) {
         sum->total_us += shape.weight * shape.time_us;
@@ -53,10 +54,22 @@ void ks_weighted_add(GPtrArray *sums, const struct ks_ranked *ranked)
     } else {
         sum->without_winner++;
     }
+    if (ranked->baseline) {
+        shape.is_slower = !ranked->baseline->tied && shape.baseline_us < shape.time_us;
+        sum->compared++;
+        sum->slower += shape.is_slower;
+        sum->compared_us += shape.weight * shape.time_us;
+        sum->baseline_us += shape.weight * shape.baseline_us;
+    }
     g_array_append_val(sum->shapes, shape);
 }
 
 double ks_weighted_share(const struct ks_weighted *sum, const struct ks_weighted_shape *shape)
 {
     return sum->total_us > 0 ? shape->weight * shape->time_us / sum->total_us : NAN;
+}
+
+double ks_weighted_speedup(const struct ks_weighted *sum)
+{
+    return sum->compared_us > 0 ? sum->baseline_us / sum->compared_us : NAN;
 }

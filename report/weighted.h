@@ -7,7 +7,9 @@ struct ks_weighted_shape {
     int64_t ranking; /* its id in the store */
     char *title;     /* as ks_subject_title */
     double weight;
-    double time_us; /* of one call of the winner; NAN if there is none */
+    double time_us;     /* of one call of the winner; NAN if there is none */
+    double baseline_us; /* likewise, of the fastest baseline */
+    bool is_slower;     /* than that, and not tied with it */
 };
 
 /* The rankings of one device model. */
@@ -16,6 +18,9 @@ struct ks_weighted {
     GArray *shapes;               /* of struct ks_weighted_shape, in the order added */
     double total_us;              /* weight times time, over the shapes that have a winner */
     size_t without_winner, provisional;
+    size_t compared, slower; /* of the shapes that have a baseline */
+    double compared_us,
+        baseline_us; /* like `total_us`, over those: the winners' and the baselines' */
 };
 
 /* An empty list of struct ks_weighted, for g_ptr_array_unref. */
@@ -26,4 +31,8 @@ void ks_weighted_add(GPtrArray *sums, const struct ks_ranked *ranked);
 
 /* The shape's part of `total_us`, from 0 to 1. NAN with no winner, or a total of 0. */
 double ks_weighted_share(const struct ks_weighted *sum, const struct ks_weighted_shape *shape);
+
+/* The baselines' total over the winners' on the same shapes; above 1 is a gain. NAN if no shape
+ * with a weight has a baseline. */
+double ks_weighted_speedup(const struct ks_weighted *sum);
 #endif

@@ -53,6 +53,23 @@ static void write_costliest(const struct ks_weighted *sum, size_t top, FILE *out
         ks_terminal_line(out, "  %5.1f%% in %zu more", rest, timed->len - top);
 }
 
+static void write_gain(const struct ks_weighted *sum, FILE *out)
+{
+    if (sum->compared_us > 0)
+        ks_terminal_line(out,
+                         "  On the %zu with a baseline they take %s against its %s: %.3fx as fast.",
+                         sum->compared, time_text(sum->compared_us).text,
+                         time_text(sum->baseline_us).text, ks_weighted_speedup(sum));
+    for (guint i = 0; i < sum->shapes->len; i++) {
+        const struct ks_weighted_shape *shape =
+            &g_array_index(sum->shapes, struct ks_weighted_shape, i);
+
+        if (shape->is_slower)
+            ks_terminal_line(out, "  Slower than the baseline, at %.3fx: %s",
+                             shape->baseline_us / shape->time_us, shape->title);
+    }
+}
+
 void ks_weighted_write(const struct ks_weighted *sum, size_t top, FILE *out)
 {
     size_t timed = sum->shapes->len - sum->without_winner;
@@ -65,6 +82,7 @@ void ks_weighted_write(const struct ks_weighted *sum, size_t top, FILE *out)
                      sum->total_us > 0 ? ":" : ".");
     if (sum->total_us > 0)
         write_costliest(sum, top, out);
+    write_gain(sum, out);
     for (guint i = 0; i < sum->shapes->len; i++) {
         const struct ks_weighted_shape *shape =
             &g_array_index(sum->shapes, struct ks_weighted_shape, i);

@@ -5,6 +5,7 @@
 
 #include "report/weighted.h"
 
-/* Lists the `top` costliest shapes, or all for 0, and every shape that has no winner. */
+/* Lists the `top` costliest shapes, or all for 0, and every shape that has no winner or loses to
+ * its baseline. */
 void ks_weighted_write(const struct ks_weighted *sum, size_t top, FILE *out);
 #endif

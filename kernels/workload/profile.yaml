@@ -232,6 +232,13 @@ operators:
   - {parts: *compiled, type: softmax, shape: {rows: 'scalars[-2]', cols: 'scalars[-1]'},
      typed: *buffer}
   - {parts: *compiled, type: reduce, shape: {m: 'scalars[-2]', n: 'scalars[-1]'}, typed: *buffer}
+  - parts: *compiled
+    type: cross_entropy
+    let:
+      x: max([i for i in range(len(dims)) if len(dims[i]) == 2 and dims[i][1] > 1
+        and [dims[i][0]] in dims])
+    typed: x
+    shape: {batch: 'dims[x][0]', vocab: 'dims[x][1]'}
 
   # Custom operators order their arguments as they like. A norm's input is as wide as its weight.
   - parts: &any [_]

@@ -72,12 +72,39 @@ static void weights_that_are_all_zero_give_no_shares(void **state)
     assert_string_equal(json_at(f, "weighted.0.shapes.0.share"), "null");
 }
 
+static void the_gain_is_over_the_shapes_with_a_baseline_and_losses_are_named(void **state)
+{
+    /* The third ties with its baseline. */
+    static const struct {
+        double weight, time_us, baseline_us;
+    } shapes[] = {{10, 10, 30}, {1, 100, 80}, {0, 100, 99.9}, {1, 500}};
+    struct fixture *f = *state;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        f->weight = shapes[i].weight;
+        add_ranking(f, scale_family("baselines: [{name: vendor, source: scale.cu, entry: other}]"),
+                    &test_gpu, test_format("{\"n\":%zu}", i + 1));
+        add_time(f, 0, shapes[i].time_us, 0, 2);
+        if (shapes[i].baseline_us > 0)
+            add_time(f, ks_baseline_index(0, 0), shapes[i].baseline_us, 0, 2);
+    }
+    assert_contains(
+        report_as(f, "text"),
+        "  On the 3 with a baseline they take 200.0 us against its 380.0 us: 1.900x as fast.\n"
+        "  Slower than the baseline, at 0.800x: scale dtype=fp32: n=2\n\n");
+    report_json(f);
+    assert_string_equal(json_at(f, "weighted.0.speedup"), "1.9");
+    assert_string_equal(json_at(f, "weighted.0.slower"), "1");
+    assert_string_equal(json_at(f, "weighted.0.shapes.3.baseline_us"), "null");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         report_test(text_lists_the_costliest_and_names_those_without_a_winner),
         report_test(json_keeps_models_apart_and_invents_no_time),
         report_test(weights_that_are_all_zero_give_no_shares),
+        report_test(the_gain_is_over_the_shapes_with_a_baseline_and_losses_are_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "generator/campaign.h"
 #include "generator/problem.h"
+#include "generator/sweep.h"
 #include "tests/workload/profile/fixture.h"
 #include "workload/profile/extraction.h"
 
@@ -182,6 +183,36 @@ static void a_type_without_a_family_is_only_listed(void **state)
     assert_string_equal(entry_at(plan, 0)->reason, "it has no built-in family yet");
 }
 
+/* Loading reads every source, header and extended family, from the folder alone. */
+static void every_type_s_folder_stands_alone_with_a_tolerance(void **state)
+{
+    static const char *const types[][2] = {
+        {"matmul", "M=8, N=16, K=32"},
+        {"layernorm", "batch=8, dim=16"},
+        {"softmax", "rows=8, cols=16"},
+        {"cross_entropy", "batch=8, vocab=16"},
+        {"rmsnorm", "M=8, N=16"},
+        {"reduce", "M=8, N=16"},
+        {"rotary_embedding", "B=1, H=2, S=8, D=16"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autoptr(ks_profile) profile = fixture_read(
+            fixture_file(test_format("{'dtype': 'fp16', 'kernels': [{'op_type': '%s', 'shape': "
+                                     "'%s', 'gpu_time_ms': 1, 'call_count': 7}]}",
+                                     types[i][0], types[i][1])));
+        g_autoptr(ks_campaign) campaign = load(extract(profile), KS_EXTRACTION_CAMPAIGN);
+        const struct ks_sweep *sweep = campaign->sweeps;
+        struct ks_target target = ks_sweep_sample_target(KS_BACKEND_CUDA);
+        g_autoptr(ks_family) family = ks_sweep_open(sweep, &target, NULL);
+        g_autoptr(ks_problem) problem = ks_problem_open(family, sweep->shapes[0].json, 1, NULL);
+
+        assert_int_equal(sweep->shape_count, 3);
+        assert_true(sweep->shapes[0].weight == 7);
+        assert_true(ks_problem_facts(problem)->has_tolerance);
+    }
+}
+
 static void names_cannot_add_keys_to_a_family_file(void **state)
 {
     g_autoptr(ks_profile) profile = fixture_read(fixture_file(
@@ -202,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_given_shape_fills_the_gap_and_what_is_assumed_is_said),
         cmocka_unit_test(a_request_narrows_the_plan),
         cmocka_unit_test(a_type_without_a_family_is_only_listed),
+        cmocka_unit_test(every_type_s_folder_stands_alone_with_a_tolerance),
         cmocka_unit_test(names_cannot_add_keys_to_a_family_file),
     };
 

@@ -102,6 +102,8 @@ int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, ui
         return stands;
     if (ranking->finals_hold || ranking->done == ranking->failures)
         return ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err);
+    if (ks_baselines_are_awaited(scheduler, plan))
+        return 0;
 
     g_autoptr(GArray) contenders = list_contenders(scheduler, ranking, err);
     if (!contenders)
@@ -127,16 +129,20 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
 
     if (ranking->finals_lease != lease->finals_lease || !results->outcome_count)
         return 0;
-    ranking->finals_lease = ranking->finals_losses = 0;
+    /* A baseline's failure follows the instances' outcomes, unless it cut the finals short. */
     for (size_t i = 0; i < results->outcome_count; i++)
-        all_passed = all_passed && results->outcomes[i].status == KS_OK;
+        if (!i || !ks_is_baseline(results->outcomes[i].instance))
+            all_passed = all_passed && results->outcomes[i].status == KS_OK;
+    if (ks_baselines_take(scheduler, lease, results, all_passed, err) < 0)
+        return -1;
+    ranking->finals_lease = ranking->finals_losses = 0;
     /* Finals that one fails are held again under the same number, so none of their times stay. */
     for (size_t i = 0; i < results->outcome_count; i++) {
         const struct ks_outcome *outcome = &results->outcomes[i];
         int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
 
         /* On the new inputs it may be the anchor that is wrong. */
-        if (g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
+        if (position >= 0 && g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
             ks_agreement_reset(ranking);
         if (position >= 0 && (all_passed || outcome->status != KS_OK) &&
             ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, lease->device,

@@ -12,10 +12,15 @@ static void announce(struct ks_scheduler *scheduler, const struct lease *lease)
 {
     const struct ranking *ranking = lease->ranking;
     const struct plan *plan = ranking->series->plan;
-    g_autofree struct ks_entry *entries = g_new(struct ks_entry, lease->count);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct ks_entry));
 
-    for (uint32_t i = 0; i < lease->count; i++)
-        entries[i] = entry_of(plan, lease->positions[i]);
+    for (uint32_t i = 0; i < lease->count; i++) {
+        struct ks_entry entry = entry_of(plan, lease->positions[i]);
+
+        g_array_append_val(entries, entry);
+    }
+    if (lease->finals)
+        ks_baselines_enter(ranking, entries);
     ks_tell(scheduler, lease->device->member, KS_MEASURE,
             &(struct ks_measure_lease){
                 .lease = lease->id,
@@ -34,8 +39,8 @@ static void announce(struct ks_scheduler *scheduler, const struct lease *lease)
                 .timeout_s = scheduler->options.limits.timeout_s,
                 .best_us = ranking->best_us,
                 .device_best_us = ks_ranking_device_best(ranking, lease->device->id),
-                .entries = entries,
-                .entry_count = lease->count});
+                .entries = &g_array_index(entries, struct ks_entry, 0),
+                .entry_count = entries->len});
 }
 
 static void move_to(struct ks_scheduler *scheduler, struct device *device, struct ranking *ranking)

@@ -96,6 +96,8 @@ static int list_instances(struct ks_scheduler *scheduler, struct plan *plan, str
     plan->units = g_new0(struct unit, FIRST_INSTANCE_UNIT + plan->capacity);
     add_unit(plan, KS_UNIT_SUPPORT);
     add_unit(plan, KS_UNIT_REFERENCE);
+    for (size_t place = 0; place < KS_MAX_BASELINES; place++)
+        add_unit(plan, ks_baseline_index(place, 0));
     for (guint i = 0; i < indexes->len && !plan->is_searched; i++)
         ks_plan_add(scheduler, plan, g_array_index(indexes, int64_t, i));
     if (plan->is_searched)

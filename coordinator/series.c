@@ -164,6 +164,7 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
     /* An earlier run may have planned more. */
     if (was_settled && ranking->done == plan->goal)
         return ks_store_set_standing(STORE(scheduler), ranking->id, standing, err);
+    ks_baselines_require(plan);
     if (plan->has_reference)
         ks_builds_require(plan, &plan->units[REFERENCE_UNIT]);
     if (plan->needs_support)

@@ -8,6 +8,7 @@
  *   backlog.c    the instances that a ranking has still to lease
  *   agreement.c  the choice of an anchor, for a family with no reference
  *   finals.c     who meets in a ranking's finals, and when it is settled
+ *   baselines.c  what joins them there, to be compared with
  *   dispatch.c   which device gets which work, and sharing out the tail
  *   leases.c     granting, revoking and ending measure leases
  *   pace.c       how long they take
@@ -43,7 +44,7 @@ enum unit_state { UNIT_IDLE, UNIT_QUEUED, UNIT_LEASED, UNIT_BUILT, UNIT_FAILED }
 
 struct unit {
     int64_t id;
-    uint32_t first, last, count; /* its instances' positions; none for the reference and support */
+    uint32_t first, last, count; /* its instances' positions; none if it is no instance */
     uint8_t state, losses;
     float effort;                /* the latest guess */
     uint8_t status;              /* enum ks_status, when failed */
@@ -57,8 +58,13 @@ struct instance {
     uint32_t sibling; /* the position of its unit's next instance */
 };
 
-/* The places of these two among a plan's units. */
-enum { SUPPORT_UNIT, REFERENCE_UNIT, FIRST_INSTANCE_UNIT };
+/* The places of those of a plan's units that are no instances. */
+enum {
+    SUPPORT_UNIT,
+    REFERENCE_UNIT,
+    FIRST_BASELINE_UNIT,
+    FIRST_INSTANCE_UNIT = FIRST_BASELINE_UNIT + KS_MAX_BASELINES
+};
 
 struct plan {
     int64_t number; /* on the wire */
@@ -71,7 +77,7 @@ struct plan {
     struct ks_domain domain; /* of a search; otherwise only its count is kept */
     struct instance *instances;
     uint32_t count, goal; /* of instances: so far, and in the end */
-    uint32_t capacity;    /* of `units` beyond the first two, and of all that is kept by position */
+    uint32_t capacity;    /* of the instances' `units`, and of all that is kept by position */
     struct unit *units;
     uint32_t unit_count;
     GHashTable *positions, *unit_places; /* by index and by id; each holds the place plus 1 */
@@ -95,6 +101,7 @@ struct series {
     GPtrArray *rankings; /* in the store, and open to leases, once the plan is pinned */
     bool is_open;
     struct choice *choice; /* NULL with nothing to choose */
+    int baseline_strikes[KS_MAX_BASELINES];
     /* By position. */
     uint8_t *strikes;
     uint8_t *losses; /* since its last result */
@@ -140,8 +147,9 @@ struct ranking {
     GHashTable *device_best;
     int64_t finals_lease; /* the first lease of the finals that are under way, or 0 */
     int finals_holders, finals_repeats, finals_losses;
-    bool finals_hold;     /* no instance has passed since the finals that the store has */
-    int64_t barren_round; /* the last round of dispatching in which it had nothing to give */
+    unsigned fallen_baselines; /* a bit for each that has cut its finals short */
+    bool finals_hold;          /* no instance has passed since the finals that the store has */
+    int64_t barren_round;      /* the last round of dispatching in which it had nothing to give */
     struct election election;
 };
 
@@ -365,6 +373,16 @@ int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, ui
 int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
                    const struct ks_results *results, struct ks_error *err);
 double ks_finals_estimate_s(const struct ranking *ranking);
+
+/* baselines.c */
+void ks_baselines_require(struct plan *plan);
+/* Whether one is being built, and finals should wait for that. */
+bool ks_baselines_are_awaited(const struct ks_scheduler *scheduler, struct plan *plan);
+/* Append a struct ks_entry for each variant that can run in the ranking's finals. */
+void ks_baselines_enter(const struct ranking *ranking, GArray *entries);
+/* Record those among the results of finals; and if these were held to the end, the absent too. */
+int ks_baselines_take(struct ks_scheduler *scheduler, const struct lease *lease,
+                      const struct ks_results *results, bool were_held, struct ks_error *err);
 
 /* dispatch.c */
 int ks_dispatch(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err);

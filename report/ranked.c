@@ -284,7 +284,11 @@ char *ks_ranked_short_detail(const struct ks_ranked_row *row)
     while (start && start > outcome->detail && start[-1] != '\n')
         start--;
     if (!start)
-        start = outcome->detail + strspn(outcome->detail, " \t\r\n");
+        start = outcome->detail;
+    /* A cause that ends in a colon heads a list. */
+    else if (g_str_has_suffix(outcome->cause, ":"))
+        start += strcspn(start, "\r\n");
+    start += strspn(start, " \t\r\n");
     g_autofree char *line = g_utf8_make_valid(start, strcspn(start, "\r\n"));
 
     if (g_str_equal(line, outcome->cause))

@@ -179,14 +179,15 @@ static bool is_support(const struct compiler *compiler)
     return compiler->unit.project.spec == &compiler->support;
 }
 
-/* The support unit needs its own toolchain, and so does a reference in another language. */
+/* The support unit needs its own toolchain, as do a foreign baseline and a reference in another
+ * language. */
 static bool choose_toolchain(struct compiler *compiler, struct ks_run *run)
 {
     const char *familys = ks_family_facts(compiler->family)->recipe.compiler;
     struct unit *unit = &compiler->unit;
     struct ks_project *project = &unit->project;
 
-    if (!is_support(compiler) &&
+    if (!is_support(compiler) && !project->recipe.is_foreign &&
         ks_style_suits(&ks_styles[unit->toolchain->style], &project->target, &project->recipe))
         return true;
     unit->own_toolchain = ks_probe(project, run);

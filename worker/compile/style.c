@@ -97,10 +97,23 @@ static const struct {
     {"aarch64", "-march=armv8-a"},
 };
 
+/* Where a GPU's headers and libraries are, for the host's compiler. */
+static const struct {
+    const char *folders[4], *flags;
+} toolkits[KS_BACKEND_COUNT] = {
+    [KS_BACKEND_CUDA] = {{"$CUDA_HOME", "$CUDA_PATH", "/usr/local/cuda", "$CONDA_PREFIX"}, ""},
+    [KS_BACKEND_HIP] = {{"$ROCM_PATH", "$HIP_PATH", "/opt/rocm", "$CONDA_PREFIX"},
+                        " -D__HIP_PLATFORM_AMD__"},
+};
+
 bool ks_style_suits(const struct ks_style *style, const struct ks_target *target,
                     const struct ks_recipe *recipe)
 {
-    if (style->backend != target->backend || style->is_library != recipe->is_library)
+    bool is_for_host = recipe->is_foreign && !g_str_has_suffix(recipe->source, ".cu") &&
+                       !g_str_has_suffix(recipe->source, ".hip");
+
+    if (style->backend != (is_for_host ? KS_BACKEND_CPU : target->backend) ||
+        style->is_library != recipe->is_library)
         return false;
     if (style->backend == KS_BACKEND_CPU)
         return g_str_has_suffix(recipe->source, ".c") == g_str_equal(style->extension, ".c");
@@ -139,10 +152,34 @@ static void replace(char **text, const char *part, const char *with)
     *text = g_strjoinv(with, pieces);
 }
 
+/* Of the first folder that exists. With none, the system's own folders may do. */
+static void append_toolkit(GString *flags, enum ks_backend backend)
+{
+    static const char *const forms[][2] = {{"-isystem", "/include"},
+                                           {"-L", "/lib64"},
+                                           {"-L", "/lib"},
+                                           {"-Wl,-rpath,", "/lib64"},
+                                           {"-Wl,-rpath,", "/lib"}};
+
+    g_string_append(flags, toolkits[backend].flags);
+    for (size_t i = 0; i < G_N_ELEMENTS(toolkits[backend].folders); i++) {
+        g_autofree char *folder = ks_folder_expand(toolkits[backend].folders[i]);
+
+        if (!folder || !g_file_test(folder, G_FILE_TEST_IS_DIR))
+            continue;
+        for (size_t form = 0; form < G_N_ELEMENTS(forms); form++) {
+            g_autofree char *flag = g_strconcat(forms[form][0], folder, forms[form][1], NULL);
+
+            ks_quote(flags, flag);
+        }
+        return;
+    }
+}
+
 char *ks_style_flags(const struct ks_style *style, const struct ks_target *target)
 {
     g_autofree char *compute = g_strdup(target->arch);
-    char *flags = g_strdup(style->flags);
+    g_autofree char *flags = g_strdup(style->flags);
     const char *isa = "";
 
     for (size_t i = 0; i < G_N_ELEMENTS(instruction_sets); i++)
@@ -154,7 +191,11 @@ char *ks_style_flags(const struct ks_style *style, const struct ks_target *targe
     replace(&flags, "$arch", target->processor);
     replace(&flags, "$compute", compute);
     replace(&flags, "$isa", isa);
-    return g_strchomp(flags);
+
+    GString *all = g_string_new(g_strchomp(flags));
+    if (style->backend != target->backend)
+        append_toolkit(all, target->backend);
+    return g_string_free(all, FALSE);
 }
 
 /* `words` is a program and any arguments that belong to it, as in CC="ccache gcc". */

@@ -43,10 +43,11 @@ uses_worker := worker/compile worker/measure generator proto record util
 uses_coordinator/search := generator record util
 uses_coordinator := coordinator/search generator proto store record util
 uses_live := coordinator report $(uses_coordinator)
+uses_export := report worker/compile proto $(uses_report)
 uses_workload := generator record util
 uses_workload/profile := workload generator record util
 uses_workload/shapes := workload generator record util
-LAYERS := live workload/profile workload/shapes workload coordinator coordinator/search worker \
+LAYERS := export live workload/profile workload/shapes workload coordinator coordinator/search worker \
 	worker/compile worker/measure report store proto generator record util
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))

@@ -21,6 +21,7 @@ static const struct command {
     {"shapes", ks_shapes_command, "list the shapes of a log, a model or a grid"},
     {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
     {"compare", ks_compare_command, "show what got faster, slower or broken between two runs"},
+    {"export", ks_export_command, "write the winners as a C library or a table"},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
     {"cache", ks_cache_command, "show or clear the compile cache"},
     {"keygen", ks_keygen_command, "make the key that a cluster's nodes share"},

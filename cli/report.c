@@ -28,10 +28,6 @@ int ks_report_command(int argc, char **argv)
 
     if (ks_report_check_format(options.format, &err) < 0)
         return ks_complain(&err);
-    if (options.campaign && folders[1]) {
-        ks_error_set(&err, EINVAL, "--campaign needs a single store, since each numbers its own");
-        return ks_complain(&err);
-    }
     g_autoptr(ks_store) store = ks_store_merge(folders, &err);
     if (!store || ks_report_write(store, &options, stdout, NULL, &err) < 0)
         return ks_complain(&err);

@@ -250,9 +250,13 @@ static struct ks_judgement judge_shape(const struct ks_compared *compared, doubl
 {
     const struct ks_compared_side *before = compared->sides, *after = before + KS_AFTER;
 
-    if (has_both_times(compared))
-        return judge_times(before->timing.median_us, after->timing.median_us,
-                           ks_noise_limit(noise, variance_of(compared), timed));
+    if (has_both_times(compared)) {
+        double before_us = before->timing.median_us, after_us = after->timing.median_us;
+        double launch = ks_noise_launch_variance(compared->model, fmin(before_us, after_us));
+
+        return judge_times(before_us, after_us,
+                           ks_noise_limit(noise, variance_of(compared) + launch, timed));
+    }
     enum ks_change change = !before->is_present  ? KS_CHANGE_ADDED
                             : !after->is_present ? KS_CHANGE_REMOVED
                             : before->winner     ? KS_CHANGE_LOST
@@ -266,7 +270,7 @@ static struct ks_compared_total add_up(const GPtrArray *shapes, const struct ks_
                                        double noise)
 {
     struct ks_compared_total total = {model, .judgement = {KS_CHANGE_NO_WINNER, NAN, NAN}};
-    double *total_us = total.total_us, variance = 0;
+    double *total_us = total.total_us, variance = 0, calls = 0;
 
     for (guint i = 0; i < shapes->len; i++) {
         const struct ks_compared *compared = shapes->pdata[i];
@@ -277,12 +281,16 @@ static struct ks_compared_total add_up(const GPtrArray *shapes, const struct ks_
             total_us[side] += compared->weight * compared->sides[side].timing.median_us;
         variance += pow(compared->weight * compared->sides[KS_AFTER].timing.median_us, 2) *
                     variance_of(compared);
+        calls += compared->weight;
         total.shapes++;
     }
-    if (total_us[KS_AFTER] > 0)
-        total.judgement =
-            judge_times(total_us[KS_BEFORE], total_us[KS_AFTER],
-                        ks_noise_limit(noise, variance / pow(total_us[KS_AFTER], 2), 1));
+    if (calls == 0)
+        return total;
+    variance =
+        variance / pow(total_us[KS_AFTER], 2) +
+        ks_noise_launch_variance(model, fmin(total_us[KS_BEFORE], total_us[KS_AFTER]) / calls);
+    total.judgement =
+        judge_times(total_us[KS_BEFORE], total_us[KS_AFTER], ks_noise_limit(noise, variance, 1));
     return total;
 }
 

@@ -1,11 +1,19 @@
 #include "report/noise.h"
 
 #include <math.h>
+#include <string.h>
 
 #define FALSE_ALARMS 0.01
 #define INTERVAL_DEVIATIONS 3.92 /* in the width of a 95% interval */
 /* Few shapes would give a limit so low that the distribution's tails mattered. */
 #define LEAST_DEVIATIONS 3.0
+/* On an H100, all calls of one run took up to 0.28 us more than those of the next. */
+#define LAUNCH_DEVIATION_US 0.12
+
+double ks_noise_launch_variance(const struct ks_model *model, double call_us)
+{
+    return strcmp(model->backend, "cpu") == 0 ? 0 : pow(LAUNCH_DEVIATION_US / call_us, 2);
+}
 
 double ks_noise_variance(const struct ks_timing *timing)
 {

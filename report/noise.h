@@ -6,6 +6,10 @@
 /* The standard deviation of a time's ratio between two runs, beyond what their intervals say. */
 #define KS_USUAL_NOISE 0.007
 
+/* What a launch costs also differs from process to process, whatever the kernel's length. This is
+ * the variance that it adds to a ratio of two times on the model, which are about `call_us`. */
+double ks_noise_launch_variance(const struct ks_model *model, double call_us);
+
 /* The variance of a median, relative to it, going by its interval. */
 double ks_noise_variance(const struct ks_timing *timing);
 

@@ -38,6 +38,8 @@ int ks_store_choose_campaign(struct ks_store *store, int64_t wanted,
     struct choice choice = {store, wanted, chosen, words};
 
     *chosen = (struct ks_stored_campaign){.hash = "", .path = "", .begun = ""};
+    if (wanted && store->folders[1])
+        return ks_fail(err, EINVAL, "--campaign needs a single store, since each numbers its own");
     if (ks_store_each_campaign(store, consider, &choice, err) < 0)
         return -1;
     if (wanted && !chosen->id)

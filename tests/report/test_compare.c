@@ -79,6 +79,7 @@ static void a_shape_changes_only_beyond_its_noise(void **state)
         const char *verdict;
         bool is_regression;
     } cases[] = {
+        {2.52, 2.8, 0.005, "\"same\""},    {2.52, 3.2, 0.005, "\"slower\"", true},
         {100, 101.3, 0.05, "\"same\""},    {100, 105, 0.2, "\"slower\"", true},
         {105, 100, 0.2, "\"faster\""},     {100, 105, 4, "\"same\""},
         {100, 150, 4, "\"slower\"", true}, {100, 0, 0, "\"lost\"", true},
@@ -155,7 +156,7 @@ static void runs_match_across_compilers_and_families_and_say_what_differs(void *
                     "    after:  [2,1]\n\n"
                     "Test GPU (sm_90a)\n"
                     "   before us   after us   change  noise  verdict    shape\n"
-                    "      100.00      90.00   -10.0%   2.1%  faster     scale dtype=fp32: n=1\n"
+                    "      100.00      90.00   -10.0%   2.2%  faster     scale dtype=fp32: n=1\n"
                     "      The winner was scale_unroll1_chunk64, and is scale_unroll2_chunk64.\n"
                     "      100.00          -        -      -  removed    scale dtype=fp32: n=2\n"
                     "           -     100.00        -      -  added      scale dtype=fp32: n=3\n\n"

@@ -31,6 +31,8 @@ void ks_lead_init(struct ks_lead *lead)
              "for the inputs and the search (default: 1)", 0, INT64_MAX},
             {"top", KS_FLAG_INTEGER, &lead->top, "N",
              "rows in each closing table; 0 for all (default: 10)", 0, INT32_MAX},
+            {"http", KS_FLAG_TEXT, &lead->http, "[HOST:]PORT",
+             "serve a live page and metrics, to this host alone (default: off)"},
         }};
 }
 
@@ -99,12 +101,28 @@ static gboolean on_terminate(void *lead)
     return G_SOURCE_CONTINUE;
 }
 
+static int start_live_view(struct ks_lead *lead, struct ks_error *err)
+{
+    union ks_address address;
+
+    if (ks_loopback_parse(lead->http, &address, err) < 0 ||
+        !(lead->live = ks_live_create(&address, lead->out, lead->campaign->path, err)))
+        return ks_fail_within(err, "--http");
+    g_autofree char *notice = g_strconcat("the live page is at ", ks_live_url(lead->live), NULL);
+    ks_print_notice(notice);
+    return 0;
+}
+
 int ks_lead_open(struct ks_lead *lead, struct ks_error *err)
 {
     ks_display_init(&lead->display, !lead->options.has_one_worker);
+    if (lead->http && start_live_view(lead, err) < 0)
+        return -1;
     lead->options.store = ks_store_open(lead->out, err);
     if (!lead->options.store || !(lead->coordinator = ks_coordinator_create(&lead->options, err)))
         return -1;
+    if (lead->live)
+        ks_live_follow(lead->live, ks_coordinator_scheduler(lead->coordinator));
     lead->sources[0] = g_unix_signal_add(SIGINT, on_interrupt, lead);
     lead->sources[1] = g_unix_signal_add(SIGTERM, on_terminate, lead);
     lead->sources[2] = g_timeout_add(DISPLAY_EVERY_MS, show_progress, lead);
@@ -144,6 +162,8 @@ int ks_lead_conclude(struct ks_lead *lead)
         return ks_complain(&err);
     if (lead->has_failed && !lead->signal_number)
         return ks_complain(&lead->failure);
+    if (lead->live)
+        ks_live_end(lead->live);
     ks_scheduler_progress(scheduler, &progress);
     ks_display_summary(&lead->display, &progress);
     if (lead->signal_number && !ks_scheduler_is_done(scheduler)) {
@@ -160,12 +180,17 @@ int ks_lead_conclude(struct ks_lead *lead)
         return KS_EXIT_FAILED;
     /* The workers need not wait while the report is written. */
     g_clear_pointer(&lead->coordinator, ks_coordinator_destroy);
-    return ks_lead_report(lead);
+    int status = ks_lead_report(lead);
+
+    while (lead->live && !lead->signal_number && ks_live_is_awaited(lead->live))
+        g_main_context_iteration(NULL, TRUE);
+    return status;
 }
 
 void ks_lead_clear(struct ks_lead *lead)
 {
     ks_coordinator_destroy(lead->coordinator);
+    ks_live_destroy(lead->live);
     ks_store_close(lead->options.store);
     ks_campaign_destroy(lead->campaign);
     if (lead->options.limits.earlier)

@@ -6,15 +6,17 @@
 #include "cli/display.h"
 #include "cli/replay_recording.h"
 #include "coordinator/coordinator.h"
+#include "live/live.h"
 
 struct ks_lead {
-    const char *out, *from;
+    const char *out, *from, *http;
     int64_t top;
-    struct ks_flag flags[8];
+    struct ks_flag flags[9];
     struct ks_coordinator_options options;
     struct ks_campaign *campaign;
     struct ks_recording *earlier; /* read from `from` */
     struct ks_coordinator *coordinator;
+    struct ks_live *live; /* if `http` is set */
     struct ks_display display;
     int signal_number; /* that asked us to stop, or 0 */
     bool has_failed;   /* the command sets this, and `failure`, to end the campaign */

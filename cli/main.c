@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "live/press.h"
 #include "util/cache_size.h"
 #include "util/host.h"
 #include "worker/compile/pool.h"
@@ -19,7 +20,7 @@ static const struct command {
     {"build", ks_build_command, "compile a campaign into the cache, with no GPU", true},
     {"list", ks_list_command, "list or count a campaign's instances"},
     {"shapes", ks_shapes_command, "list the shapes of a log, a model or a grid"},
-    {"report", ks_report_command, "print a store's rankings as text, JSON or CSV"},
+    {"report", ks_report_command, "print a store's rankings as text, JSON, CSV or a page"},
     {"compare", ks_compare_command, "show what got faster, slower or broken between two runs"},
     {"export", ks_export_command, "write the winners as a C library or a table"},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
@@ -42,6 +43,7 @@ static const struct role {
     {KS_LOCAL_WORKER_ROLE, ks_local_worker_main},
     {KS_COMPILER_ROLE, ks_compiler_main},
     {KS_RUNNER_ROLE, ks_runner_main},
+    {KS_PRESS_ROLE, ks_press_main},
 };
 
 static void print_help(FILE *out)

@@ -16,9 +16,11 @@ int ks_report_command(int argc, char **argv)
             "Several stores are merged, with one row for each result.",
             "  ksweep report ksweep-out --top 0\n"
             "  ksweep report results --format csv > results.csv\n"
+            "  ksweep report results --format html > results.html\n"
             "  ksweep report node1-out node2-out\n",
             (const struct ks_flag[]){
-                {"format", KS_FLAG_TEXT, &options.format, "text|json|csv|t4", "(default: text)"},
+                {"format", KS_FLAG_TEXT, &options.format, "text|json|csv|html|t4",
+                 "(default: text)"},
                 {"top", KS_FLAG_INTEGER, &options.top, "N",
                  "rows in each text table; 0 for all (default: 10)", 0, INT32_MAX},
                 {"campaign", KS_FLAG_INTEGER, &options.campaign, "ID",

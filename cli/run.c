@@ -179,9 +179,9 @@ int ks_run_command(int argc, char **argv)
                 {0}},
             lead.flags});
 
-    if (is_replay && (device || lead.options.limits.time_limit_s > 0)) {
+    if (is_replay && (device || lead.http || lead.options.limits.time_limit_s > 0)) {
         ks_error_set(&err, EINVAL,
-                     "--replay runs nothing, so it takes no --device or --time-limit");
+                     "--replay runs nothing, so it takes no --device, --http or --time-limit");
         return ks_complain(&err);
     }
     if (is_replay)

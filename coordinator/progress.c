@@ -111,6 +111,27 @@ void ks_progress_describe(const struct ks_progress *progress, bool with_fleet, G
     }
 }
 
+GArray *ks_scheduler_fleet(const struct ks_scheduler *scheduler)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct ks_fleet_part));
+
+    FOR_EACH(struct ks_member, member, scheduler->members) {
+        struct ks_fleet_part part = {member->name, .done = member->built,
+                                     .held = member->units->len, .jobs = member->jobs};
+
+        g_array_append_val(parts, part);
+        for (size_t i = 0; i < member->device_count; i++) {
+            const struct device *device = &member->devices[i];
+
+            part = (struct ks_fleet_part){member->name,    device->model->facts.name,
+                                          device->address, device->retired,
+                                          device->results, device->lease_count};
+            g_array_append_val(parts, part);
+        }
+    }
+    return parts;
+}
+
 void ks_scheduler_describe_fleet(const struct ks_scheduler *scheduler, GString *text)
 {
     FOR_EACH(struct ks_member, member, scheduler->members) {

@@ -81,6 +81,18 @@ void ks_scheduler_progress(const struct ks_scheduler *scheduler, struct ks_progr
 /* Append a line such as "120/300 results (2 not ok), 40/100 built, 0/3 finals, ETA 12 s". */
 void ks_progress_describe(const struct ks_progress *progress, bool with_fleet, GString *text);
 
+/* A worker's compilers, or one of its devices. */
+struct ks_fleet_part {
+    const char *worker;
+    const char *model, *address; /* NULL for the compilers */
+    const char *retired;         /* why, or NULL */
+    int64_t done, held;          /* units built and leased; or results given and leases */
+    int64_t jobs;
+};
+
+/* Those of the workers that are connected, for g_array_unref. */
+GArray *ks_scheduler_fleet(const struct ks_scheduler *scheduler);
+
 /* Append a line for each worker and each of its devices. */
 void ks_scheduler_describe_fleet(const struct ks_scheduler *scheduler, GString *text);
 #endif

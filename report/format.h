@@ -30,5 +30,6 @@ struct ks_report_format {
     void (*destroy_state)(void *state); /* also after a failure */
 };
 
-extern const struct ks_report_format ks_report_text, ks_report_json, ks_report_csv, ks_report_t4;
+extern const struct ks_report_format ks_report_text, ks_report_json, ks_report_csv, ks_report_html,
+    ks_report_t4;
 #endif

@@ -65,16 +65,29 @@ cJSON *ks_json_counts(const int64_t *counts)
     return object;
 }
 
-void ks_json_write_members(FILE *out, const char *before, cJSON *object, const char *after)
+char *ks_json_print(cJSON *json)
 {
-    char *text = cJSON_PrintUnformatted(object);
+    char *text = cJSON_PrintUnformatted(json);
 
     if (!text)
         g_error("out of memory");
+    cJSON_Delete(json);
+    return text;
+}
+
+cJSON *ks_json_freeze(cJSON *json)
+{
+    g_autofree char *text = ks_json_print(json);
+
+    return cJSON_CreateRaw(text);
+}
+
+void ks_json_write_members(FILE *out, const char *before, cJSON *object, const char *after)
+{
+    g_autofree char *text = ks_json_print(object);
+
     text[strlen(text) - 1] = '\0';
     (void)fprintf(out, "%s%s%s", before, text + 1, after);
-    cJSON_free(text);
-    cJSON_Delete(object);
 }
 
 cJSON *ks_json_campaign(const struct ks_stored_campaign *campaign)

@@ -25,6 +25,11 @@ cJSON *ks_json_subject(const ks_subject *subject);
 /* All but its results. */
 cJSON *ks_json_ranking(const struct ks_ranked *ranked);
 
+/* Each deletes `json`. One returns its text, for g_free, and the other an item that prints alike
+ * and borrows no names. */
+char *ks_json_print(cJSON *json);
+cJSON *ks_json_freeze(cJSON *json);
+
 /* Write an object's members without its braces, so that more can follow, and delete it. */
 void ks_json_write_members(FILE *out, const char *before, cJSON *object, const char *after);
 #endif

@@ -36,6 +36,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_ranked, ks_ranked_destroy)
 /* The baseline's time over the winner's, so above 1 where the winner is faster; or NAN. */
 double ks_ranked_speedup(const struct ks_ranked *ranked);
 
+/* How many share the first rank with the winner. */
+static inline size_t ks_ranked_winner_ties(const struct ks_ranked *ranked)
+{
+    size_t count = 1;
+
+    while (count < ranked->row_count && ranked->rows[count]->tie_rank == 1)
+        count++;
+    return count - 1;
+}
+
 /* All unknown for a failure. */
 struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 

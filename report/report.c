@@ -2,8 +2,8 @@
 
 #include "report/format.h"
 
-static const struct ks_report_format *const formats[] = {&ks_report_text, &ks_report_json,
-                                                         &ks_report_csv, &ks_report_t4};
+static const struct ks_report_format *const formats[] = {
+    &ks_report_text, &ks_report_json, &ks_report_csv, &ks_report_html, &ks_report_t4};
 
 struct writing {
     struct ks_report report;

@@ -6,9 +6,10 @@
 #include "store/store.h"
 
 struct ks_report_options {
-    const char *format; /* "text", "json", "csv" or "t4", in any letter case */
+    const char *format; /* "text", "json", "csv", "html" or "t4", in any letter case */
     int64_t campaign;   /* its id, or 0 for the latest that has rankings */
     int64_t top;        /* rows of a text table, beyond the winner's ties; 0 for all */
+    int64_t edition;    /* of a live page, from 1; 0 for a page that stands alone */
 };
 
 struct ks_report_summary {

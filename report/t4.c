@@ -156,17 +156,6 @@ static int by_order(const void *left, const void *right)
            (a->outcome.instance < b->outcome.instance);
 }
 
-/* As text, since its names last no longer than the subject. */
-static void describe_ranking(struct t4 *t4, const struct ks_ranked *ranked)
-{
-    cJSON *object = ks_json_ranking(ranked);
-    char *text = cJSON_PrintUnformatted(object);
-
-    cJSON_AddItemToArray(t4->rankings, cJSON_CreateRaw(text));
-    cJSON_free(text);
-    cJSON_Delete(object);
-}
-
 static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,
                          struct ks_error *err)
 {
@@ -177,7 +166,7 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
     g_autofree struct ks_ranked_row **rows =
         g_memdup2(ranked->rows, ranked->row_count * sizeof(struct ks_ranked_row *));
 
-    describe_ranking(t4, ranked);
+    cJSON_AddItemToArray(t4->rankings, ks_json_freeze(ks_json_ranking(ranked)));
     if (!rows)
         return 0;
     qsort(rows, ranked->row_count, sizeof(struct ks_ranked_row *), by_order);

@@ -24,16 +24,6 @@ static void write_heading(const ks_subject *subject, FILE *out)
                      subject->stored->pin.compiler, family->warm_cache ? "warm" : "cold");
 }
 
-/* How many share the first rank with the winner. */
-static size_t count_winner_ties(const struct ks_ranked *ranked)
-{
-    size_t count = 1;
-
-    while (count < ranked->row_count && ranked->rows[count]->tie_rank == 1)
-        count++;
-    return count - 1;
-}
-
 static void write_coverage(const struct ks_ranked *ranked, FILE *out)
 {
     int64_t planned = ranked->subject->stored->standing.planned;
@@ -191,7 +181,7 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
     write_heading(ranked->subject, report->out);
     write_verdict(ranked, report->out);
     if (ranked->winner) {
-        size_t wanted = top ? top + count_winner_ties(ranked) : ok;
+        size_t wanted = top ? top + ks_ranked_winner_ties(ranked) : ok;
 
         (void)fputc('\n', report->out);
         ks_ranked_write_table(ranked, MIN(wanted, ok), report->out);

@@ -18,8 +18,8 @@ FAMILY_FOLDERS := $(sort $(dir $(shell grep -lE '^ *"?entry"?:' \
 HOST_FILES := $(foreach file,$(filter-out kernels/% examples/%,$(filter %.c,$(ALL_FILES))),\
 	$(if $(filter $(dir $(file)),$(FAMILY_FOLDERS)),,$(file)))
 
-.PHONY: lint lint-format lint-c lint-kernels lint-shell lint-python format
-lint: lint-format lint-shell lint-python lint-kernels lint-c
+.PHONY: lint lint-format lint-c lint-kernels lint-shell lint-python lint-page format
+lint: lint-format lint-shell lint-python lint-page lint-kernels lint-c
 
 format: | deps-lint
 	@$(CLANG_FORMAT) -i $(CODE_FILES)
@@ -29,6 +29,11 @@ lint-format: | deps-lint
 
 lint-shell: | deps-lint
 	@shellcheck $(SHELL_FILES)
+
+# The page's scripts are joined, and TypeScript too takes them to share one scope.
+lint-page: | deps-lint
+	@tsc --allowJs --checkJs --noEmit --skipLibCheck --noUnusedLocals --target esnext \
+		$(filter %.js,$(PAGE_FILES))
 
 # Arguments: the file, and the compiler's flags. Its count of hidden warnings is only noise.
 tidy = { output=$$($(CLANG_TIDY) --quiet $1 -- $2 2>&1) || { printf '%s\n' "$$output"; false; }; }

@@ -263,7 +263,7 @@ static void an_unknown_format_is_refused(void **state)
     assert_int_equal(ks_report_check_format("Csv", &err), 0);
     assert_int_equal(ks_report_check_format("xml", &err), -1);
     assert_int_equal(err.code, EINVAL);
-    assert_contains(err.text, "'xml'; the formats are text, json, csv, t4");
+    assert_contains(err.text, "'xml'; the formats are text, json, csv, html, t4");
 }
 
 static void a_failed_write_is_an_error(void **state)

@@ -1,0 +1,56 @@
+// Where the reader is: the view and the shape are in the address, and the rest is remembered.
+
+const remembered = new Map();
+
+// An object that outlives the elements which show it.
+function memory(key, initial) {
+  if (!remembered.has(key)) remembered.set(key, initial);
+  return remembered.get(key);
+}
+
+function currentPlace() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const { rankings } = report;
+  const costliest = (a, b) => ((b.weighted.share ?? 0) > (a.weighted.share ?? 0) ? b : a);
+
+  return {
+    view: given.get("view"),
+    ranking:
+      rankings.find((ranking) => ranking.key === given.get("shape")) ??
+      rankings.reduce(costliest, rankings[0]),
+    // An instance's index: the row to open.
+    instance: given.get("instance"),
+  };
+}
+
+function addressOf(view, ranking, instance) {
+  const parts = new URLSearchParams({ view });
+  if (ranking) parts.set("shape", ranking.key);
+  if (instance != null) parts.set("instance", String(instanceIndex(ranking.sweep, instance)));
+  return `#${parts}`;
+}
+
+function shapeLink(ranking, instance) {
+  return html("a", { href: addressOf("ranking", ranking, instance) }, shapeTitle(ranking));
+}
+
+// A labelled list of [value, text] pairs. `choose` gets the value.
+function picker(id, label, choices, chosen, choose) {
+  const options = choices.map(([value, text], i) =>
+    html("option", { value: i, selected: value === chosen }, text),
+  );
+  const onchange = (event) => choose(choices[event.target.value][0]);
+  return html("label", { class: "picker" }, label, html("select", { id, onchange }, options));
+}
+
+function sweepPicker(view, { sweep }) {
+  const choices = report.sweeps.map((each) => [each, sweepTitle(each)]);
+  const choose = (chosen) => (location.hash = addressOf(view, chosen.rankings[0]));
+  return choices.length > 1 && picker("sweep", "Sweep", choices, sweep, choose);
+}
+
+function shapePicker(view, ranking) {
+  const choices = ranking.sweep.rankings.map((each) => [each, each.label]);
+  const choose = (chosen) => (location.hash = addressOf(view, chosen));
+  return choices.length > 1 && picker("shape", "Shape", choices, ranking, choose);
+}

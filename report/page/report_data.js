@@ -1,0 +1,76 @@
+// The campaign: its device models, sweeps and rankings, linked to each other.
+
+function readReport(source) {
+  const report = readBlock(source, "index");
+
+  report.statuses = Object.keys(report.counts);
+  report.devices = new Map();
+  report.models.forEach((model, number) => {
+    Object.assign(model, { number, rankings: [], sweeps: [], sum: report.weighted[number] });
+    for (const device of model.devices) report.devices.set(device.id, { ...device, model });
+  });
+  report.sweeps.forEach((sweep, number) => {
+    Object.assign(sweep, { number, rankings: [], model: report.models[sweep.model] });
+    sweep.model.sweeps.push(sweep);
+    lazily(sweep, { instances: () => readInstances(readBlock(source, "instances", number)) });
+  });
+  report.rankings.forEach((ranking, number) => {
+    const sweep = (ranking.sweep = report.sweeps[ranking.sweep]);
+
+    ranking.weighted = sweep.model.sum.shapes[sweep.model.rankings.length];
+    ranking.count = sumOf(Object.values(ranking.counts));
+    [ranking.gain, ranking.standing] = [ranking.speedup, ranking.against_baseline];
+    ranking.label ??= "the only shape";
+    sweep.rankings.push(ranking);
+    sweep.model.rankings.push(ranking);
+    sweep.title ??= [ranking.family, settingsText(ranking.options)].join(" ").trim();
+    lazily(ranking, { rows: () => readRows(readBlock(source, "rows", number), ranking.count) });
+  });
+  return lazily(report, {
+    causes: () => ["", ...readBlock(source, "causes")],
+    logs: () => ["", ...readBlock(source, "logs")],
+    builds: () => range(report.build_blocks).map((i) => readBuilds(readBlock(source, "builds", i))),
+  });
+}
+
+function readInstances({ count, places, kept, endings }) {
+  const readNames = () => {
+    const lengths = readColumn(kept, new Int32Array(count));
+    let name = "";
+    return endings.split("\n", count).map((end, i) => (name = name.slice(0, lengths[i]) + end));
+  };
+  return lazily(
+    { count, places: places.map((text) => readColumn(text, new Int32Array(count))) },
+    { names: readNames },
+  );
+}
+
+function readBuilds({ count, worker, recorded, compileMs }) {
+  const read = (text) => readColumn(text, new Float64Array(count));
+  return { worker: read(worker), recorded: read(recorded), compileMs: read(compileMs) };
+}
+
+// The parameters that have more than one value among the sweep's instances.
+function variedParameters(sweep) {
+  const { places } = sweep.instances;
+  return sweep.parameters
+    .map((parameter, i) => ({ ...parameter, places: places[i] }))
+    .filter((parameter) => parameter.places.some((place) => place !== parameter.places[0]));
+}
+
+// An instance's index in the product of the parameters' values, which may need 63 bits.
+function instanceIndex(sweep, instance) {
+  const addDigit = (index, { values }, i) =>
+    index * BigInt(values.length) + BigInt(sweep.instances.places[i][instance]);
+  return sweep.parameters.reduce(addDigit, 0n);
+}
+
+// With no more than tells it from the others of its device model.
+function shapeTitle(ranking) {
+  const { sweep, label } = ranking;
+  return sweep.model.sweeps.length > 1 ? `${sweep.title}: ${label}` : label;
+}
+
+function sweepTitle(sweep) {
+  return report.models.length > 1 ? `${sweep.title} on ${sweep.model.name}` : sweep.title;
+}

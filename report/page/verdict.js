@@ -1,0 +1,146 @@
+// One ranking's winner, and why it won.
+
+const CHOICES_SHOWN = 8;
+
+// For each varied parameter, the best row that has another value than the winner.
+function winnerChoices(ranking) {
+  const { instance } = ranking.rows;
+  const ranked = instance.subarray(0, rankedCount(ranking));
+
+  return variedParameters(ranking.sweep)
+    .map(({ name, values, places }) => {
+      const row = ranked.findIndex((other) => places[other] !== places[instance[0]]);
+      const [value, rival] = [0, row].map((each) => values[places[instance[each]]]);
+      return { name, value, rival, row, cost: row < 0 ? 0 : slowdown(ranking, row) };
+    })
+    .sort((a, b) => b.cost - a.cost);
+}
+
+function isWinnerTie(ranking, row) {
+  return row <= ranking.ties;
+}
+
+function choicesTable(ranking, choices) {
+  const widest = mostOf(choices.map((choice) => choice.cost - 1), 0.05);
+  const line = ({ name, value, rival, row, cost }) => {
+    const isTie = row >= 0 && isWinnerTie(ranking, row);
+    const figure = row < 0 ? "no other passed" : isTie ? "tied" : slowdownText(cost);
+    const href = row >= 0 && addressOf("ranking", ranking, ranking.rows.instance[row]);
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row", class: "choice" }, `${name}=`, html("b", {}, value)),
+      html("td", { class: "parameter" }, href && html("a", { href }, rival)),
+      html(
+        "td",
+        { class: "gauge" },
+        html("span", { class: "figure" }, figure),
+        href && track(!isTie && cost > 1 && bar(0, (cost - 1) / widest)),
+      ),
+    );
+  };
+  const headings = ["Its choice", "Next best", "Time without it"];
+  const head = html("tr", {}, headings.map((title) => html("th", { scope: "col" }, title)));
+  const rest = choices.slice(CHOICES_SHOWN).map(({ name, value }) => `${name}=${value}`);
+
+  return html(
+    "div",
+    { class: "card" },
+    html("h3", {}, "What each choice is worth"),
+    note("The best instance with any other value, against the winner."),
+    scroller(
+      `choices-${ranking.key}`,
+      "What each choice is worth",
+      html("table", {}, html("thead", {}, head), html("tbody", {}, choices.slice(0, CHOICES_SHOWN).map(line))),
+    ),
+    rest.length > 0 && note("Worth less: ", code(rest.join(" "))),
+  );
+}
+
+function marginText(ranking) {
+  const { ties } = ranking;
+  const { instance } = ranking.rows;
+  const next = ties + 1;
+  const tied = ties ? `The finals could not tell it from ${counted(ties, "other")}. ` : "";
+  if (next >= rankedCount(ranking)) return `${tied}No other instance passed.`;
+
+  const changes = variedParameters(ranking.sweep)
+    .filter(({ places }) => places[instance[next]] !== places[instance[0]])
+    .map(({ name, values, places }) => `${name}=${values[places[instance[next]]]}`);
+  const ratio = slowdown(ranking, next);
+  const outside = ratio < 1 ? ", but was timed outside the finals" : "";
+  return [`${tied}The next, with `, code(changes.join(" ")), `, is at ${slowdownText(ratio)}${outside}.`];
+}
+
+function limitText(ranking) {
+  const { tflops, gbps, peak_share: share } = ranking.best;
+  const limit = limitOf(ranking);
+  const rates = [tflops && `${digitsText(tflops)} TFLOP/s`, gbps && `${digitsText(gbps)} GB/s`];
+  const reached = rates.filter(Boolean).join(" and ");
+
+  return [
+    reached && `${reached}${share ? `: ${shareText(share)} of the peak` : ""}.`,
+    limit &&
+      ` At ${digitsText(limit.intensity)} FLOP per byte, with the ridge at ` +
+        `${digitsText(limit.ridge)}, ${limit.name} sets the limit.`,
+  ].filter(Boolean).join("");
+}
+
+function fieldText(ranking) {
+  const { count, space, counts } = ranking;
+  const tried = space > count ? `${countText(count)} tried of ${countText(space)}` : `${countText(count)} tried`;
+  const middle = counts.ok > 2 && slowdown(ranking, counts.ok >> 1);
+  const median = middle ? ` The median one is at ${slowdownText(middle)}.` : "";
+  return `${tried}, and ${countText(counts.ok)} passed.${median}`;
+}
+
+function baselineText({ name, status, reason, time_us: us, tied }, { best }) {
+  if (status !== "ok") return [code(name), ` is absent (${status}): ${reason}`];
+  const verdict = tied ? "The finals could not tell it from the winner." : `The gain is ${gainText(us / best.time_us)}.`;
+  return [code(name), ` takes ${timeText(us)}. ${verdict}`];
+}
+
+function winnerCard(ranking) {
+  const { best } = ranking;
+
+  return html(
+    "div",
+    { class: "card" },
+    html("h3", {}, ranking.provisional ? "Best so far" : "Winner"),
+    html("p", { class: "winner" }, code(ranking.winner)),
+    facts([
+      ["Time", `${timeText(best.time_us)}, within ${intervalText(best.low_us, best.high_us)}.`],
+      ...ranking.baselines.map((baseline) => ["Baseline", baselineText(baseline, ranking)]),
+      ["Margin", marginText(ranking)],
+      ["Rate", limitText(ranking)],
+      ["Instances", fieldText(ranking)],
+      ["Resources", resourcesText(ranking.rows, 0)],
+    ]),
+    reproduction(`winner-${ranking.key}`, ranking, 0),
+  );
+}
+
+function verdictTitle({ best, gain, standing, provisional }) {
+  if (!best) return "There is no winner.";
+  const takes = `The ${provisional ? "best so far" : "winner"} takes ${timeText(best.time_us)}`;
+  if (!gain) return `${takes}.`;
+  if (standing === "tied") return `${takes}, level with the baseline.`;
+  const figure = html("em", { class: gain < 1 ? "loss" : "gain" }, gainText(gain));
+  return [`${takes}, at `, figure, " the baseline's speed."];
+}
+
+function verdict(ranking, withLink) {
+  const { sweep } = ranking;
+  const choices = ranking.best ? winnerChoices(ranking) : [];
+
+  return html(
+    "section",
+    {},
+    html("p", { class: "eyebrow" }, `${sweep.title}: ${ranking.label} on ${sweep.model.name}`),
+    html("h2", { class: "answer" }, verdictTitle(ranking)),
+    rankingNotices(ranking),
+    ranking.best &&
+      html("div", { class: "pair" }, winnerCard(ranking), choices.length > 0 && choicesTable(ranking, choices)),
+    withLink && html("p", {}, html("a", { href: addressOf("ranking", ranking) }, "See every result")),
+  );
+}

@@ -1,0 +1,80 @@
+// The results that did not pass, by cause, each with its log.
+
+function groupFailures() {
+  const groups = new Map();
+
+  for (const ranking of report.rankings.filter((each) => each.counts.ok < each.count)) {
+    const { rows, sweep } = ranking;
+
+    for (let row = ranking.counts.ok; row < ranking.count; row++) {
+      const [status, cause] = [report.statuses[rows.status[row]], report.causes[rows.cause[row]]];
+      const key = `${sweep.number}-${status}-${cause}`;
+      if (!groups.has(key)) groups.set(key, { key, sweep, status, cause, rankings: [], rows: [] });
+      const group = groups.get(key);
+
+      group.rankings.push(ranking);
+      group.rows.push(row);
+    }
+  }
+  return [...groups.values()].map((group) => ({
+    ...group,
+    shapes: new Set(group.rankings).size,
+    instances: new Set(group.rows.map((row, i) => group.rankings[i].rows.instance[row])).size,
+  }));
+}
+
+function failureDetail(group, redraw) {
+  const state = memory(`failure-${group.key}`, { page: 0 });
+  const steps = pager("failure", state, group.rows.length, 1, redraw);
+  const [ranking, row] = [group.rankings[state.page], group.rows[state.page]];
+  const shape = facts([["Shape", shapeLink(ranking, ranking.rows.instance[row])]]);
+
+  return [steps, shape, resultDetail(ranking, row)];
+}
+
+function causesTable(groups) {
+  const number = (id, title, value) => {
+    const cell = (group) => countText(value(group));
+    return { id, title, kind: "number", descending: true, value, cell };
+  };
+
+  return listTable(groups, {
+    id: "causes",
+    label: "Failures by cause",
+    columns: [
+      number("results", "Results", (group) => group.rows.length),
+      { id: "status", title: "Status", value: (group) => group.status, cell: (group) => badge("bad", group.status) },
+      { id: "cause", title: "Cause", kind: "prose", value: (group) => group.cause },
+      number("instances", "Instances", (group) => group.instances),
+      number("shapes", "Shapes", (group) => group.shapes),
+      report.sweeps.length > 1 && { id: "sweep", title: "Sweep", value: (group) => sweepTitle(group.sweep) },
+    ],
+    textOf: (group) => `${group.status} ${group.cause} ${sweepTitle(group.sweep)}`,
+    example: "status=wrong",
+    sort: "results",
+    keyOf: (group) => group.key,
+    detail: failureDetail,
+  }).element;
+}
+
+function failuresView() {
+  const groups = groupFailures();
+  const failed = report.rankings.filter((ranking) => ranking.failure);
+  const counts = Object.entries(report.counts)
+    .filter(([status, count]) => status !== "ok" && count)
+    .map(([status, count]) => `${countText(count)} ${status}`);
+  const shapeNotice = (ranking) => notice("bad", "A shape failed.", shapeLink(ranking), html("pre", {}, ranking.failure));
+
+  return section(
+    "Failures by cause",
+    counts.length ? `${counts.join(", ")}. Open a cause for its logs.` : "No result has failed.",
+    report.logs_left_out > 0 &&
+      notice(
+        "warn",
+        `The logs of ${counted(report.logs_left_out, "result")} did not fit in the page.`,
+        ["The results themselves are here, and ", code("--format json"), " has every log."],
+      ),
+    groups.length > 0 && causesTable(groups),
+    failed.map(shapeNotice),
+  );
+}

@@ -1,0 +1,150 @@
+// The answer: each device model's winners, and what they gain over the baseline.
+
+function tile(value, label, tone = "") {
+  return html("div", { class: `tile ${tone}` }, html("dt", {}, label), html("dd", {}, value));
+}
+
+function headline({ rankings, sum }) {
+  const timed = rankings.filter((ranking) => ranking.best).length;
+  const winners = sum.provisional ? "The best so far" : "The winners";
+  const total = `${winners} of ${counted(timed, "shape")} take ${timeText(sum.time_us ?? 0)}`;
+
+  if (!timed) return ["No shape has a winner.", null];
+  if (!sum.speedup) return [`${total}.`, "Each shape counts by its calls. No baseline was timed."];
+
+  const { compared } = sum;
+  const theirUs = sumOf(sum.shapes.map((shape) => shape.weight * shape.baseline_us));
+  const [ours, theirs] = [timeText(theirUs / sum.speedup), timeText(theirUs)];
+  const over = compared < timed ? `the ${counted(compared, "shape")} with a baseline` : "all shapes";
+  const tone = sum.speedup < 1 ? "loss" : "gain";
+  return [
+    [`${winners} run at `, html("em", { class: tone }, gainText(sum.speedup)), " the baseline's speed."],
+    `Weighted by calls, over ${over}: ${ours} against ${theirs}.`,
+  ];
+}
+
+function modelTiles({ rankings, sum }) {
+  const standing = (name) => rankings.filter((ranking) => ranking.standing === name).length;
+  const rated = rankings.filter((ranking) => ranking.best?.peak_share && ranking.weighted.share);
+  const ratedShare = sumOf(rated.map((ranking) => ranking.weighted.share));
+  const peak = sumOf(rated.map((each) => each.weighted.share * each.best.peak_share)) / ratedShare;
+  const results = sumOf(rankings.map((ranking) => ranking.count));
+  const passed = sumOf(rankings.map((ranking) => ranking.counts.ok));
+  const [faster, tied, slower] = ["faster", "tied", "slower"].map(standing);
+
+  return html(
+    "dl",
+    { class: "tiles" },
+    faster + tied + slower > 0
+      ? tile(`${faster} · ${tied} · ${slower}`, "shapes faster · level · slower")
+      : tile(`${rankings.length - sum.without_winner} of ${rankings.length}`, "shapes with a winner"),
+    rated.length > 0 && tile(shareText(peak), "of the device's peak, by time"),
+    tile(countText(passed), `of ${counted(results, "result")} passed`),
+    results > passed &&
+      tile(html("a", { href: addressOf("failures") }, countText(results - passed)), "did not pass"),
+  );
+}
+
+function gainColumns(rankings) {
+  const reach = mostOf(rankings.map((each) => Math.abs(Math.log(each.gain ?? 1))), Math.log(1.1));
+  const cell = ({ gain, standing }) =>
+    gain && [
+      html("span", { class: `figure ${standing}` }, gainText(gain)),
+      track(bar(0.5, 0.5, "axis"), bar(0.5, 0.5 + Math.log(gain) / reach / 2, standing)),
+    ];
+  return [
+    { id: "gain", title: "Gain", kind: "gauge", value: (each) => each.gain, cell },
+    timeColumn("baseline", "Baseline", (each) => each.baseline?.time_us),
+  ];
+}
+
+function timeColumn(id, title, value) {
+  return { id, title, kind: "number", value, cell: (each) => value(each) && timeText(value(each)) };
+}
+
+// With one sweep, the parameters in which its winners differ; with several, the winners' names.
+function winnerColumns({ sweeps, rankings }) {
+  const winners = rankings.filter((ranking) => ranking.best);
+  const differs = ({ name }) => new Set(winners.map(({ best }) => best.parameters[name])).size > 1;
+  const varied = sweeps.length === 1 ? sweeps[0].parameters.filter(differs) : [];
+  const column = ({ name }) => {
+    const value = ({ best }) => best && String(best.parameters[name]);
+    return { id: name, title: name, kind: "parameter", value };
+  };
+  if (varied.length) return varied.map(column);
+  return [{ id: "winner", title: "Winner", kind: "name", value: (each) => each.winner }];
+}
+
+function summaryColumns(model) {
+  const { rankings } = model;
+  const widest = mostOf(rankings.map((ranking) => ranking.weighted.share ?? 0));
+  const shareCell = ({ weighted: { share } }) =>
+    share == null
+      ? null
+      : [html("span", { class: "figure" }, shareText(share)), track(bar(0, share / widest))];
+  const marks = (each) => [
+    caveatsOf(each).map(({ tone, name }) => name !== "slower" && badge(tone, name)),
+    each.ties > 0 && badge("plain", `${each.ties + 1} tied`),
+  ];
+
+  return [
+    { id: "shape", title: "Shape", kind: "shape", value: shapeTitle, cell: (e) => shapeLink(e) },
+    ...(rankings.some((ranking) => ranking.gain) ? gainColumns(rankings) : []),
+    timeColumn("time", "Winner", (each) => each.best?.time_us),
+    rankings.some((ranking) => ranking.best?.peak_share) && {
+      ...{ id: "peak", title: "Of peak", kind: "number", descending: true },
+      value: ({ best }) => (best?.peak_share ? 100 * best.peak_share : null),
+      cell: ({ best }) => best?.peak_share && shareText(best.peak_share),
+    },
+    rankings.some((ranking) => ranking.weight !== 1) && {
+      ...{ id: "calls", title: "Calls", kind: "number", descending: true },
+      value: (each) => each.weight,
+      cell: (each) => countText(each.weight),
+    },
+    {
+      ...{ id: "share", title: "Share of time", kind: "gauge", descending: true },
+      value: ({ weighted: { share } }) => (share == null ? null : 100 * share),
+      cell: shareCell,
+    },
+    { id: "notes", title: "Notes", cell: marks },
+    ...winnerColumns(model),
+  ].filter(Boolean);
+}
+
+function winnersTable(model) {
+  const words = (each) => [shapeTitle(each), each.winner, ...caveatsOf(each).map((c) => c.name)];
+  const dimensions = new Set(model.rankings.flatMap((ranking) => Object.keys(ranking.shape)));
+  const fields = [...dimensions].map((id) => ({ id, value: (ranking) => ranking.shape[id] }));
+
+  return listTable(model.rankings, {
+    id: `winners-${model.number}`,
+    label: `The winner of each shape on ${model.name}`,
+    columns: summaryColumns(model),
+    fields,
+    textOf: (each) => words(each).join(" "),
+    example: `${fields[0]?.id ?? "time"}<=128 peak<50`,
+    sort: "share",
+  }).element;
+}
+
+function modelSummary(model) {
+  const [title, lead] = headline(model);
+  const subject = model.sweeps.length === 1 ? model.sweeps[0].title : counted(model.sweeps.length, "sweep");
+
+  if (model.rankings.length === 1) return verdict(model.rankings[0], true);
+  return html(
+    "section",
+    {},
+    html("p", { class: "eyebrow" }, `${subject} on ${model.name}`),
+    html("h2", { class: "answer" }, title),
+    lead && html("p", { class: "lead" }, lead),
+    modelTiles(model),
+    modelNotices(model),
+    winnersTable(model),
+    note("Open a shape to see why its winner won."),
+  );
+}
+
+function summaryView() {
+  return report.models.map(modelSummary);
+}

@@ -1,0 +1,1 @@
+// Never compiled: the results of this family are invented.

@@ -104,7 +104,7 @@ types:
   reduce:
     family: reduce
     dims: {m: [M], n: [N]}
-    options: {layout: "'r'"}
+    options: {layout: "'r'", op: "'sum'"}
     flops: 1.0 * m * n
     bytes: (1.0 * m * n + m) * e
     bound: memory-bound
@@ -112,6 +112,7 @@ types:
   rotary_embedding:
     family: rotary_embedding
     dims: {batch: [batch, B], heads: [heads, H], seq_len: [seq_len, N, S], head_dim: [head_dim, D]}
+    options: {pairing: "'half'"}
     flops: 6.0 * batch * heads * seq_len * head_dim
     bytes: (2.0 * batch * heads + 1) * seq_len * head_dim * e
     bound: memory-bound
@@ -211,16 +212,19 @@ operators:
   - names: ['aten::nll_loss_forward', 'aten::cross_entropy_loss']
     type: cross_entropy
     shape: {batch: 'sizes[0] // dims[0][1]', vocab: 'dims[0][1]'}
-  - names: ['aten::sum', 'aten::mean', 'aten::amax', 'aten::amin']
+  - names: ['aten::sum']
     type: reduce
-    let:
+    let: &reduced
       axes: '[axis % len(dims[0]) for axis in scalars[1]] if len(dims) > 2 else []'
       sides: '[dims[0][axis] for axis in axes] + [1, 1]'
       length: lookup([(True, sides[0] * sides[1] * sides[2])], len(axes) <= 3) if axes else sizes[0]
-    shape:
+    shape: &reduction
       m: sizes[0] // length
       n: length
       layout: "'r' if not axes or min(axes) + len(axes) == len(dims[0]) else 'c'"
+  - {names: ['aten::mean'], type: reduce, let: *reduced, shape: {<<: *reduction, op: "'mean'"}}
+  - {names: ['aten::amax'], type: reduce, let: *reduced, shape: {<<: *reduction, op: "'max'"}}
+  - {names: ['aten::amin'], type: reduce, let: *reduced, shape: {<<: *reduction, op: "'min'"}}
 
   # A reduction of torch.compile ends with its rows and their length. Its buffers come before those,
   # outputs last.
@@ -255,7 +259,7 @@ operators:
     typed: x
     shape: {batch: 'sizes[x] // dims[x][-1]', dim: 'dims[x][-1]'}
 
-  # vLLM's and SGLang's: positions, query, key and the head's size.
+  # vLLM's and SGLang's: positions, query, key, the head's size, the angles and is_neox.
   - names: ['_C::rotary_embedding', 'sgl_kernel::rotary_embedding']
     type: rotary_embedding
     typed: 1
@@ -264,6 +268,7 @@ operators:
       heads: (sizes[1] + (sizes[2] if dims[2] else 0)) // (sizes[0] * scalars[3])
       seq_len: sizes[0]
       head_dim: scalars[3]
+      pairing: "'half' if scalars[5] else 'interleaved'"
   # Otherwise x is the largest tensor of four axes, and a table of angles tells which is the tokens'.
   # A custom operator that takes (q, k, cos, sin) turns the heads of both.
   - parts: [_triton_poi_]

@@ -188,6 +188,7 @@ static void every_type_s_folder_stands_alone_with_a_tolerance(void **state)
 {
     static const char *const types[][2] = {
         {"matmul", "M=8, N=16, K=32"},
+        {"flash_attention", "B=1, H=2, S=8, D=64"},
         {"layernorm", "batch=8, dim=16"},
         {"softmax", "rows=8, cols=16"},
         {"cross_entropy", "batch=8, vocab=16"},

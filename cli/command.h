@@ -16,6 +16,8 @@ int ks_shapes_command(int argc, char **argv);
 int ks_report_command(int argc, char **argv);
 int ks_compare_command(int argc, char **argv);
 int ks_export_command(int argc, char **argv);
+int ks_reproduce_command(int argc, char **argv);
+int ks_rtc_command(int argc, char **argv);
 int ks_doctor_command(int argc, char **argv);
 int ks_cache_command(int argc, char **argv);
 int ks_keygen_command(int argc, char **argv);

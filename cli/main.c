@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "export/sources.h"
 #include "live/press.h"
 #include "util/cache_size.h"
 #include "util/host.h"
@@ -13,7 +14,7 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
+    const char *summary; /* NULL keeps it out of the help */
     bool fills_cache;
 } commands[] = {
     {"run", ks_run_command, "sweep a campaign on this machine and print the ranking", true},
@@ -23,6 +24,8 @@ static const struct command {
     {"report", ks_report_command, "print a store's rankings as text, JSON, CSV or a page"},
     {"compare", ks_compare_command, "show what got faster, slower or broken between two runs"},
     {"export", ks_export_command, "write the winners as a C library or a table"},
+    {"reproduce", ks_reproduce_command, "write out one row's sources, and run it alone", true},
+    {KS_RTC_COMMAND, ks_rtc_command},
     {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
     {"cache", ks_cache_command, "show or clear the compile cache"},
     {"keygen", ks_keygen_command, "make the key that a cluster's nodes share"},
@@ -53,7 +56,8 @@ static void print_help(FILE *out)
                 "cluster.\n\nCommands:\n",
                 out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        (void)fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            (void)fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].summary);
     (void)fputs(
         "\nExamples:\n"
         "  ksweep run examples/gemm.yaml --out results\n"

@@ -28,8 +28,7 @@ static void announce(struct ks_scheduler *scheduler, const struct lease *lease)
                 .plan = plan->number,
                 .ranking = ranking->id,
                 .shape = ranking->shape->json,
-                /* The finals check the leaders on inputs that they have not seen. */
-                .seed = scheduler->options.limits.seed ^ lease->finals << 40,
+                .seed = ks_finals_seed(scheduler->options.limits.seed, lease->finals),
                 .finals = lease->finals,
                 .reference =
                     plan->has_reference

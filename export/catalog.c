@@ -90,9 +90,7 @@ static struct ks_catalog_sweep *find_sweep(struct whole *whole, const ks_subject
         subject->family,
         ks_store_spec(whole->catalog.store, stored->sweep, NULL), /* the subject has read it */
         subject->model,
-        {stored->sweep,
-         subject->model->arch,
-         {ks_intern(pin->compiler), ks_intern(pin->flags), ks_intern(pin->headers)}},
+        {stored->sweep, subject->model->arch, ks_pin_intern(pin)},
         subject->is_recorded};
     g_ptr_array_add(whole->kernels, g_hash_table_new_full(NULL, NULL, NULL, destroy_kernel));
     return sweep;

@@ -135,9 +135,7 @@ int ks_sources_write_unit(const struct ks_sources *sources, int64_t unit, const 
 
 static int add_artifact(void *artifacts, const struct ks_stored_build *build)
 {
-    const struct ks_artifact *stored = &build->artifact;
-    struct ks_artifact kept = {ks_intern(stored->blob), ks_intern(stored->id),
-                               ks_intern(stored->symbol), stored->resources};
+    struct ks_artifact kept = ks_artifact_intern(&build->artifact);
 
     /* Both become parts of paths and of code. */
     if (ks_hash_is_valid(kept.blob) && ks_hash_is_valid(kept.id))

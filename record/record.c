@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "util/intern.h"
+
 const char *ks_status_name(int64_t status)
 {
     static const char *const names[KS_STATUS_COUNT] = {
@@ -29,4 +31,16 @@ char *ks_pin_difference(const struct ks_pin *pinned, const struct ks_pin *offere
         return g_strdup("the headers in the include folders differ from those that the campaign "
                         "is pinned to");
     return NULL;
+}
+
+struct ks_pin ks_pin_intern(const struct ks_pin *pin)
+{
+    return (struct ks_pin){ks_intern(pin->compiler), ks_intern(pin->flags),
+                           ks_intern(pin->headers)};
+}
+
+struct ks_artifact ks_artifact_intern(const struct ks_artifact *artifact)
+{
+    return (struct ks_artifact){ks_intern(artifact->blob), ks_intern(artifact->id),
+                                ks_intern(artifact->symbol), artifact->resources};
 }

@@ -91,6 +91,9 @@ struct ks_pin {
 /* NULL if the pins are equal, else the first difference in words, for g_free. */
 char *ks_pin_difference(const struct ks_pin *pinned, const struct ks_pin *offered);
 
+/* A copy whose texts last for ever. */
+struct ks_pin ks_pin_intern(const struct ks_pin *pin);
+
 /* Each is -1 where it does not apply or is unknown. */
 struct ks_resources {
     int64_t registers;    /* per thread */
@@ -104,6 +107,15 @@ struct ks_artifact {
     const char *symbol; /* the name to look up; after spaces, those of a module's later kernels */
     struct ks_resources resources;
 };
+
+/* A copy whose texts last for ever. */
+struct ks_artifact ks_artifact_intern(const struct ks_artifact *artifact);
+
+/* The finals check the leaders on inputs that they have not seen. The heats are number 0. */
+static inline int64_t ks_finals_seed(int64_t seed, int64_t finals)
+{
+    return seed ^ finals << 40;
+}
 
 /* The median, and the interval that holds the true median with 95% confidence. With fewer than six
  * samples the interval is their range. */

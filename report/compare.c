@@ -119,14 +119,10 @@ static int trace(struct ks_store *store, const struct ks_ranked *ranked,
                  struct ks_provenance *provenance, struct ks_error *err)
 {
     const struct ks_stored_ranking *stored = ranked->subject->stored;
-    const struct ks_pin *pin = &stored->pin;
 
-    *provenance = (struct ks_provenance){
-        ks_store_spec(store, stored->sweep, err),
-        ranked->subject->model->backend,
-        {ks_intern(pin->compiler), ks_intern(pin->flags), ks_intern(pin->headers)},
-        "",
-        ""};
+    *provenance = (struct ks_provenance){ks_store_spec(store, stored->sweep, err),
+                                         ranked->subject->model->backend,
+                                         ks_pin_intern(&stored->pin), "", ""};
     if (!provenance->spec || !ranked->winner || !ranked->winner->result.device)
         return provenance->spec ? 0 : -1;
     const struct ks_stored_device *device =

@@ -126,20 +126,25 @@ def main() -> None:
             path = Ksweep(program, work).write({"dtype": "bf16", "sweeps": chosen})
             flags = ["--device", "cuda", "--out", store, "--budget", arguments.budget]
             subprocess.run([program, "run", path, *flags], check=True, stdout=subprocess.DEVNULL)
-        subprocess.run([program, "export", store, "--out", folder], check=True)
+        subprocess.run([program, "export", store, "--out", folder], check=False)
         subprocess.run(["make", "-s", "-j4", "-C", folder], check=True)
         library, turn = ctypes.CDLL(str(folder / "libtuned.so")), Turn()
+        failures = 0
         for table in json.loads((folder / "winners.json").read_text())["tables"]:
             first = table["shapes"][0]["shape"]
             rows = table["shapes"] + [{"shape": first | own} for own in unswept[table["family"]]]
             for row in rows:
                 turn.take()
-                call = Call(library, table["function"], row["shape"])
-                measured_us = time_us(call, check(call, table, row["shape"]))
+                try:
+                    call = Call(library, table["function"], row["shape"])
+                    verdict = beside(time_us(call, check(call, table, row["shape"])), row)
+                except (AssertionError, RuntimeError) as error:
+                    verdict, failures = f"FAILED: {error}", failures + 1
                 turn.give()
-                print(f"PyTorch {label(table, row)}: {beside(measured_us, row)}", flush=True)
+                print(f"PyTorch {label(table, row)}: {verdict}", flush=True)
             if table["family"] == "gemm":
                 call_from_c(folder, table, rows, turn)
+    raise SystemExit(failures > 0)
 
 
 if __name__ == "__main__":

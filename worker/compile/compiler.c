@@ -6,7 +6,6 @@
 #include "generator/unit.h"
 #include "util/blobs.h"
 #include "util/child.h"
-#include "util/intern.h"
 #include "worker/compile/cache.h"
 #include "worker/compile/key.h"
 #include "worker/compile/messages.h"
@@ -282,39 +281,13 @@ static void run_compiler(struct compiler *compiler, const struct ks_compile_orde
         ks_run_fail(run, KS_BROKEN, "a header in an include folder changed during the run");
 }
 
-/* The shared memory is the entry's, and the rest is the most that any of the kernels takes. */
-static void inspect_module(const struct ks_recipe *recipe, struct ks_run *run,
-                           struct ks_artifact *artifact)
-{
-    struct ks_bytes code = {run->output, run->size};
-    struct ks_resources *most = &artifact->resources;
-    g_autoptr(GString) symbols = g_string_new(NULL);
-    const char *entry = recipe->entry;
-    struct ks_error err;
-
-    for (size_t i = 0; entry; entry = recipe->later_entries[i++]) {
-        const char *symbol = ks_module_symbol(code, entry, &err);
-
-        if (!symbol) {
-            ks_run_fail(run, KS_REJECTED, "%s", err.text);
-            return;
-        }
-        struct ks_resources own = ks_module_resources(code, symbol, run->log);
-        most->registers = MAX(most->registers, own.registers);
-        most->spill_bytes = MAX(most->spill_bytes, own.spill_bytes);
-        if (!i)
-            most->shared_bytes = own.shared_bytes;
-        g_string_append_printf(symbols, "%s%s", i ? " " : "", symbol);
-    }
-    artifact->symbol = ks_intern(symbols->str);
-}
-
 /* Fill in the symbol and resources of what was built, or make the run a failure. */
 static void inspect(const struct compiler *compiler, const struct ks_batch *batch,
                     struct ks_run *run, struct ks_artifact *artifact)
 {
     const struct ks_recipe *recipe = &compiler->unit.project.recipe;
     struct ks_bytes code = {run->output, run->size};
+    struct ks_error err;
 
     if (recipe->is_library) {
         /* A kernel whose name lacks the unit's namespace is its own only if the unit is alone. */
@@ -323,8 +296,8 @@ static void inspect(const struct compiler *compiler, const struct ks_batch *batc
             artifact->resources = ks_library_resources(code, "", run->log);
     } else if (is_support(compiler))
         artifact->symbol = "";
-    else
-        inspect_module(recipe, run, artifact);
+    else if (ks_module_inspect(code, recipe, run->log, artifact, &err) < 0)
+        ks_run_fail(run, KS_REJECTED, "%s", err.text);
 }
 
 /* Cache and answer for one unit of the batch. `blob` is "" until the run's output has been kept. */

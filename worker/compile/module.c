@@ -259,3 +259,26 @@ struct ks_resources ks_library_resources(struct ks_bytes elf, const char *part, 
         read_amd_notes((struct ks_bytes){at, (size_t)(end - at)}, &tally);
     return tally.most;
 }
+
+int ks_module_inspect(struct ks_bytes elf, const struct ks_recipe *recipe, const char *log,
+                      struct ks_artifact *artifact, struct ks_error *err)
+{
+    struct ks_resources *most = &artifact->resources;
+    g_autoptr(GString) symbols = g_string_new(NULL);
+    const char *entry = recipe->entry;
+
+    for (size_t i = 0; entry; entry = recipe->later_entries[i++]) {
+        const char *symbol = ks_module_symbol(elf, entry, err);
+
+        if (!symbol)
+            return -1;
+        struct ks_resources own = ks_module_resources(elf, symbol, log);
+        most->registers = MAX(most->registers, own.registers);
+        most->spill_bytes = MAX(most->spill_bytes, own.spill_bytes);
+        if (!i)
+            most->shared_bytes = own.shared_bytes;
+        g_string_append_printf(symbols, "%s%s", i ? " " : "", symbol);
+    }
+    artifact->symbol = ks_intern(symbols->str);
+    return 0;
+}

@@ -28,5 +28,7 @@ void ks_device_fault(struct ks_device *device, const char *format, ...)
     va_start(args, format);
     g_vsnprintf(device->watch->fault, sizeof device->watch->fault, format, args);
     va_end(args);
+    if (device->watch->on_fault)
+        device->watch->on_fault(device->watch->fault);
     _exit(1);
 }

@@ -18,13 +18,14 @@ enum ks_phase {
 struct ks_watch {
     int phase; /* enum ks_phase */
     int64_t instance;
-    _Atomic double deadline_s; /* by ks_now_s; 0 while the runner may wait for ever */
-    double allowed_s;          /* the span that the deadline was set from */
-    int64_t first_instance;    /* that this process ran; -1 before any */
-    bool ran_others;           /* whether it has run any other since */
-    _Atomic bool cut_short;    /* set by the worker: end the lease after this instance */
-    bool worn_out;             /* it should be replaced before the next lease */
-    char fault[256];           /* the device's own words, if the runner ends on an error */
+    _Atomic double deadline_s;          /* by ks_now_s; 0 while the runner may wait for ever */
+    double allowed_s;                   /* the span that the deadline was set from */
+    int64_t first_instance;             /* that this process ran; -1 before any */
+    bool ran_others;                    /* whether it has run any other since */
+    _Atomic bool cut_short;             /* set by the worker: end the lease after this instance */
+    bool worn_out;                      /* it should be replaced before the next lease */
+    char fault[256];                    /* the device's own words, if the runner ends on an error */
+    void (*on_fault)(const char *text); /* where there is no worker to read them; or NULL */
 };
 
 /* The time allowed for our own work: filling and checking buffers, or starting a device. */

@@ -1,24 +1,35 @@
-# `make fuzz FUZZ_SECONDS=n` runs libFuzzer on the frame decoder, under ASan and UBSan. The corpus
-# grows from run to run, and an input that fails is left beside it.
+# `make fuzz` runs libFuzzer on each of FUZZ_TARGETS for FUZZ_SECONDS, under ASan and UBSan. Each
+# corpus grows from run to run, and an input that fails is left beside it.
 
 FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?= frame $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_CC ?= clang
 FUZZ := $(BUILD)/fuzz
-FUZZED := $(addprefix proto/,frame.c codec.c unpack.c message.c layouts.c) util/error.c util/hash.c
+FUZZED := $(BUILD)/obj/tests/proto/sample.o $(filter-out %/main.o,$(call objects,cli)) \
+	$(call archives,$(LAYERS))
 
-.PHONY: fuzz
-fuzz: $(FUZZ)/frame $(FUZZ)/seeds
-	@$(FUZZ)/seeds $(FUZZ)/corpus
-	$(FUZZ)/frame $(FUZZ)/corpus -max_total_time=$(FUZZ_SECONDS) -malloc_limit_mb=32 -timeout=20 \
-		-artifact_prefix=$(FUZZ)/ -verbosity=0 -print_final_stats=1
+$(BUILD)/tests/fuzz/test_seeds: $(FUZZED)
 
-$(FUZZ)/frame: tests/fuzz/frame.c tests/proto/sample.c $(FUZZED) \
-		$(wildcard proto/*.h record/*.h) | deps-test
-	@mkdir -p $(@D)
-	@$(FUZZ_CC) $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-o $@ $(filter %.c,$^) $(LIBS)
+.PHONY: fuzz fuzzer
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-$(FUZZ)/seeds: $(addprefix $(BUILD)/obj/tests/,fuzz/seeds.o proto/sample.o) \
+fuzz-%: fuzzer
+	@mkdir -p $(FUZZ)/$*/corpus
+	@KS_FUZZ_TARGET=$* KS_FUZZ_FILE=$(FUZZ)/$*/input G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=16384 \
+		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
+		-artifact_prefix=$(FUZZ)/$*/ </dev/null >$(FUZZ)/$*/log 2>&1 || \
+		{ tail -n 60 $(FUZZ)/$*/log; false; }
+	@echo "$*: $$(grep '^Done' $(FUZZ)/$*/log)"
+
+fuzzer: $(BUILD)/fuzz-frames | deps-test
+	@$(MAKE) --silent BUILD=$(FUZZ) CC=$(FUZZ_CC) $(FUZZ)/fuzzer \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@$< $(FUZZ)/frame/corpus
+
+$(BUILD)/fuzzer: $(addprefix $(BUILD)/obj/tests/fuzz/,programs/fuzzer.o targets.o) $(FUZZED)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+$(BUILD)/fuzz-frames: $(addprefix $(BUILD)/obj/tests/,fuzz/programs/frames.o proto/sample.o) \
 		$(call archives,proto record util)
-	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-    struct ks_error err = {.text = "usage: seeds FOLDER"};
+    struct ks_error err = {.text = "usage: fuzz-frames FOLDER"};
     bool failed = argc != 2;
 
     for (int i = 0; !failed && i < SEEDS_PER_KIND * KS_KIND_COUNT; i++) {

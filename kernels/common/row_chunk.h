@@ -2,6 +2,7 @@
 #ifndef KS_KERNELS_ROW_CHUNK_H
 #define KS_KERNELS_ROW_CHUNK_H
 #include "gpu_element.h"
+#include "row_start.h"
 #include "wave.h"
 
 namespace ks
@@ -19,66 +20,38 @@ KS_DEVICE unsigned misalignment(const void *address, unsigned bytes = chunk_byte
 
 KS_DEVICE Packed load_chunk(const Element *from)
 {
-    return bit_cast<Packed>(*(const Chunk *)from);
+    /* Cast in place, it would be read a byte at a time. */
+    const Chunk chunk = *(const Chunk *)from;
+
+    return bit_cast<Packed>(chunk);
 }
 
-/* Reads an aligned chunk that this block will not need soon. */
-KS_DEVICE Packed load_once(const Element *from)
+/* Also brings the 256 bytes around it into L2, for the blocks beside this one. */
+KS_DEVICE Packed load_with_neighbours(const Element *from)
 {
-#if defined(__HIP__) || hint % 4 == 0
-    return bit_cast<Packed>(*(const Chunk *)from);
-#else
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     Packed chunk;
 
-    asm volatile(
-#if hint % 4 == 1
-        "ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-#elif hint % 4 == 2
-        "ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-#else
-        "ld.global.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
-#endif
-        : "=r"(chunk.word[0]), "=r"(chunk.word[1]), "=r"(chunk.word[2]), "=r"(chunk.word[3])
-        : "l"(from));
+    asm volatile("ld.global.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(chunk.word[0]), "=r"(chunk.word[1]), "=r"(chunk.word[2]),
+                   "=r"(chunk.word[3])
+                 : "l"(from));
     return chunk;
-#endif
-}
-
-/* Asks for aligned chunks to be brought into L2. It reads no value, so it is right even while an
- * earlier kernel writes them. */
-KS_DEVICE void prefetch(const Element *from, int chunks)
-{
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
-                 :
-                 : "l"(from), "r"(chunks * chunk_bytes));
 #else
-    (void)from, (void)chunks;
-#endif
-}
-
-KS_DEVICE void prefetch(const Element *from)
-{
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(from));
-#else
-    (void)from;
+    return load_chunk(from);
 #endif
 }
 
 KS_DEVICE void store_chunk(Element *to, Packed chunk)
 {
-#if defined(__HIP__) || hint / 4 == 0
+#ifdef __HIP__
     *(Chunk *)to = bit_cast<Chunk>(chunk);
 #else
-    asm volatile(
-#if hint / 4 == 1
-        "st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};"
-#else
-        "st.global.L1::no_allocate.v4.u32 [%4], {%0, %1, %2, %3};"
-#endif
-        ::"r"(chunk.word[0]),
-        "r"(chunk.word[1]), "r"(chunk.word[2]), "r"(chunk.word[3]), "l"(to));
+    /* NVRTC cuts some plain stores into four. */
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(to), "r"(chunk.word[0]), "r"(chunk.word[1]), "r"(chunk.word[2]),
+                   "r"(chunk.word[3]));
 #endif
 }
 

@@ -30,50 +30,48 @@ gpu:
     block_threads: [128, 256, 512, 1024]
     row_threads: [1, 4, 16, 32, 64, 128, 256, 512, 1024]
     loads: [1, 2, 4, 8]
-    hint: [0]
-    pdl: [0]
-    early: [4]
-    regs: [0]
-    one_round: [0, 1]
-    ragged: [1]
+    one_round: [1, 0]
+    ragged: [1, 0]
   runtime_parameters:
     splits: [1, 2, 4, 8, 16, 32, 64, 256, 1024]
-    clustered: [0, 1]
-  macros:
-    min_blocks: max(1, 65536 // (regs * block_threads)) if regs else 0
   let:
     block_rows: block_threads // row_threads * (1 if is_row_major else 16 // e)
     row_blocks: cdiv(row_count, block_rows)
     blocks: row_blocks * splits
+    # A load takes a chunk of one row, or an element of several.
     row_loads: max(1, row_length * e // 16) if is_row_major else row_length
-    round_loads: row_threads * loads * splits
-    split_loads: 8 * cdiv(row_loads, 8 * splits) if is_row_major and splits > 1 else cdiv(row_loads, splits)
-    rounds: cdiv(split_loads, row_threads * loads)
-    merges: splits > 1 and not clustered
+    split_unit: 8 if is_row_major and splits > 1 else 1
+    rounds: cdiv(align(cdiv(row_loads, splits), split_unit), row_threads * loads)
+    has_clusters: backend == 'cuda' and not fnmatch(arch, 'sm_[78]?')
+    is_clustered: has_clusters and 2 <= splits <= 8 and row_threads >= 32
+    merges: splits > 1 and not is_clustered
     partial_floats: blocks * block_rows * summary_floats if merges else 0
   constraints:
-    # What the kernel needs.
+    # What the kernels need.
     - block_threads % row_threads == 0 and block_threads & (block_threads - 1) == 0
     - splits == 1 or not is_row_major or row_threads == block_threads
-    - not clustered or (maps_rows and 2 <= splits <= 8 and row_threads >= 32)
-    - not clustered or (backend == 'cuda' and not fnmatch(arch, 'sm_[78]*'))
-    - blocks * block_threads < 2 ** 32 and row_length * e < 2 ** 34
-    - one_round == (rounds == 1 and is_row_major)
+    - blocks * block_threads < 2 ** 32 and row_length * e <= 2 ** 34
+    - one_round == (rounds == 1)
+    - ragged or not is_row_major
+    - is_row_major or ragged == (row_count * e % 16 != 0)
     # Longer runs would gather rounding errors.
     - rounds <= 2048
-    # Blocks that are worth compiling.
+    # What wins on no shape.
     - not is_row_major or block_threads == max(row_threads, 128)
-    - is_row_major or (block_threads == 256 and row_threads != 4 and loads >= 4)
-    # What cannot win on the shape: idle threads, long runs with few loads in flight or on a few
-    # units, and a second kernel where there are rows enough.
-    - round_loads < 2 * row_loads or (row_threads == 1 and splits == 1 and loads <= 4)
-    - rounds == 1 or (loads >= 4 and row_threads >= (128 if is_row_major else 16)) or row_loads < 64
+    - not is_row_major or one_round or (row_threads >= 256 and loads >= 4)
+    - not is_row_major or row_threads > 1 or loads <= 2
+    - not is_row_major or splits == 1 or (loads >= 2 and (splits <= 8 or row_threads in (256, 512)))
+    - is_row_major or (loads >= 4 and row_threads != 4)
+    - is_row_major or block_threads == 256 or (block_threads == 512 and maps_rows and row_threads >= 64)
+    # What cannot win on this shape: idle threads, long runs on a few units, and a second kernel
+    # where there are rows enough.
+    - row_threads * loads * splits < 2 * row_loads or row_threads * loads * splits <= 4
     - rounds <= 16 or 2 * blocks >= units
     - not merges or blocks <= 32 * units
   launch:
     grid: [blocks]
     block: [block_threads]
-    cluster: [splits if clustered else 1]
+    cluster: [splits if is_clustered else 1]
     overlap: overlap
     then:
       - entry: row_operator_merge
@@ -90,7 +88,7 @@ cpu:
   flags: [-ffp-contract=fast, -fno-trapping-math, -fno-math-errno]
   parameters:
     lanes: [16, 64]
-    loads: [2, 4, 8]
+    loads: [4, 8]
   let:
     splits: 1
     partial_floats: 0

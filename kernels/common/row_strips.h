@@ -3,19 +3,19 @@
  *
  * A block takes a strip of rows, or one of its `splits`. A thread has a chunk's worth of the rows,
  * and shares each with `row_threads` in all. They go in rounds of `loads` columns to a thread, and
- * the last round stays in registers. Where columns do not start on a chunk's boundary, a thread's
+ * the last round stays in registers. Where columns are `ragged`, and so start anywhere, a thread's
  * rows lie apart, so that a wave's accesses to single elements are neighbours. */
 #ifndef KS_KERNELS_ROW_STRIPS_H
 #define KS_KERNELS_ROW_STRIPS_H
 #include "row_chunk.h"
 #include "row_cluster.h"
+#include "row_operator.h"
 
 namespace ks
 {
 
 constexpr int across = block_threads / row_threads, strip_rows = across * per_chunk;
-constexpr int round_columns = row_threads * loads;
-constexpr bool can_cluster = maps_rows && row_threads >= 32;
+constexpr bool can_cluster = row_threads >= 32;
 
 /* A summary for each thread of each row. The rows of one thread lie `across` apart. */
 using Table = Summary[row_threads][strip_rows];
@@ -50,14 +50,14 @@ template <class Part> KS_DEVICE void merge_parts(Table &table, int count, Part p
 }
 
 /* A thread's share of a strip. */
-class Share
+template <bool Aligned, int Loads, bool OneRound> class Share
 {
+    static constexpr int round_columns = row_threads * Loads;
+
   public:
     /* Blocks that run together take neighbouring strips, unless they must form a cluster. */
     KS_DEVICE Share(const Operator &op, Extent extent, int splits, bool is_clustered)
-        : op(op), rows(extent.rows), length(extent.length), side(threadIdx.x % across),
-          is_aligned(rows % per_chunk == 0 && !misalignment(op.x) &&
-                     !(maps_rows && misalignment(op.y)))
+        : op(op), rows(extent.rows), length(extent.length), side(threadIdx.x % across)
     {
         const unsigned strips = (rows - 1) / strip_rows + 1;
         const i64 size = (length - 1) / splits + 1;
@@ -68,6 +68,15 @@ class Share
         height = lesser<i64>(rows - top, strip_rows);
         at = first = split * size + threadIdx.x / across;
         end = row_of(side) < height ? lesser(split * size + size, length) : 0;
+    }
+
+    KS_DEVICE void prefetch_round() const
+    {
+        const int count = Aligned && starts_at_once() ? count_held() : 0;
+
+#pragma unroll 1
+        for (int i = 0; i < count; i++)
+            prefetch(op.x + offset() + i * row_threads * rows);
     }
 
     KS_DEVICE void summarise(Table &table)
@@ -85,7 +94,7 @@ class Share
             for (int e = 0; e < per_chunk; e++)
                 all[e] =
                     all[e] + Summary::of([&](auto visit) { visit_held(e, count, visit); }, count);
-            if (at + round_columns >= end)
+            if (OneRound || at + round_columns >= end)
                 break;
             at += round_columns;
         }
@@ -98,7 +107,7 @@ class Share
     /* Stands in for summarise, where another kernel has done that. */
     KS_DEVICE void resume()
     {
-        if (at < end)
+        if (!OneRound && at < end)
             at += (end - 1 - at) / round_columns * round_columns;
         load();
     }
@@ -118,12 +127,12 @@ class Share
             Element *to = op.y + offset();
 
 #pragma unroll
-            for (int i = 0; i < loads; i++, to += row_threads * rows) {
+            for (int i = 0; i < Loads; i++, to += row_threads * rows) {
                 forget_floats(held[i]);
                 if (i < count)
                     store(to, [&](int e) { return maps[e](element_of(held[i], e), 0); });
             }
-            if (at == first)
+            if (OneRound || at == first)
                 break;
             at -= round_columns;
             load();
@@ -140,7 +149,7 @@ class Share
         for (int slot = threadIdx.x; slot < strip_rows; slot += block_threads) {
             const i64 row = top + row_of(slot);
 
-            if (row < rows)
+            if (row < rows && split == 0)
                 op.write(row, table[0][slot], length, op.note(row, length));
         }
     }
@@ -151,7 +160,7 @@ class Share
   private:
     KS_DEVICE int row_of(int slot) const
     {
-        return is_aligned ? slot % across * per_chunk + slot / across : slot;
+        return Aligned ? slot % across * per_chunk + slot / across : slot;
     }
 
     KS_DEVICE i64 offset() const
@@ -169,13 +178,13 @@ class Share
         const int count = count_held();
         const Element *from = op.x + offset();
 
-        if (is_aligned) {
+        if (Aligned) {
 #pragma unroll
-            for (int i = 0; i < loads; i++, from += row_threads * rows)
-                held[i] = i < count ? load_once(from) : Packed();
+            for (int i = 0; i < Loads; i++, from += row_threads * rows)
+                held[i] = i < count ? load_with_neighbours(from) : Packed();
         } else {
 #pragma unroll
-            for (int i = 0; i < loads; i++, from += row_threads * rows)
+            for (int i = 0; i < Loads; i++, from += row_threads * rows)
                 held[i] = gather(from, i < count ? height - side : 0);
         }
         return count;
@@ -198,18 +207,18 @@ class Share
     {
         const Packed chunk = pack(value);
 
-        if (is_aligned)
-            return store_chunk(to, chunk);
+        if (Aligned)
+            store_chunk(to, chunk);
 #pragma unroll
         for (int e = 0; e < per_chunk; e++)
-            if (e * across < height - side)
+            if (!Aligned && e * across < height - side)
                 to[e * across] = narrow<Element>(element_of(chunk, e));
     }
 
     template <class Visit> KS_DEVICE void visit_held(int e, int count, Visit visit) const
     {
 #pragma unroll
-        for (int i = 0; i < loads; i++)
+        for (int i = 0; i < Loads; i++)
             if (i == 0 || i < count)
                 visit(element_of(held[i], e));
     }
@@ -217,23 +226,25 @@ class Share
     const Operator &op;
     const i64 rows, length;
     const int side;
-    const bool is_aligned;
     i64 top; /* the strip's first row */
     int height;
     i64 first, at, end; /* the thread's first column, that of the held round, and the split's end */
-    Packed held[loads];
+    Packed held[Loads];
 };
 
-KS_DEVICE void first_pass(const Operator &op, Extent extent, int splits, Summary *partials)
+using Inbox = Mailbox<Summary, can_cluster ? strip_rows : 1>;
+
+template <class Share>
+KS_DEVICE void first_pass_as(const Operator &op, Extent extent, int splits, Summary *partials,
+                             Table &table, Inbox &mailbox)
 {
-    static __shared__ Table table;
-    static __shared__ Mailbox<Summary, can_cluster ? strip_rows : 1> mailbox;
     const bool is_clustered = can_cluster && mailbox.is_in_cluster();
     Share share(op, extent, splits, is_clustered);
 
     if (is_clustered)
         mailbox.open(splits);
-    start();
+    share.prefetch_round();
+    start_in_turn();
     share.summarise(table);
     __syncthreads();
     if (row_threads > 1)
@@ -252,17 +263,49 @@ KS_DEVICE void first_pass(const Operator &op, Extent extent, int splits, Summary
     share.finish(table);
 }
 
-/* Has a block for each split if the operator maps rows, and otherwise for each strip. */
-KS_DEVICE void second_pass(const Operator &op, Extent extent, int splits, const Summary *partials)
+template <class Share>
+KS_DEVICE void second_pass_as(const Operator &op, Extent extent, int splits,
+                              const Summary *partials, Table &table)
 {
-    static __shared__ Table table;
     Share share(op, extent, maps_rows ? splits : 1, false);
 
-    start();
+    start_in_turn();
     share.resume();
     partials += (i64)share.strip * splits * strip_rows;
     merge_parts(table, splits, [&](int i, int slot) { return partials[i * strip_rows + slot]; });
     share.finish(table);
+}
+
+using UsualShare = Share<!ragged, loads, one_round>;
+/* Slow but small, for a caller whose buffers are not aligned as their shape would allow. */
+using SpareShare = Share<false, 1, false>;
+
+KS_DEVICE bool is_usual(const Operator &op, Extent extent)
+{
+    return ragged || (extent.rows % per_chunk == 0 && !misalignment(op.x) &&
+                      !(maps_rows && misalignment(op.y)));
+}
+
+KS_DEVICE void first_pass(const Operator &op, Extent extent, int splits, Summary *partials)
+{
+    static __shared__ Table table;
+    static __shared__ Inbox mailbox;
+
+    if (is_usual(op, extent))
+        first_pass_as<UsualShare>(op, extent, splits, partials, table, mailbox);
+    else
+        first_pass_as<SpareShare>(op, extent, splits, partials, table, mailbox);
+}
+
+/* Has a block for each split if the operator maps rows, and otherwise for each strip. */
+KS_DEVICE void second_pass(const Operator &op, Extent extent, int splits, const Summary *partials)
+{
+    static __shared__ Table table;
+
+    if (is_usual(op, extent))
+        second_pass_as<UsualShare>(op, extent, splits, partials, table);
+    else
+        second_pass_as<SpareShare>(op, extent, splits, partials, table);
 }
 
 } // namespace ks

@@ -37,10 +37,8 @@ gpu:
   parameters:
     thread_pairs: [1, 2, 4, 8]
     thread_planes: [1, 2, 4]
-    hint: [0]
-    pdl: [0]
   runtime_parameters:
-    block_threads: [64, 128, 256, 512]
+    block_threads: [128, 256]
   let:
     threads: cdiv(batch * heads, thread_planes) * seq_len * cdiv(head_dim, 2 * thread_pairs)
   constraints:
@@ -56,5 +54,5 @@ cpu:
   reference: {entry: rotary_embedding_reference, source: reference.cc}
   flags: [-ffp-contract=fast]
   parameters:
-    tile_positions: [1, 8, 32]
+    tile_positions: [4, 32]
     tile_pairs: [32, 64]

@@ -1,6 +1,5 @@
 /* rotary_embedding.cu - a plane is one head of one sequence. A thread turns the same `thread_pairs`
  * pairs in `thread_planes` planes, and so reads their angles once. */
-#include "../common/overlap.h"
 #include "../common/row_chunk.h"
 
 using namespace ks;
@@ -37,6 +36,21 @@ KS_DEVICE void turn(float &first, float &second, Element cosine, Element sine)
 
     first = a * c - b * s;
     second = b * c + a * s;
+}
+
+KS_DEVICE void prefetch_runs(const Element *x, const Element *cos, const Element *sin, Place place,
+                             bool with_angles)
+{
+#pragma unroll
+    for (int plane = 0; plane < thread_planes; plane++)
+#pragma unroll
+        for (int r = 0; r < runs; r++)
+            if (plane < place.planes)
+                prefetch(x + place.run(plane, r, place.pair));
+    if (with_angles) {
+        prefetch(cos + place.angle);
+        prefetch(sin + place.angle);
+    }
 }
 
 KS_DEVICE void turn_runs(Element *y, const Element *x, const Element *cos, const Element *sin,
@@ -125,25 +139,9 @@ rotary_embedding(Element *y, const Element *x, const Element *cos, const Element
                           !misalignment(x, bytes) && !misalignment(cos, bytes) &&
                           !misalignment(sin, bytes);
 
-#if pdl >= 2
-    if (thread < 132 * 2048 && has_runs) {
-#pragma unroll
-        for (int plane = 0; plane < thread_planes; plane++)
-#pragma unroll
-            for (int r = 0; r < runs; r++)
-                if (plane < place.planes)
-                    prefetch(x + place.run(plane, r, place.pair));
-        if (plane == 0) {
-            prefetch(cos + place.angle);
-            prefetch(sin + place.angle);
-        }
-    }
-#endif
-#if pdl % 2
-    let_later_kernels_start();
-#endif
-    wait_for_earlier_kernels();
-    let_later_kernels_start();
+    if (has_runs && starts_at_once())
+        prefetch_runs(x, cos, sin, place, plane == 0);
+    start_in_turn();
     if (place.planes <= 0)
         return;
     if (has_runs)

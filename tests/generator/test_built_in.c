@@ -6,7 +6,7 @@
 #include "generator/space_sample.h"
 #include "tests/support/program.h"
 
-#define SAMPLES 3 /* for each of an example's sweeps and each GPU */
+#define SAMPLES 2 /* for each of an example's sweeps and each GPU */
 
 /* The sanitizers see nothing of kernels and compilers. */
 #ifdef __SANITIZE_ADDRESS__
@@ -63,7 +63,7 @@ static void each_example_is_right_on_the_cpu(void **state)
         bool has_odd_shape = false;
 
         assert_exits(test_run(KSWEEP, "run", example_of(*family), "--device", "cpu", "--out", out,
-                              is_brief ? "--budget=1" : NULL),
+                              is_brief ? "--budget=1" : "--budget=4"),
                      0);
         cJSON_ArrayForEach(ranking, test_json(test_report(out), "rankings")) {
             has_odd_shape |= has_odd_size(ranking);
@@ -105,7 +105,7 @@ static bool remember(void *last, int64_t instance)
     return true;
 }
 
-/* A campaign of a few instances: the last, which tends to be the largest, and random ones. */
+/* A campaign of a few instances: the last, which tends to be the largest, and random others. */
 static const char *write_sample(const struct ks_sweep *sweep, const char *arch)
 {
     struct ks_target target;

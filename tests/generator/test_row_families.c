@@ -111,24 +111,25 @@ static void every_shape_has_an_instance_on_each_gpu(void **state)
                 "batch",
                 "dim") "- {family: softmax, layout: c, " SHAPES("rows",
                                                                 "cols") "- {family: "
-                                                                        "reduce, " SHAPES("m",
-                                                                                          "n") "- "
-                                                                                               "{fa"
-                                                                                               "mil"
-                                                                                               "y: "
-                                                                                               "red"
-                                                                                               "uce"
-                                                                                               ", "
-                                                                                               "lay"
-                                                                                               "out"
-                                                                                               ": "
-                                                                                               "c, "
-                                                                                               "dty"
-                                                                                               "pe:"
-                                                                                               " fp"
-                                                                                               "32,"
-                                                                                               " " SHAPES("m",
-                                                                                                          "n")),
+                                                                        "reduce, " SHAPES(
+                                                                            "m",
+                                                                            "n") "- "
+                                                                                 "{fa"
+                                                                                 "mil"
+                                                                                 "y: "
+                                                                                 "red"
+                                                                                 "uce"
+                                                                                 ", "
+                                                                                 "lay"
+                                                                                 "out"
+                                                                                 ": "
+                                                                                 "c, "
+                                                                                 "dty"
+                                                                                 "pe:"
+                                                                                 " fp"
+                                                                                 "32,"
+                                                                                 " " SHAPES("m",
+                                                                                            "n")),
         &err);
 
     assert_succeeds(campaign ? 0 : -1, err);

@@ -1,8 +1,5 @@
 /* rows_test.cc - one instance of a row operator against its reference, also on values that a sweep
  * does not draw. It is emulated as on AMD, or is the CPU's version if `row_threads` is 0. */
-#define early 4
-#define ragged 1
-#define one_round 0
 #if row_threads
 #include "emulator.h"
 
@@ -143,6 +140,8 @@ bool is_right(const Case &shape, bool backwards)
 int main()
 {
     for (const Case &shape : cases) {
+        if (one_round && shape.length > span)
+            continue;
         printf("%s %s\n", is_right(shape, false) && is_right(shape, true) ? "ok" : "FAILED",
                shape.name);
         fflush(stdout);

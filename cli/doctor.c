@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "cli/self_test.h"
 #include "util/blobs.h"
 #include "util/host.h"
 #include "worker/compile/pool.h"
@@ -40,7 +41,10 @@ static void print_device(const struct ks_device_info *device)
 
 int ks_doctor_command(int argc, char **argv)
 {
+    const char *device = NULL, *jobs = NULL;
+    bool is_self_test = false;
     unsigned with_device = 0;
+    struct ks_error err;
 
     ks_parse_arguments(
         argc, argv,
@@ -48,7 +52,18 @@ int ks_doctor_command(int argc, char **argv)
             NULL,
             "Show the devices, runtimes and compilers that ksweep finds, and how to get those\n"
             "that are missing. Fails if no back end has both a device and a compiler.",
-            "  ksweep doctor\n"});
+            "  ksweep doctor\n  ksweep doctor --self-test --device hip\n",
+            (const struct ks_flag[]){
+                {"self-test", KS_FLAG_SWITCH, &is_self_test, NULL,
+                 "then prove the device with a short sweep, in which one kernel crashes and one "
+                 "hangs"},
+                {"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip", "for the self-test, as for run"},
+                {"jobs", KS_FLAG_TEXT, &jobs, "N", "for the self-test, as for run"},
+                {0}}});
+    if ((device || jobs) && !is_self_test) {
+        ks_error_set(&err, EINVAL, "--device and --jobs are for --self-test");
+        return ks_complain(&err);
+    }
     printf("ksweep %s\n\nDevices and runtimes:\n", KS_VERSION);
     for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
         g_autoptr(ks_message) answer = ks_survey(backends[i].backend);
@@ -74,5 +89,7 @@ int ks_doctor_command(int argc, char **argv)
             break;
         }
     }
+    if (is_self_test)
+        return ks_finish_output(ks_self_test(device, jobs));
     return ks_finish_output(usable ? KS_EXIT_DONE : KS_EXIT_FAILED);
 }

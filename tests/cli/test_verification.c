@@ -203,6 +203,35 @@ static void with_no_reference_the_most_common_answer_is_right(void **state)
     }
 }
 
+static void kernels_that_do_nothing_make_no_majority(void **state)
+{
+    static const struct {
+        const char *type, *output, *input, *idle, *statuses;
+    } cases[] = {
+        {"float", "role: out", "uniform", "0", "wrong wrong ok wrong"},
+        {"float", "role: out, zeroed: true", "normal", "y[i]", "wrong wrong ok wrong"},
+        {"float", "role: inout", "uniform", "y[i]", "wrong wrong ok wrong"},
+        {"int", "role: out", "uniform", "y[i]", "wrong wrong ok wrong"},
+        {"float", "role: out", "zeros", "0", "ok ok ok ok"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *type = cases[i].type;
+        const cJSON *ranking = sweep_run(
+            sweep_write(
+                test_format("void kernel(%s *y, const %s *x) { for (int i = 0; i < 100; i++)"
+                            " y[i] = mode == 2 ? 2 * x[i] : %s; }\n",
+                            type, type, cases[i].idle),
+                test_format("parameters: {mode: [0, 1, 2, 3]}\nshapes: {n: 100}\n"
+                            "arguments: [{name: y, type: %s, shape: n, %s},\n"
+                            "            {name: x, type: %s, shape: n, fill: %s}]\n",
+                            type, cases[i].output, type, cases[i].input)),
+            0);
+
+        assert_string_equal(sweep_statuses(ranking, "mode"), cases[i].statuses);
+    }
+}
+
 static void gemm_is_right_for_every_type_and_layout(void **state)
 {
     static const char *const types[] = {"bf16", "fp16", "fp32"}, *const layouts[] = {"rcr", "rrr",
@@ -239,6 +268,7 @@ int main(void)
         cmocka_unit_test(the_finals_catch_a_kernel_that_remembers_the_answer),
         cmocka_unit_test(a_bad_reference_fails_the_shape),
         cmocka_unit_test(with_no_reference_the_most_common_answer_is_right),
+        cmocka_unit_test(kernels_that_do_nothing_make_no_majority),
         cmocka_unit_test(gemm_is_right_for_every_type_and_layout),
     };
 

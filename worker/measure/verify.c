@@ -84,6 +84,49 @@ static int fail_not_finite(const struct ks_argument *argument, const struct ks_t
                            argument->signature.name);
 }
 
+static bool has_random_input(const struct ks_call *call)
+{
+    for (const struct ks_argument *argument = call->arguments;
+         argument < call->arguments + call->count; argument++)
+        if (argument->signature.role != KS_SCRATCH &&
+            (argument->fill == KS_FILL_NORMAL || argument->fill_min < argument->fill_max))
+            return true;
+    return false;
+}
+
+static bool shows_work(const struct ks_operand *operand, struct ks_device *device)
+{
+    const struct ks_argument *argument = operand->buffer.argument;
+    struct ks_task task = ks_buffer_task(&operand->buffer, KS_TASK_SURVEY, false);
+    struct ks_tally survey;
+    struct ks_seal now;
+
+    /* A count or an index may well be zero. */
+    if (argument->count < FEW_OUTPUTS && !ks_is_float(task.format))
+        return true;
+    device->ops->queue_task(device, &task, &survey);
+    ks_seal_set(&now, device, operand->buffer.data, operand->buffer.bytes);
+    device->ops->wait(device);
+    if (argument->signature.role == KS_INOUT
+            ? now.sealed.checksum == operand->initial.sealed.checksum
+            : survey.poisoned == argument->count)
+        return false;
+    return survey.squares > 0 || survey.not_finite;
+}
+
+/* Kernels that do nothing all agree, so with no reference their answer must not count. It may be
+ * the right one only for inputs that are not random. */
+static int refuse_idleness(const struct ks_rig *rig, struct ks_verdict *verdict)
+{
+    if (!rig->by_agreement || !has_random_input(&rig->call))
+        return 0;
+    for (size_t i = 0; i < rig->call.count; i++)
+        if (ks_operand_is_output(&rig->operands[i]) && shows_work(&rig->operands[i], rig->device))
+            return 0;
+    ks_verdict_explain(verdict, "if that is right, give the family a reference");
+    return ks_verdict_fail(verdict, KS_WRONG, "leaves every output untouched or all zero");
+}
+
 int ks_verify_set_answer(struct ks_entrant *reference, uint64_t seed, struct ks_verdict *verdict)
 {
     struct ks_rig *rig = reference->rig;
@@ -105,6 +148,8 @@ int ks_verify_set_answer(struct ks_entrant *reference, uint64_t seed, struct ks_
             squares[i] += tallies[i].squares;
         }
     }
+    if (refuse_idleness(rig, verdict) < 0)
+        return -1;
     for (size_t i = 0; i < rig->call.count; i++) {
         struct ks_operand *operand = &rig->operands[i];
         const struct ks_argument *argument = &rig->call.arguments[i];
@@ -138,6 +183,8 @@ static int fail_output(const struct ks_rig *rig, const struct ks_argument *argum
                                tally->wrong == argument->count ? "all" : "part", name);
     if (tally->not_finite)
         return ks_verdict_fail(verdict, KS_WRONG, "gives NaN or infinity in %s", name);
+    if (refuse_idleness(rig, verdict) < 0)
+        return -1;
     if (rig->by_agreement)
         return ks_verdict_fail(verdict, KS_WRONG, KS_CAUSE_DISAGREES);
     return ks_verdict_fail(verdict, KS_WRONG, "%s differs from the reference", name);

@@ -63,8 +63,23 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
                          name, us, 1 / ratio);
 }
 
-static void write_verdict(const struct ks_ranked *ranked, FILE *out)
+/* The lines after the first, such as a compiler's log, are not repeated from shape to shape. */
+static void write_failure(struct ks_report *report, const char *failure)
 {
+    size_t length = strcspn(failure, "\n");
+
+    ks_terminal_line(report->out, "  No winner. This shape failed: %.*s", (int)length, failure);
+    if (failure[length] && g_strcmp0(report->state, failure) == 0)
+        ks_terminal_line(report->out, "  The details are above.");
+    else if (failure[length])
+        ks_terminal_lines(report->out, "", failure + length + 1);
+    g_free(report->state);
+    report->state = g_strdup(failure);
+}
+
+static void write_verdict(struct ks_report *report, const struct ks_ranked *ranked)
+{
+    FILE *out = report->out;
     const char *failure = ranked->subject->stored->standing.failure;
     int64_t ok = ranked->counts[KS_OK], checked = ok + ranked->counts[KS_WRONG];
 
@@ -73,7 +88,7 @@ static void write_verdict(const struct ks_ranked *ranked, FILE *out)
 
         ks_terminal_line(out, "  %s: %s", ranked->provisional ? "Best so far" : "Winner", name);
     } else if (*failure) {
-        ks_terminal_lines(out, "  No winner. This shape failed: ", failure);
+        write_failure(report, failure);
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }
@@ -179,7 +194,7 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
     size_t top = MAX(report->options->top, 0), ok = ranked->counts[KS_OK];
 
     write_heading(ranked->subject, report->out);
-    write_verdict(ranked, report->out);
+    write_verdict(report, ranked);
     if (ranked->winner) {
         size_t wanted = top ? top + ks_ranked_winner_ties(ranked) : ok;
 
@@ -228,4 +243,4 @@ static void end(struct ks_report *report)
 }
 
 const struct ks_report_format ks_report_text = {
-    .name = "text", .ranking = write_ranking, .end = end};
+    .name = "text", .ranking = write_ranking, .end = end, .destroy_state = g_free};

@@ -173,6 +173,19 @@ static void a_bad_reference_fails_the_shape(void **state)
     }
 }
 
+static void the_log_of_a_reference_that_does_not_compile_is_shown_once(void **state)
+{
+    struct sweep sweep =
+        sweep_write("void kernel(float *y, const float *x, int n) {}\n",
+                    "reference: {entry: r, source: r.c}\n" SCALE_ARGUMENTS "shapes: {n: [1, 2]}\n");
+
+    test_write(sweep.folder, "r.c", "\n#error first\n#error second\n");
+    const char *out = test_out(assert_exits(sweep_start(sweep), 1));
+    assert_contains(out, "r.c:3:");
+    assert_contains(out, "The details are above.");
+    assert_null(strstr(strstr(out, "n=2"), "r.c:3:"));
+}
+
 static void with_no_reference_the_most_common_answer_is_right(void **state)
 {
     static const struct {
@@ -267,6 +280,7 @@ int main(void)
         cmocka_unit_test(strides_fills_and_zeroed_outputs_reach_the_kernel),
         cmocka_unit_test(the_finals_catch_a_kernel_that_remembers_the_answer),
         cmocka_unit_test(a_bad_reference_fails_the_shape),
+        cmocka_unit_test(the_log_of_a_reference_that_does_not_compile_is_shown_once),
         cmocka_unit_test(with_no_reference_the_most_common_answer_is_right),
         cmocka_unit_test(kernels_that_do_nothing_make_no_majority),
         cmocka_unit_test(gemm_is_right_for_every_type_and_layout),

@@ -4,88 +4,53 @@
 
 #include "util/intern.h"
 #include "util/library.h"
+#include "worker/measure/vendors.h"
 
-static const struct function {
-    size_t offset;
-    const char *cuda, *hip;
-    bool optional;
-} functions[] = {
-#define ROW(member, ...)                                \
-    {                                                   \
-        offsetof(struct ks_driver, member), __VA_ARGS__ \
-    }
-    ROW(init, "cuInit", "hipInit"),
-    ROW(version, "cuDriverGetVersion", "hipRuntimeGetVersion"),
-    ROW(error_string, "cuGetErrorString", "hipDrvGetErrorString"),
-    ROW(device_count, "cuDeviceGetCount", "hipGetDeviceCount"),
-    ROW(device_get, "cuDeviceGet", "hipDeviceGet"),
-    ROW(device_name, "cuDeviceGetName", "hipDeviceGetName"),
-    ROW(device_attribute, "cuDeviceGetAttribute", "hipDeviceGetAttribute"),
-    ROW(device_memory, "cuDeviceTotalMem_v2", "hipDeviceTotalMem"),
-    ROW(device_uuid, "cuDeviceGetUuid_v2", NULL),
-    ROW(device_bus, NULL, "hipDeviceGetPCIBusId"),
-    ROW(device_properties, NULL, "hipGetDevicePropertiesR0600"),
-    ROW(device_set, NULL, "hipSetDevice"),
-    ROW(context_retain, "cuDevicePrimaryCtxRetain", NULL),
-    ROW(context_set, "cuCtxSetCurrent", NULL),
-    ROW(synchronize, "cuCtxSynchronize", "hipDeviceSynchronize"),
-    ROW(allocate, "cuMemAlloc_v2", "hipMalloc"),
-    ROW(release, "cuMemFree_v2", "hipFree"),
-    ROW(allocate_host, "cuMemHostAlloc", "hipHostMalloc"),
-    ROW(host_address, "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer"),
-    ROW(upload, "cuMemcpyHtoDAsync_v2", "hipMemcpyHtoDAsync"),
-    ROW(copy, "cuMemcpyDtoDAsync_v2", "hipMemcpyDtoDAsync"),
-    ROW(set_bytes, "cuMemsetD8Async", "hipMemsetD8Async"),
-    ROW(module_load, "cuModuleLoadData", "hipModuleLoadData"),
-    ROW(module_function, "cuModuleGetFunction", "hipModuleGetFunction"),
-    ROW(module_global, "cuModuleGetGlobal_v2", "hipModuleGetGlobal"),
-    ROW(function_set, "cuFuncSetAttribute", NULL),
-    ROW(launchers.launch, "cuLaunchKernel", "hipModuleLaunchKernel"),
-    ROW(launchers.launch_with, "cuLaunchKernelEx", NULL, .optional = true),
-    ROW(launchers.encode_map, "cuTensorMapEncodeTiled", NULL, .optional = true),
-    ROW(stream_create, "cuStreamCreate", "hipStreamCreateWithFlags"),
-    ROW(event_create, "cuEventCreate", "hipEventCreateWithFlags"),
-    ROW(event_record, "cuEventRecord", "hipEventRecord"),
-    ROW(event_elapsed, "cuEventElapsedTime", "hipEventElapsedTime"),
-#undef ROW
-};
+#define SYMBOL(member, name, optional) {#name, offsetof(struct ks_driver, member), optional},
+static const struct ks_symbol cuda_symbols[] = {KS_CUDA_FUNCTIONS(SYMBOL)};
+static const struct ks_symbol hip_symbols[] = {KS_HIP_FUNCTIONS(SYMBOL)};
 
 static const struct runtime {
     struct ks_dialect dialect;
+    const struct ks_symbol *symbols;
+    size_t symbol_count;
+    int absent_code; /* besides KS_GPU_NO_DEVICE, how it may start on a host with no GPU */
     const char *variable;
     const char *names[4], *folders[4];
 } runtimes[] = {
     [KS_BACKEND_CUDA] = {.dialect = {.name = "CUDA",
-                                     .units = 16,
-                                     .l2_bytes = 38,
-                                     .clock_khz = 13,
-                                     .memory_clock_khz = 36,
-                                     .memory_bus_bits = 37,
-                                     .shared_bytes = 97,
-                                     .host_flags = 0x2 /* CU_MEMHOSTALLOC_DEVICEMAP */},
+                                     .units = KS_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                     .l2_bytes = KS_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
+                                     .clock_khz = KS_CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+                                     .memory_clock_khz = KS_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
+                                     .memory_bus_bits =
+                                         KS_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
+                                     .shared_bytes =
+                                         KS_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                                     .host_flags = KS_CU_MEMHOSTALLOC_DEVICEMAP},
+                         .symbols = cuda_symbols,
+                         .symbol_count = G_N_ELEMENTS(cuda_symbols),
+                         .absent_code = KS_CUDA_ERROR_STUB_LIBRARY,
                          .variable = "KSWEEP_CUDA",
                          .names = {"libcuda.so.1"},
                          .folders = {"/usr/local/nvidia/lib64"}},
     [KS_BACKEND_HIP] = {.dialect = {.name = "HIP",
-                                    .units = 63,
-                                    .l2_bytes = 19,
-                                    .clock_khz = 5,
-                                    .memory_clock_khz = 60,
-                                    .memory_bus_bits = 59,
-                                    .shared_bytes = 74,
-                                    .event_flags = 0x20000000, /* hipEventDisableSystemFence */
-                                    .host_flags = 0x40000002 /* coherent and mapped */},
+                                    .units = KS_hipDeviceAttributeMultiprocessorCount,
+                                    .l2_bytes = KS_hipDeviceAttributeL2CacheSize,
+                                    .clock_khz = KS_hipDeviceAttributeClockRate,
+                                    .memory_clock_khz = KS_hipDeviceAttributeMemoryClockRate,
+                                    .memory_bus_bits = KS_hipDeviceAttributeMemoryBusWidth,
+                                    .shared_bytes = KS_hipDeviceAttributeMaxSharedMemoryPerBlock,
+                                    .event_flags = KS_hipEventDisableSystemFence,
+                                    .host_flags =
+                                        KS_hipHostMallocCoherent | KS_hipHostMallocMapped},
+                        .symbols = hip_symbols,
+                        .symbol_count = G_N_ELEMENTS(hip_symbols),
+                        /* What a process's first call gives if the layer below cannot start. */
+                        .absent_code = KS_hipErrorInvalidDevice,
                         .variable = "KSWEEP_HIP",
                         .names = {"libamdhip64.so.7", "libamdhip64.so.6"},
                         .folders = {"$ROCM_PATH/lib", "/opt/rocm/lib"}},
-};
-
-enum {
-    CUDA_STUB_LIBRARY = 34,
-    CUDA_CAPABILITY_MAJOR = 75,
-    CUDA_CAPABILITY_MINOR = 76,
-    HIP_PROPERTIES_BYTES = 1472, /* of hipDeviceProp_tR0600 */
-    HIP_ARCH_NAME_OFFSET = 1160,
 };
 
 const char *ks_driver_error(const struct ks_driver *driver, int code)
@@ -102,29 +67,20 @@ int ks_driver_load(enum ks_backend backend, struct ks_driver *driver, struct ks_
 {
     const struct runtime *runtime = &runtimes[backend];
     const char *name = runtime->dialect.name;
-    struct ks_symbol symbols[G_N_ELEMENTS(functions)];
-    size_t count = 0;
     int devices = 0;
 
     *driver = (struct ks_driver){.dialect = &runtime->dialect};
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        const char *symbol = backend == KS_BACKEND_HIP ? functions[i].hip : functions[i].cuda;
-
-        if (symbol)
-            symbols[count++] =
-                (struct ks_symbol){symbol, functions[i].offset, functions[i].optional};
-    }
     void *library = ks_library_open(runtime->variable, runtime->names, runtime->folders, err);
     if (!library && g_getenv(runtime->variable))
         return ks_fail(err, EIO, "%s", err->text);
     if (!library)
         return ks_fail(err, ENODEV, "no %s runtime was found", name);
-    if (ks_library_bind(library, symbols, count, driver, err) < 0)
+    if (ks_library_bind(library, runtime->symbols, runtime->symbol_count, driver, err) < 0)
         return ks_fail(err, EIO, "the %s runtime is too old: %s", name, err->text);
     int code = driver->init(0);
     if (!code)
         code = driver->device_count(&devices);
-    if (code == KS_GPU_NO_DEVICE || code == CUDA_STUB_LIBRARY || (!code && !devices))
+    if (code == KS_GPU_NO_DEVICE || code == runtime->absent_code || (!code && !devices))
         return ks_fail(err, ENODEV, "the %s runtime sees no device", name);
     if (code)
         return ks_fail(err, EIO, "the %s runtime does not start: %s", name,
@@ -142,15 +98,16 @@ static int attribute(const struct ks_driver *driver, int number, int device)
 
 static int read_arch(const struct ks_driver *driver, int device, char *arch, size_t size)
 {
-    _Alignas(8) char properties[HIP_PROPERTIES_BYTES] = "";
+    _Alignas(8) char properties[KS_HIP_PROPERTIES_BYTES] = "";
 
     if (!driver->device_properties) {
-        g_snprintf(arch, size, "sm_%d%d", attribute(driver, CUDA_CAPABILITY_MAJOR, device),
-                   attribute(driver, CUDA_CAPABILITY_MINOR, device));
+        g_snprintf(arch, size, "sm_%d%d",
+                   attribute(driver, KS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+                   attribute(driver, KS_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
         return 0;
     }
     int code = driver->device_properties(properties, device);
-    g_strlcpy(arch, properties + HIP_ARCH_NAME_OFFSET, size);
+    g_strlcpy(arch, properties + KS_HIP_ARCH_NAME_OFFSET, size);
     return code;
 }
 

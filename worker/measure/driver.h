@@ -20,6 +20,7 @@ struct ks_driver {
     int (*init)(unsigned flags);
     int (*version)(int *version);
     int (*error_string)(int code, const char **text);
+    int (*take_last_error)(void); /* HIP */
     int (*device_count)(int *count);
     int (*device_get)(int *device, int ordinal);
     int (*device_name)(char *name, int size, int device);

@@ -87,6 +87,10 @@ static void gpu_wait(struct ks_device *device)
     struct gpu *gpu = gpu_of(device);
 
     require(gpu, gpu->driver.synchronize());
+    /* A library shares HIP with us, and must not take a call that was refused earlier for its own.
+     */
+    if (gpu->driver.take_last_error)
+        gpu->driver.take_last_error();
     for (size_t i = 0; i < gpu->queued_count; i++) {
         *gpu->queued[i].sum = (struct ks_tally){0};
         for (size_t block = 0; block < gpu->queued[i].blocks; block++)

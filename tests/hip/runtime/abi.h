@@ -54,6 +54,7 @@ typedef struct function *hipFunction_t;
 hipError_t hipInit(unsigned flags);
 hipError_t hipRuntimeGetVersion(int *version);
 hipError_t hipDrvGetErrorString(hipError_t error, const char **text);
+hipError_t hipGetLastError(void);
 hipError_t hipGetDeviceCount(int *count);
 hipError_t hipDeviceGet(int *device, int ordinal);
 hipError_t hipDeviceGetName(char *name, int size, int device);

@@ -21,7 +21,7 @@ hipError_t hipInit(unsigned flags)
 {
     if (flags)
         return hipErrorInvalidValue;
-    return control_gpu_count() ? hipSuccess : hipErrorNoDevice;
+    return control_gpu_count() ? hipSuccess : hipErrorInvalidDevice;
 }
 
 hipError_t hipRuntimeGetVersion(int *version)
@@ -47,6 +47,11 @@ hipError_t hipDrvGetErrorString(hipError_t error, const char **text)
 
     *text = error < G_N_ELEMENTS(texts) ? texts[error] : NULL;
     return *text ? hipSuccess : hipErrorInvalidValue;
+}
+
+hipError_t hipGetLastError(void)
+{
+    return hipSuccess;
 }
 
 hipError_t hipGetDeviceCount(int *count)

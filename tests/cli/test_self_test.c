@@ -24,12 +24,13 @@ static void a_compiler_that_builds_no_kernel_fails_it(void **state)
 {
     const char *folder = test_folder();
     const char *compiler = test_write(
-        folder, "cc", "#!/bin/sh\ngrep -qs KSWEEP_NAMESPACE \"$1\" && exit 1\nexec cc \"$@\"\n");
+        folder, "cc", "#!/bin/sh\ngrep -qs KSWEEP_NAMESPACE -- \"$1\" && exit 1\nexec cc \"$@\"\n");
 
     assert_int_equal(chmod(compiler, 0700), 0);
     const char *out = test_out(
         assert_exits(test_start(test_format("TMPDIR=%s", folder), test_format("CC=%s", compiler),
-                                KSWEEP, "doctor", "--self-test", "--device", "cpu"),
+                                test_format("CXX=%s", compiler), KSWEEP, "doctor", "--self-test",
+                                "--device", "cpu"),
                      1));
     assert_contains(out, "FAILED  gemm: 0 of");
     assert_contains(out, test_format("Please send us all of this output, and %s/", folder));

@@ -239,6 +239,44 @@ static void a_refused_launch_is_unsupported(void **state)
     }
 }
 
+#define EXTENDED_SCALE "extends: " KS_TEST_ROOT "/tests/hip/families/scale.yaml\n" ONE_SHAPE
+
+static void a_later_launch_is_inside_the_time(void **state)
+{
+    install_gpus(1);
+    const cJSON *ranking =
+        test_json(finish(start(EXTENDED_SCALE
+                               "runtime_parameters: {passes: 3, again: [0, 1]}\n"
+                               "launch: {grid: 1, block: 256, overlap: true, then: {when: again,\n"
+                               "         entry: scale_reference, grid: 1, block: 64}}\n")),
+                  "rankings/0");
+
+    /* The later kernel finds x in the cache. */
+    for (int again = 0; again <= 1; again++)
+        assert_float_equal(test_number(test_result(ranking, "again", again), "time_us"),
+                           60 + 10 * again, 0.01);
+}
+
+static void the_hosts_compiler_builds_a_baseline_with_the_toolkit(void **state)
+{
+    const char *toolkit = test_folder();
+
+    install_gpus(1);
+    test_write(toolkit, "include/vendor.h",
+               "#ifdef __HIP_PLATFORM_AMD__\n#define BUSY 5\n#endif\n");
+    g_setenv("HIP_PATH", toolkit, TRUE);
+    const cJSON *report = finish(
+        start(EXTENDED_SCALE "texts: {v.c: \"#include <vendor.h>\\nint v(float *y, void *stream) "
+                             "{ return BUSY; }\"}\n"
+                             "baselines: {name: vendor, source: v.c, entry: v, arguments: y}\n"));
+    g_unsetenv("HIP_PATH");
+
+    assert_int_equal(test_number(report, "counts/ok"), 3);
+    if (g_getenv("ROCM_PATH"))
+        skip();
+    assert_string_equal(test_text(report, "rankings/0/baselines/0/cause"), "its entry returns 5");
+}
+
 static void every_gpu_works_at_once(void **state)
 {
     enum { GPUS = 4, SHAPES = 12 };
@@ -364,6 +402,8 @@ int main(void)
         cmocka_unit_test(a_warm_sweep_finds_its_inputs_in_the_cache),
         cmocka_unit_test(a_memory_fault_is_one_crash),
         cmocka_unit_test(a_refused_launch_is_unsupported),
+        cmocka_unit_test(a_later_launch_is_inside_the_time),
+        cmocka_unit_test(the_hosts_compiler_builds_a_baseline_with_the_toolkit),
         cmocka_unit_test(every_gpu_works_at_once),
         cmocka_unit_test(a_gpu_that_fails_the_known_good_kernel_is_retired),
         cmocka_unit_test(a_gpu_that_is_slower_than_its_peers_is_retired),

@@ -37,7 +37,7 @@ struct alignas(16) Chunk {
 constexpr int chunk_bytes = sizeof(Chunk);
 template <class T> constexpr int chunk_elements = chunk_bytes / sizeof(T);
 
-template <class To, class From> KS_DEVICE To bit_cast(const From &from)
+template <class To, class From> KS_DEVICE To copy_bits(const From &from)
 {
     static_assert(sizeof(To) == sizeof(From), "bit_cast needs types of one size");
     To to;
@@ -49,7 +49,18 @@ template <class To, class From> KS_DEVICE To bit_cast(const From &from)
     return to;
 }
 
-template <class T> KS_DEVICE T lesser(T a, T b)
+/* By value, since CUDA would copy from global memory byte by byte. */
+template <class To, class From> KS_DEVICE To bit_cast(From from)
+{
+    return copy_bits<To>(from);
+}
+
+template <class To, class From, int Count> KS_DEVICE To bit_cast(const From (&from)[Count])
+{
+    return copy_bits<To>(from);
+}
+
+template <class T> KS_DEVICE constexpr T lesser(T a, T b)
 {
     return a < b ? a : b;
 }

@@ -3,8 +3,12 @@
 #define KS_KERNELS_GPU_NUMBERS_H
 #include "gpu.h"
 
+#include "fp8.h"
+
 namespace ks
 {
+
+using fp32 = float;
 
 struct bf16 {
     unsigned short bits;
@@ -48,6 +52,11 @@ KS_DEVICE float widen(fp16 x)
     asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
     return wide;
 #endif
+}
+
+template <int ExponentBits, bool Fnuz> KS_DEVICE float widen(Fp8<ExponentBits, Fnuz> x)
+{
+    return ks_fp8_widen(x.bits, ExponentBits, Fnuz);
 }
 
 template <class T> KS_DEVICE T narrow(float x);

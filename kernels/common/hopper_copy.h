@@ -7,14 +7,10 @@
 #ifndef KS_KERNELS_HOPPER_COPY_H
 #define KS_KERNELS_HOPPER_COPY_H
 #include "hopper_sync.h"
+#include "tensor_map.h"
 
 namespace ks
 {
-
-/* A `tensor_map` argument. Declare it `const __grid_constant__`. */
-struct alignas(64) TensorMap {
-    unsigned long long opaque[16];
-};
 
 /* A map is no operand, so this may come before wait_for_earlier_kernels. */
 KS_DEVICE void prefetch_map(const TensorMap &map)
@@ -27,18 +23,20 @@ struct Eviction {
     unsigned long long policy;
 };
 
-#define KS_EVICTION(name, priority)                                                      \
-    KS_DEVICE Eviction name()                                                            \
-    {                                                                                    \
-        Eviction eviction;                                                               \
-        asm("createpolicy.fractional.L2::" priority ".b64 %0;" : "=l"(eviction.policy)); \
-        return eviction;                                                                 \
-    }
+KS_DEVICE Eviction evict_first()
+{
+    Eviction eviction;
 
-KS_EVICTION(evict_first, "evict_first")
-KS_EVICTION(evict_normally, "evict_normal")
-KS_EVICTION(evict_last, "evict_last")
-#undef KS_EVICTION
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(eviction.policy));
+    return eviction;
+}
+
+/* The policy that asks for nothing. With createpolicy's evict_normal, a product whose blocks read
+ * the same tiles took up to a fifth longer on an H100. */
+KS_DEVICE Eviction evict_normally()
+{
+    return {1ull << 60};
+}
 
 /* For a map of 2, 3 or 4 axes, with `at` in braces:
  *
@@ -81,6 +79,15 @@ KS_BOXES(2, "{%6, %5}", "r"(at[0]), "r"(at[1]))
 KS_BOXES(3, "{%7, %6, %5}", "r"(at[0]), "r"(at[1]), "r"(at[2]))
 KS_BOXES(4, "{%8, %7, %6, %5}", "r"(at[0]), "r"(at[1]), "r"(at[2]), "r"(at[3]))
 #undef KS_BOXES
+
+/* Asks L2 to fetch a box. That gives the kernel no value, and L2 sees every later store, so it may
+ * come before wait_for_earlier_kernels. */
+KS_DEVICE void prefetch_box(const TensorMap &map, const int (&at)[3])
+{
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%3, %2, %1}];"
+                 :
+                 : "l"(&map), "r"(at[0]), "r"(at[1]), "r"(at[2]));
+}
 
 /* Makes one group of the stores that this thread has started since its last group. */
 KS_DEVICE void commit_stores()

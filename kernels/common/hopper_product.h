@@ -46,15 +46,19 @@ KS_DEVICE Descriptor<KMajor> describe(const char *tile, unsigned first, unsigned
     /* Addresses and strides count chunks. The stride between panels is unused if KMajor. */
     constexpr unsigned panel_stride = Panel::bytes / chunk_bytes;
     constexpr unsigned cycle_stride = Panel::repeat_rows * Panel::row_chunks;
-    constexpr unsigned long long swizzle_128 = 1, address_mask = 0x3fff;
+    constexpr unsigned swizzle_128 = 1, address_mask = 0x3fff;
     const unsigned k = step * step_depth<typename Tile::Element>;
     const unsigned row = KMajor ? first : k, col = KMajor ? k : first;
     const unsigned start = shared_address(tile) / chunk_bytes & address_mask;
     const unsigned offset = col / Tile::panel_cols * panel_stride + row * Panel::row_chunks +
                             col % Tile::panel_cols / chunk_elements<typename Tile::Element>;
+    Descriptor<KMajor> descriptor;
 
-    return {swizzle_128 << 62 | (unsigned long long)cycle_stride << 32 |
-            (start + offset + (panel_stride << 16))};
+    /* Written in C++, this becomes arithmetic in 64 bits. */
+    asm("mov.b64 %0, {%1, %2};"
+        : "=l"(descriptor.bits)
+        : "r"(start + offset + (panel_stride << 16)), "n"(swizzle_128 << 30 | cycle_stride));
+    return descriptor;
 }
 
 /* Products go in batches, between begin_products and commit_products. */

@@ -78,6 +78,18 @@ KS_DEVICE unsigned address_in(unsigned rank, const void *shared)
     return address;
 }
 
+KS_DEVICE Chunk load_from(unsigned rank, const void *shared)
+{
+    Chunk chunk;
+
+    asm volatile("ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(chunk.word[0]), "=r"(chunk.word[1]), "=r"(chunk.word[2]),
+                   "=r"(chunk.word[3])
+                 : "r"(address_in(rank, shared))
+                 : "memory");
+    return chunk;
+}
+
 /* A barrier for all the cluster's threads that have not ended. */
 KS_DEVICE void sync_cluster()
 {
@@ -136,15 +148,16 @@ struct Barrier {
     }
 
     /* Waits for the end of a phase of this parity. The first phase has parity 0, and waiting for
-     * parity 1 during it returns at once. Define KS_BOUNDED_WAITS to trap instead of hanging. */
+     * parity 1 during it returns at once. Define KS_BOUNDED_WAITS to fault instead of hanging. */
     KS_DEVICE void wait(unsigned parity)
     {
 #ifdef KS_BOUNDED_WAITS
+        /* With a trap in the kernel, ptxas does not use the registers that setmaxnreg adds. */
         const unsigned start = clock();
 
         while (!has_ended(parity))
             if ((unsigned)clock() - start > 1u << 27)
-                __trap();
+                asm volatile("st.global.u32 [%0], 0;" : : "l"(0ull));
 #else
         while (!has_ended(parity)) {
         }

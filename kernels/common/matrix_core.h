@@ -1,6 +1,6 @@
 /* matrix_core.h - a wave's 16 x 16 matrix product, D += A B, with sums in fp32.
  *
- * Each vendor's header defines, for T = bf16, fp16 or float:
+ * Each vendor's header defines, for T = bf16, fp16, float or a kind of fp8 that the GPU has:
  *
  *   step_depth<T>                 How much of k one product covers.
  *   KMajorTile<T, Extent, Depth>  Shared tiles free of bank conflicts for load_fragment: Extent

@@ -16,8 +16,10 @@ template <class T> constexpr int step_depth = 4 * chunk_elements<T>;
 
 template <class T, int Extent, int Depth> using KMajorTile = SharedTile<T, Extent, Depth>;
 
+/* The permutation must repeat with each step of k. */
 template <class T, int Extent, int Depth>
-using KMinorTile = SharedTile<T, Depth, Extent, core_side / chunk_elements<T>, chunk_elements<T>>;
+using KMinorTile = SharedTile<T, Depth, Extent, (sizeof(T) == 1 && Extent >= 128 ? 2 : sizeof(T)),
+                              chunk_elements<T>>;
 
 template <class Tile, bool KMajor, Side>
 KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned skip, unsigned step)
@@ -78,6 +80,29 @@ template <> KS_DEVICE Floats4 mfma<float>(const Chunk &a, const Chunk &b, Floats
         d = __builtin_amdgcn_mfma_f32_16x16x4f32(x[i], y[i], d, 0, 0, 0);
     return d;
 }
+
+/* gfx942 has only the FNUZ kinds of fp8, gfx950 only the others, and gfx90a none. */
+#ifndef __gfx90a__
+#ifdef __gfx950__
+constexpr bool mfma_is_fnuz = false;
+#else
+constexpr bool mfma_is_fnuz = true;
+#endif
+
+template <> KS_DEVICE Floats4 mfma<Fp8<4, mfma_is_fnuz>>(const Chunk &a, const Chunk &b, Floats4 d)
+{
+    const auto x = bit_cast<Pair<long>>(a), y = bit_cast<Pair<long>>(b);
+    d = __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(x.first, y.first, d, 0, 0, 0);
+    return __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(x.second, y.second, d, 0, 0, 0);
+}
+
+template <> KS_DEVICE Floats4 mfma<Fp8<5, mfma_is_fnuz>>(const Chunk &a, const Chunk &b, Floats4 d)
+{
+    const auto x = bit_cast<Pair<long>>(a), y = bit_cast<Pair<long>>(b);
+    d = __builtin_amdgcn_mfma_f32_16x16x32_bf8_bf8(x.first, y.first, d, 0, 0, 0);
+    return __builtin_amdgcn_mfma_f32_16x16x32_bf8_bf8(x.second, y.second, d, 0, 0, 0);
+}
+#endif
 
 /* MFMA gives a lane four rows of one column. Swapping the operands transposes that, so that a
  * lane's sums are neighbours in a row-major D. */

@@ -20,6 +20,12 @@ template <int Extent, int Depth>
     Depth, Extent, 2, Extent<32 ? 2 : 1> {
 };
 
+/* Nor 8-bit ones; a lane reads one from each of four rows, which share their permutation. */
+template <int ExponentBits, int Extent, int Depth>
+struct KMinorTile<Fp8<ExponentBits, false>, Extent, Depth>
+    : SharedTile<Fp8<ExponentBits, false>, Depth, Extent, (Extent < 128 ? 1 : 2), 4> {
+};
+
 /* A fragment is four quarters, each 8 rows by one chunk of k. mma.sync takes all four of A, and
  * for B the two that share rows, in consecutive registers; hence the two orders. */
 template <Side S> KS_DEVICE unsigned quarter_row(unsigned quarter)
@@ -54,6 +60,17 @@ KS_DEVICE Chunk load_fragment(const char *tile, unsigned first, unsigned skip, u
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                      : "=r"(f.word[0]), "=r"(f.word[1]), "=r"(f.word[2]), "=r"(f.word[3])
                      : "r"(at));
+    } else if (sizeof(T) == 1) {
+        const unsigned start = Tile::element_offset(lane % 4 * 4, first + lane / 4);
+
+#pragma unroll
+        for (unsigned q = 0; q < 4; q++) {
+            const auto *at = (const unsigned char *)Tile::moved(
+                tile, start, k + 16 * quarter_chunk<S>(q), skip + quarter_row<S>(q));
+
+            f.word[q] = at[0] | at[Tile::row_bytes] << 8 | at[2 * Tile::row_bytes] << 16 |
+                        (unsigned)at[3 * Tile::row_bytes] << 24;
+        }
     } else {
         const unsigned start = Tile::element_offset(lane % 4, first + lane / 4);
 
@@ -92,6 +109,27 @@ KS_DEVICE void multiply_add_tf32(Accumulator &d, const Chunk &a, const Chunk &b)
     KS_MMA("m16n8k8.row.col.f32.tf32.tf32.f32", d.sum + 4, a.word, b.word + 2);
 }
 
+KS_DEVICE void add_rounding(Accumulator &d, const Accumulator &step)
+{
+#pragma unroll
+    for (int e = 0; e < lane_sums; e++)
+        d.sum[e] += step.sum[e];
+}
+
+/* From sm_89. Its sums of fp8 are narrower than fp32, so each step starts from zero. */
+#define KS_MULTIPLY_ADD_FP8(T, types)                                                           \
+    template <> KS_DEVICE void multiply_add<T>(Accumulator & d, const Chunk &a, const Chunk &b) \
+    {                                                                                           \
+        Accumulator step = {};                                                                  \
+        KS_MMA("m16n8k32.row.col.f32." types ".f32", step.sum, a.word, b.word);                 \
+        KS_MMA("m16n8k32.row.col.f32." types ".f32", step.sum + 4, a.word, b.word + 2);         \
+        add_rounding(d, step);                                                                  \
+    }
+
+KS_MULTIPLY_ADD_FP8(fp8_e4m3, "e4m3.e4m3")
+KS_MULTIPLY_ADD_FP8(fp8_e5m2, "e5m2.e5m2")
+
+#undef KS_MULTIPLY_ADD_FP8
 #undef KS_MMA
 
 /* x = high + low, with high rounded to the 11 significant bits of tf32. */
@@ -116,9 +154,7 @@ template <> KS_DEVICE void multiply_add<float>(Accumulator &d, const Chunk &a, c
     multiply_add_tf32(step, a_low, b_high);
     multiply_add_tf32(step, a_high, b_low);
     multiply_add_tf32(step, a_high, b_high);
-#pragma unroll
-    for (int e = 0; e < lane_sums; e++)
-        d.sum[e] += step.sum[e];
+    add_rounding(d, step);
 }
 
 KS_DEVICE unsigned sum_row(unsigned e)

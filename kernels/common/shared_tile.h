@@ -40,12 +40,6 @@ struct SharedTile {
     {
         return tile + (offset ^ right * (unsigned)sizeof(T)) + down * row_bytes;
     }
-
-    /* `moved` straight down, which tiles of other layouts can offer too. */
-    static KS_DEVICE char *below(char *tile, unsigned offset, unsigned down)
-    {
-        return moved(tile, offset, down, 0);
-    }
 };
 
 } // namespace ks

@@ -7,7 +7,7 @@ namespace ks
 {
 
 /* C goes through shared memory, since a lane's own sums would make short, scattered writes. */
-using ResultTile = SharedTile<Element, block_m, block_n>;
+using ResultTile = SharedTile<Result, block_m, block_n>;
 static_assert(block_threads % ResultTile::row_chunks == 0, "too few threads for a row of the tile");
 
 /* Four of a thread's sums, which are numbered in the order of its registers. */
@@ -28,7 +28,7 @@ KS_DEVICE Quad quad_of(const WarpTile &sums, int q)
 KS_DEVICE void put_quad(char *result, unsigned q, const Quad &quad)
 {
     const unsigned core = q / core_quads;
-    const unsigned down = core / cores_n * core_pitch;
+    const unsigned down = core / cores_n * core_side;
     const unsigned right = core % cores_n * core_side + q % core_quads * (core_side / core_quads);
 
 #pragma unroll
@@ -36,7 +36,7 @@ KS_DEVICE void put_quad(char *result, unsigned q, const Quad &quad)
         const unsigned start =
             ResultTile::element_offset(warp_row() + sum_row(e), warp_col() + sum_col(e));
 
-        store_pair((Element *)ResultTile::moved(result, start, down, right), quad.sum[e],
+        store_pair((Result *)ResultTile::moved(result, start, down, right), quad.sum[e],
                    quad.sum[e + 1]);
     }
 }
@@ -104,13 +104,13 @@ KS_DEVICE void put_total(char *result, const Quad *partials, int splits)
 }
 
 /* Copies the tile to C at `corner`, leaving out what lies past `rows` or `cols`. */
-KS_DEVICE void store_result(const char *result, Element *corner, int pitch, int rows, int cols)
+KS_DEVICE void store_result(const char *result, Result *corner, int pitch, int rows, int cols)
 {
     rows = lesser(rows, block_m);
     if (rows_are_chunks(corner, pitch)) {
         const int chunk = threadIdx.x % ResultTile::row_chunks;
 
-        if (chunk * chunk_elements<Element> >= cols)
+        if (chunk * chunk_elements<Result> >= cols)
             return;
 #pragma unroll 2
         for (int row = threadIdx.x / ResultTile::row_chunks; row < rows;
@@ -124,7 +124,7 @@ KS_DEVICE void store_result(const char *result, Element *corner, int pitch, int 
 
             if (col < cols)
                 corner[(i64)row * pitch + col] =
-                    *(const Element *)(result + ResultTile::element_offset(row, col));
+                    *(const Result *)(result + ResultTile::element_offset(row, col));
         }
     }
 }

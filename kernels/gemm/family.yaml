@@ -2,21 +2,25 @@ name: gemm
 description: Matrix product C[m, n] = A[m, k] B[k, n], with sums in fp32
 
 options:
-  dtype: [bf16, fp16, fp32]
+  dtype: [bf16, fp16, fp32, fp8_e4m3, fp8_e5m2, fp8_e4m3fnuz, fp8_e5m2fnuz]
   layout: [rcr, rrr, ccr, crr]  # A, B and C: row-major or column-major
-dims: [m, n, k]
+  overlap: [true, false]        # whether a call may start during the kernel before it
+dims: [m, n, k, batch]
+shape_defaults: {batch: 1}
 
-flops: 2 * m * n * k
-bytes: (m * k + k * n + m * n) * sizeof(dtype)
+flops: 2 * batch * m * n * k
+bytes: batch * ((m * k + k * n) * sizeof(dtype) + m * n * sizeof(out_type))
 sum_length: k
 
 # An operand is k-major when its elements along k are neighbours in memory.
 let:
   a_k_major: layout in ('rcr', 'rrr')
   b_k_major: layout in ('rcr', 'ccr')
+  is_fp8: sizeof(dtype) == 1
+  is_fnuz: dtype in ('fp8_e4m3fnuz', 'fp8_e5m2fnuz')
 macros:
-  dtype_is_bf16: 1 if dtype == 'bf16' else 0
-  dtype_is_fp16: 1 if dtype == 'fp16' else 0
+  in_type: dtype
+  out_type: "'bf16' if is_fp8 else dtype"
   a_is_k_major: 1 if a_k_major else 0
   b_is_k_major: 1 if b_k_major else 0
 
@@ -27,8 +31,8 @@ gpu:
     entry: gemm_reference
     source: reference.cu
     launch:
-      grid: ["min(cdiv(m, 16) * cdiv(n, 16), 65536)", 1, 1]
-      block: [16, 16, 1]
+      grid: ["min(batch * cdiv(m, 64) * cdiv(n, 64), 65536)", 1, 1]
+      block: [256, 1, 1]
       shared: 0
   parameters:
     block_m: [16, 32, 64, 128, 256]
@@ -37,36 +41,54 @@ gpu:
     warp_m: [16, 32, 64]
     warp_n: [16, 32, 64]
   runtime_parameters:
-    split_k: [1, 2, 4]
+    split_k: [1, 2, 3, 4, 8, 16]
   let:
     warps: (block_m // warp_m) * (block_n // warp_n)
     stage_bytes: (block_m + block_n) * block_k * sizeof(dtype)
-    shared_bytes: max(stages * stage_bytes, block_m * block_n * sizeof(dtype))
+    shared_bytes: max(stages * stage_bytes, block_m * block_n * sizeof(out_type))
     # A lopsided warp tile loads more fragments for the same work.
     lopsided: warp_m > warp_n * 2 or warp_n > warp_m * 2
-    tiles: cdiv(m, block_m) * cdiv(n, block_n)
-    partial_sums: tiles * split_k * block_m * block_n if split_k > 1 else 1
+    tiles: batch * cdiv(m, block_m) * cdiv(n, block_n)
+    uses_scratch: split_k > 1 and not wgmma
+    partial_sums: tiles * split_k * block_m * block_n if uses_scratch else 0
+    # The shortlist leaves out instances that work but do not win. A campaign that gives its own,
+    # fewer values for a tile's sides gets them all.
+    shortlist: >-
+      min(len(values(block_m)), len(values(block_n)), len(values(block_k))) >= 4 and
+      min(len(values(warp_m)), len(values(warp_n))) >= 3 and all_kinds
+    least_split: split_k == min(values(split_k))
   constraints:
-    # What the kernel needs.
-    - block_m % warp_m == 0 and block_n % warp_n == 0
+    # What the portable kernel needs.
+    - wgmma or (min(warp_m, warp_n) >= 16 and block_m % warp_m == 0 and block_n % warp_n == 0)
+    - wgmma or (block_m & (block_m - 1) == 0 and block_n & (block_n - 1) == 0)
     - block_k * sizeof(dtype) >= 64
-    - shared_bytes <= max_shared_bytes
-    # What fits in registers.
-    - 2 <= warps <= 8
-    - block_k * sizeof(dtype) <= 256
-    - stage_bytes <= 256 * warps * wave_size
+    - wgmma or shared_bytes <= max_shared_bytes
+    # What fits in its registers.
+    - wgmma or 2 <= warps <= 8
+    - wgmma or block_k * sizeof(dtype) <= 256
+    - wgmma or stage_bytes <= 256 * warps * wave_size
+    - wgmma or not lopsided
     # A shape with over 1 GiB of partial sums has tiles enough without splitting.
     - partial_sums <= 2 ** 28
+    # The shortlist: tiles that are not mostly padding, small ones only where there are few, and
+    # splits only to fill the device.
+    - not shortlist or block_m < 2 * m or block_m <= (64 if wgmma and m > 32 else 8 if wgmma else 16)
+    - not shortlist or block_n < 2 * n or block_n <= 64
+    - not shortlist or block_m >= min(m, 64) or (not wgmma and tiles <= 4 * units)
+    - not shortlist or least_split or tiles * split_k <= (2 if wgmma else 4) * units
+    - not shortlist or least_split or k >= 2 * split_k * block_k
   arguments:
-    - {name: c, type: dtype, shape: [m, n], role: out}
-    - {name: a, type: dtype, shape: ["m if a_k_major else k", "k if a_k_major else m"]}
-    - {name: b, type: dtype, shape: ["n if b_k_major else k", "k if b_k_major else n"]}
-    - {name: m, type: i32, value: m}
-    - {name: n, type: i32, value: n}
-    - {name: k, type: i32, value: k}
-    - {name: splits, type: i32, value: split_k}
-    - {name: partials, type: fp32, shape: [partial_sums], role: scratch}
-    - {name: arrivals, type: i32, shape: [tiles], role: scratch, fill: zeros}
+    - &c {name: c, type: out_type, shape: [batch, m, n], role: out}
+    - &a {name: a, type: dtype, shape: [batch, "m if a_k_major else k", "k if a_k_major else m"]}
+    - &b {name: b, type: dtype, shape: [batch, "n if b_k_major else k", "k if b_k_major else n"]}
+    - &m {name: m, type: i32, value: m}
+    - &n {name: n, type: i32, value: n}
+    - &k {name: k, type: i32, value: k}
+    - &batch {name: batch, type: i32, value: batch}
+    - &splits {name: splits, type: i32, value: split_k}
+    - &partials {name: partials, type: fp32, shape: [partial_sums], role: scratch}
+    - &arrivals {name: arrivals, type: i32, shape: [tiles if uses_scratch else 0], role: scratch,
+                 fill: zeros}
   launch:
     grid: [tiles * split_k, 1, 1]
     block: [warps * wave_size, 1, 1]
@@ -74,26 +96,164 @@ gpu:
 
 cuda:
   parameters:
-    warp_n: [16, 32, 64, 128, 256]
-    stages: [2, 3, 4, 5]
+    block_m: [8, 16, 32, 64, 128, 192, 256]
+    block_n: &widths [16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 256]
+    block_k: [16, 32, 64, 128, 256]
+    warp_m: [8, 16, 32, 64]
+    warp_n: *widths
     wgmma: [0, 1]
+    schedule: [tiled, cooperative, pingpong]
+    cluster_m: [1, 2]
+    cluster_n: [1]
+    stages: [2, 3, 4, 5, 6, 7, 8, 10, 12]
+  let:
+    # These follow common/hopper_ring.h.
+    panel: 128 // sizeof(dtype)
+    is_turned: block_m % 64 != 0
+    is_persistent: schedule != 'tiled'
+    group_height: 4 * (warp_n if is_turned else warp_m)
+    height: block_n if is_turned else block_m
+    width: block_m if is_turned else block_n
+    groups: cdiv(height, group_height) * (2 if schedule == 'pingpong' else 1)
+    thread_sums: (group_height // 64 + (1 if is_fp8 else 0)) * width // 2
+    peers: cluster_m * cluster_n
+    padded_m: block_m if a_k_major else align(block_m, panel)
+    padded_n: block_n if b_k_major else align(block_n, panel)
+    ring_stage_bytes: (padded_m + padded_n) * block_k * sizeof(dtype)
+    ring_bytes: stages * ring_stage_bytes
+    buffer_bytes: 4 * groups * 2048
+    spare_bytes: (align(height, group_height) - height) * 128
+    sum_bytes: block_m * (block_n + 8) * 4
+    cluster_tiles: batch * cdiv(m, block_m * cluster_m) * cdiv(n, block_n * cluster_n)
+    rounds: cdiv(cluster_tiles, max(units // peers, 1)) if is_persistent else 1
+    blocks: cdiv(cluster_tiles, rounds) * peers * split_k
+    is_small: max(block_m, block_n) <= 64
+    store_cols: gcd(block_n, 64)
+    has_wgmma: arch == 'sm_90a' and (sizeof(dtype) == 2 or (is_fp8 and layout == 'rcr'))
+    rows_suit_tma: >-
+      (k if a_k_major else m) * sizeof(dtype) % 16 == 0 and
+      (k if b_k_major else n) * sizeof(dtype) % 16 == 0
+    all_kinds: len(values(schedule)) == 3
+    prefers_wgmma: shortlist and has_wgmma and 1 in values(wgmma)
+    # Stages that fit in a block's shared memory, and in that of two blocks on one SM.
+    unstaged_bytes: buffer_bytes if is_persistent else spare_bytes
+    whole_ring: (max_shared_bytes - unstaged_bytes) // (ring_stage_bytes + 16)
+    half_ring: (max_shared_bytes // 2 - 512 - unstaged_bytes) // (ring_stage_bytes + 16)
+    next_stages: min([s for s in values(stages) if s > stages] + [1000])
+  macros:
+    warp_buffers: >-
+      max(1, min(4, (max_shared_bytes - ring_bytes - 16 * stages) // buffer_bytes))
+      if is_persistent else 0
+    hopper_shared_bytes: >-
+      16 * stages + (ring_bytes + warp_buffers * buffer_bytes if is_persistent
+                     else max(ring_bytes + spare_bytes, sum_bytes))
   constraints:
-    # At most 128 sums in a thread's registers.
-    - warp_m * warp_n <= 4096
-    - wgmma or not lopsided
-    # What wgmma needs: groups of four warps, one above another, and tiles of 128-byte panels.
-    - not wgmma or (arch == 'sm_90a' and sizeof(dtype) == 2)
-    - not wgmma or (block_m % (4 * warp_m) == 0 and warp_n >= 64 and block_k >= 64)
-    # Each wgmma reads its rows of A again, so the widest reads the least.
-    - not wgmma or warp_n == block_n
+    - not is_fp8 or (not is_fnuz and arch not in ('sm_80', 'sm_86', 'sm_87'))
+    # The portable kernel has at most 128 sums in a thread's registers.
+    - wgmma or warp_m * warp_n <= 4096
+    - wgmma or (schedule == 'tiled' and peers == 1 and stages <= 5)
     # fp32 holds each fragment as two tf32 halves, and spills beyond these sizes.
     - dtype != 'fp32' or (warp_m * warp_n <= 1024 and block_k <= 32)
+    # What wgmma needs.
+    - not wgmma or has_wgmma
+    - not wgmma or (block_k % panel == 0 and (width % 16 == 0 or width == 8))
+    - not wgmma or (warp_m == block_m if is_turned else warp_n == block_n)
+    - not wgmma or (group_height % 64 == 0 and (height % group_height == 0 or
+                                                (is_turned and group_height == 64)))
+    - not wgmma or (groups <= 3 and thread_sums <= (192 if groups == 1 or (groups == 2 and is_persistent)
+                                                    else 128))
+    - not wgmma or not (is_turned and is_persistent)
+    - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
+    - not wgmma or hopper_shared_bytes <= max_shared_bytes
+    - not wgmma or split_k <= (1 if is_persistent else 8 // peers)
+    - not wgmma or split_k <= cdiv(k, block_k)
+    # Of the default stages, wgmma takes as many as fit.
+    - >-
+      not wgmma or len(values(stages)) < 9 or
+      (stages >= 3 and (next_stages > whole_ring or (is_turned and stages <= half_ring < next_stages)))
+    # The shortlist keeps a few portable instances for the rows that TMA cannot read.
+    - wgmma or not prefers_wgmma or (stages == min(values(stages)) and block_k == panel and warps >= 4)
+    - wgmma or not prefers_wgmma or not rows_suit_tma
+    # Its tiles for wgmma.
+    - not wgmma or not shortlist or (padded_n == block_n and block_n >= 32)
+    - >-
+      not wgmma or not shortlist or not is_turned or
+      (block_n <= 128 and warp_n == 16 and cluster_m == 1 and block_k in (2 * panel, 4 * panel))
+    - >-
+      not wgmma or not shortlist or is_turned or is_persistent or
+      (block_m <= 128 and warp_m == 16 and block_k <= (2 if block_m + block_n <= 256 else 1) * panel)
+    - >-
+      not wgmma or not shortlist or schedule != 'cooperative' or
+      (groups == (3 if block_m == 192 else 2) and block_n >= 64 and block_k == panel)
+    - >-
+      not wgmma or not shortlist or schedule != 'pingpong' or
+      (block_m <= 128 and block_n >= 64 and block_k == panel)
+    - not wgmma or not shortlist or cluster_m == min(values(cluster_m)) or m > block_m
+    # They must keep the device busy, but small ones stay, so that every shape has some.
+    - not wgmma or not shortlist or is_small or blocks >= 0.7 * units
+    - not wgmma or not shortlist or is_turned or is_persistent or blocks <= units or n % 8 != 0
+    - not wgmma or not shortlist or is_small or rounds <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
+  arguments:
+    - *c
+    - *a
+    - *b
+    - *m
+    - *n
+    - *k
+    - *batch
+    - *splits
+    - *partials
+    - *arrivals
+    - name: a_map
+      tensor_map: {of: a, box: [1, "(block_m if a_k_major else block_k) // cluster_n", panel],
+                   swizzle: 128, l2_promotion: 128, when: wgmma}
+    - name: b_map
+      tensor_map: {of: b, box: [1, "(block_n if b_k_major else block_k) // cluster_m", panel],
+                   swizzle: 128, l2_promotion: 128, when: wgmma}
+    - name: c_map
+      tensor_map: {of: c, box: [1, 16, store_cols], swizzle: 2 * store_cols, when: is_persistent}
+  launch:
+    grid: [blocks, 1, 1]
+    block: ["128 * groups + (128 if is_persistent and groups > 1 else 32) if wgmma else 32 * warps", 1, 1]
+    shared: hopper_shared_bytes if wgmma else shared_bytes
+    cluster: [peers * split_k if wgmma else 1, 1, 1]
+    overlap: wgmma and overlap
+  baselines:
+    - name: cuBLASLt
+      source: vendor/cublaslt.c
+      entry: vendor_gemm
+      flags: [-lcublasLt]
+      runtime_parameters: {algorithm: {min: 0, max: 7}}
+      macros: &vendor_macros {algorithms_tried: len(values(algorithm))}
+      constraints: ["dtype not in ('fp8_e5m2', 'fp8_e4m3fnuz', 'fp8_e5m2fnuz')"]
+      arguments: &vendor_arguments
+        - c
+        - a
+        - b
+        - {name: m, type: i64, value: m}
+        - {name: n, type: i64, value: n}
+        - {name: k, type: i64, value: k}
+        - batch
+        - {name: algorithm, type: i32, value: algorithm}
+        - {name: workspace, type: u8, shape: [2 ** 27], role: scratch}
+        - {name: workspace_bytes, type: i64, value: 2 ** 27}
 
 hip:
   parameters:
     stages: [1, 2]
+  let:
+    wgmma: false
+    all_kinds: true
   constraints:
-    - not lopsided
+    - not is_fp8 or arch == ('gfx942' if is_fnuz else 'gfx950')
+  baselines:
+    - name: hipBLASLt
+      source: vendor/hipblaslt.cc
+      entry: vendor_gemm
+      flags: [-lhipblaslt]
+      runtime_parameters: {algorithm: {min: 0, max: 31}}
+      macros: *vendor_macros
+      arguments: *vendor_arguments
 
 cpu:
   source: gemm.c
@@ -113,17 +273,22 @@ cpu:
     packed_n: min(cdiv(n, tile_cols) * tile_cols, panel_n)
   macros:
     vector_lanes: vector_bytes // 4
+    dtype_is_bf16: out_type == 'bf16'
+    dtype_is_fp16: out_type == 'fp16'
+    fp8_exponent_bits: (4 if fnmatch(dtype, '*e4m3*') else 5) if is_fp8 else 0
+    fp8_is_fnuz: is_fnuz
   constraints:
     - panel_m % tile_rows == 0 and panel_n % tile_cols == 0
     # The sums, a row of B and one element of A stay in registers.
     - (tile_rows + 1) * tile_vectors + 1 <= vector_registers
   arguments:
-    - {name: c, type: dtype, shape: [m, n], role: out}
-    - {name: a, type: dtype, shape: ["m if a_k_major else k", "k if a_k_major else m"]}
-    - {name: b, type: dtype, shape: ["n if b_k_major else k", "k if b_k_major else n"]}
+    - *c
+    - *a
+    - *b
     - {name: m, type: i64, value: m}
     - {name: n, type: i64, value: n}
     - {name: k, type: i64, value: k}
+    - {name: batch, type: i64, value: batch}
     - {name: packed_a, type: fp32, shape: [panel_m, packed_k], role: scratch}
     - {name: packed_b, type: fp32, shape: [packed_n, packed_k], role: scratch}
     - {name: partials, type: fp32, shape: ["cdiv(m, tile_rows) * tile_rows", packed_n], role: scratch}

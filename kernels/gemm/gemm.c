@@ -2,25 +2,17 @@
  *
  * Panels of A and B are widened to fp32 and packed into slivers, each as wide as the register
  * tile, so that the inner loop is the same for every type, layout and size. */
-#include "cpu_element.h"
+#include "../common/cpu_vector.h"
+#include "cpu_types.h"
 
 #define TILE_COLS (tile_vectors * vector_lanes)
 
 _Static_assert(panel_m % tile_rows == 0 && panel_n % TILE_COLS == 0, "tiles must divide panels");
 
-typedef float vector __attribute__((vector_size(vector_lanes * 4), aligned(4), may_alias));
-
-/* Clang splits 512-bit vectors in two unless a function asks for them. */
-#if __has_attribute(min_vector_width)
-#define WHOLE_VECTORS __attribute__((min_vector_width(vector_lanes * 32)))
-#else
-#define WHOLE_VECTORS
-#endif
-
 /* Packs `count` rows of A, or columns of B, as sliver[depth][width]. The rest of each row is zero.
  * `pitch` separates rows in memory, which run along k if `k_major`. */
 static inline __attribute__((always_inline)) void pack_sliver(float *restrict sliver, int width,
-                                                              const element *restrict from,
+                                                              const operand *restrict from,
                                                               int64_t pitch, int k_major,
                                                               int64_t count, int64_t depth)
 {
@@ -29,15 +21,15 @@ static inline __attribute__((always_inline)) void pack_sliver(float *restrict sl
     } else if (!k_major) {
         for (int64_t p = 0; p < depth; p++)
             for (int i = 0; i < width; i++)
-                sliver[p * width + i] = widen(from[p * pitch + i]);
+                sliver[p * width + i] = widen_operand(from[p * pitch + i]);
         return;
     }
     for (int64_t i = 0; i < count; i++)
         for (int64_t p = 0; p < depth; p++)
-            sliver[p * width + i] = widen(from[k_major ? i * pitch + p : p * pitch + i]);
+            sliver[p * width + i] = widen_operand(from[k_major ? i * pitch + p : p * pitch + i]);
 }
 
-static void pack_a(float *packed, const element *a, int64_t m, int64_t k, int64_t top, int64_t rows,
+static void pack_a(float *packed, const operand *a, int64_t m, int64_t k, int64_t top, int64_t rows,
                    int64_t front, int64_t depth)
 {
     for (int64_t i = 0; i < rows; i += tile_rows)
@@ -46,7 +38,7 @@ static void pack_a(float *packed, const element *a, int64_t m, int64_t k, int64_
                     a_is_k_major ? k : m, a_is_k_major, lesser(tile_rows, rows - i), depth);
 }
 
-static void pack_b(float *packed, const element *b, int64_t n, int64_t k, int64_t left,
+static void pack_b(float *packed, const operand *b, int64_t n, int64_t k, int64_t left,
                    int64_t cols, int64_t front, int64_t depth)
 {
     for (int64_t j = 0; j < cols; j += TILE_COLS)
@@ -113,8 +105,8 @@ static void multiply_panels(element *c, int64_t pitch, float *partials, const fl
 }
 
 /* `partials` holds the fp32 sums of one panel of columns between panels of k, tile after tile. */
-void gemm(element *c, const element *a, const element *b, int64_t m, int64_t n, int64_t k,
-          float *packed_a, float *packed_b, float *partials)
+static void multiply(element *c, const operand *a, const operand *b, int64_t m, int64_t n,
+                     int64_t k, float *packed_a, float *packed_b, float *partials)
 {
     for (int64_t left = 0; left < n; left += panel_n) {
         const int64_t cols = lesser(panel_n, n - left);
@@ -133,4 +125,12 @@ void gemm(element *c, const element *a, const element *b, int64_t m, int64_t n, 
             }
         }
     }
+}
+
+void gemm(element *c, const operand *a, const operand *b, int64_t m, int64_t n, int64_t k,
+          int64_t batch, float *packed_a, float *packed_b, float *partials)
+{
+    for (int64_t i = 0; i < batch; i++)
+        multiply(c + i * m * n, a + i * m * k, b + i * n * k, m, n, k, packed_a, packed_b,
+                 partials);
 }

@@ -2,10 +2,7 @@
 #ifndef KS_GEMM_OPERAND_H
 #define KS_GEMM_OPERAND_H
 #include "../common/matrix_core.h"
-#include "gpu_element.h"
-#if wgmma
-#include "../common/warp_group.h"
-#endif
+#include "gpu_types.h"
 
 namespace ks
 {
@@ -65,8 +62,8 @@ template <class SharedLayout, bool KMajor> class Operand
         /* Passes that are whole cycles apart then share a register. */
         const int row = pass * pass_rows, in_cycle = row % Tile::repeat_rows;
 
-        return (Chunk *)Tile::below(
-            tile, Tile::chunk_offset(thread_row() + in_cycle, thread_chunk()), row - in_cycle);
+        return (Chunk *)Tile::moved(
+            tile, Tile::chunk_offset(thread_row() + in_cycle, thread_chunk()), row - in_cycle, 0);
     }
 
     /* Copies the tile to shared memory, whatever its alignment. */
@@ -107,13 +104,8 @@ template <class SharedLayout, bool KMajor> class Operand
     int rows_left, cols_left;
 };
 
-#if wgmma
-template <int Extent> using KMajorOperand = Operand<PanelTile<Element, Extent, block_k>, true>;
-template <int Extent> using KMinorOperand = Operand<PanelTile<Element, block_k, Extent>, false>;
-#else
 template <int Extent> using KMajorOperand = Operand<KMajorTile<Element, Extent, block_k>, true>;
 template <int Extent> using KMinorOperand = Operand<KMinorTile<Element, Extent, block_k>, false>;
-#endif
 
 #if a_is_k_major
 using OperandA = KMajorOperand<block_m>;

@@ -51,35 +51,6 @@ KS_DEVICE unsigned stage_after(unsigned stage)
 
 /* multiply_pipelined adds `tiles` tiles of chunked operands to `sums`, and leaves shared memory
  * free for reuse. Copies past the last tile only write zeros, so the loop needs no tail. */
-#if wgmma
-
-KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int tiles, char *shared)
-{
-    unsigned reading = 0, filling = last_stage;
-
-    prime_stages(a, b, shared);
-    pin_sums(sums.core);
-
-    /* A tile's products queue behind those of the one before, so the tensor cores stay busy. The
-     * second barrier frees that one's stage; doing without it would cost a tile of look-ahead. */
-#pragma unroll 1
-    for (int tile = 0; tile < tiles; tile++) {
-        wait_for_copies<stages - 2>();
-        sync_for_products();
-        sums.start_products(shared + reading);
-        wait_for_products<1>();
-        __syncthreads();
-        start_stage(a, b, shared + filling);
-        commit_stage(a, b);
-        filling = reading;
-        reading = stage_after(reading);
-    }
-    sums.finish_products();
-    wait_for_copies<0>();
-    __syncthreads();
-}
-
-#else
 
 KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int tiles, char *shared)
 {
@@ -114,8 +85,6 @@ KS_DEVICE void multiply_pipelined(WarpTile &sums, OperandA a, OperandB b, int ti
     wait_for_copies<0>();
     __syncthreads();
 }
-
-#endif
 
 } // namespace ks
 #endif

@@ -13,78 +13,18 @@ constexpr int stage_steps = block_k / step_depth<Element>;
 static_assert(warp_m % core_side == 0 && warp_n % core_side == 0, "warp tile under 16 x 16");
 static_assert(block_k * sizeof(Element) >= 64, "block_k must span at least 64 bytes");
 
-/* The waves that make one product together. They take turns at its rows, 16 at a time. */
-#if wgmma
-constexpr int team_waves = group_warps;
-#else
-constexpr int team_waves = 1;
-#endif
-constexpr int team_m = team_waves * warp_m;
-constexpr int core_pitch = team_waves * core_side; /* Rows from a wave's core to the one below. */
+static_assert(block_m % warp_m == 0 && block_n % warp_n == 0, "warp tiles must fill block tile");
 
-static_assert(block_m % team_m == 0 && block_n % warp_n == 0, "warp tiles must fill block tile");
-
-/* Where this wave's team, and its own part, start in the block's tile. */
-KS_DEVICE unsigned team_row()
-{
-    return wave_index() / team_waves / (block_n / warp_n) * team_m;
-}
-
+/* Where this wave's part starts in the block's tile. */
 KS_DEVICE unsigned warp_row()
 {
-    return team_row() + wave_index() % team_waves * core_side;
+    return wave_index() / (block_n / warp_n) * warp_m;
 }
 
 KS_DEVICE unsigned warp_col()
 {
-    return wave_index() / team_waves % (block_n / warp_n) * warp_n;
+    return wave_index() % (block_n / warp_n) * warp_n;
 }
-
-#if wgmma
-
-constexpr int stage_alignment = panel_alignment;
-
-struct WarpTile {
-    Accumulator core[cores_m * cores_n]; /* Row-major. */
-
-    /* Starts a stage's products, as one batch. */
-    KS_DEVICE void start_products(const char *stage)
-    {
-        begin_products();
-#pragma unroll
-        for (int step = 0; step < stage_steps; step++) {
-            const auto b =
-                describe<OperandB::Tile, b_is_k_major>(stage + stage_b_offset, warp_col(), step);
-
-#pragma unroll
-            for (int i = 0; i < cores_m; i++) {
-                const auto a = describe<OperandA::Tile, a_is_k_major>(
-                    stage, team_row() + i * core_pitch, step);
-
-                GroupProduct<Element, warp_n>::start(core + i * cores_n, a, b);
-            }
-        }
-        commit_products();
-    }
-
-    KS_DEVICE void finish_products()
-    {
-        wait_for_products<0>();
-        pin_sums(core);
-    }
-
-    /* Adds the product of a stage that the block has just stored. */
-    KS_DEVICE void add_stored(const char *stage)
-    {
-        sync_for_products();
-        start_products(stage);
-        finish_products();
-    }
-};
-
-#else
-
-constexpr int stage_alignment = chunk_bytes;
 
 /* The wave's operands for one step of k. */
 struct Fragments {
@@ -126,8 +66,6 @@ struct WarpTile {
         }
     }
 };
-
-#endif
 
 } // namespace ks
 #endif

@@ -1,0 +1,197 @@
+/* hopper_gemm.h - a whole matrix product on sm_90a, as a function for kernels to call.
+ *
+ * Its Plan is a struct of constants:
+ *
+ *   In, Out                 The types of A and B, and of C.
+ *   tile_m, tile_n, tile_k  One block's tile.
+ *   a_along_k, b_along_k    Whether the operand's rows in memory run along k.
+ *   group_height            Rows of wgmma for one warp group: a multiple of 64.
+ *   ring_stages             Tiles of k in shared memory, at least 2.
+ *   blocks_m, blocks_n      The peers: blocks of a cluster that share B, and that share A.
+ *   is_persistent           Whether a block takes tile after tile, or one share of k of one tile.
+ *   teams                   1, or if persistent 2, which take the tiles in turn.
+ *   store_buffers           If persistent, how many of 2 KiB each consumer warp has.
+ *   shared_size             The launch's shared memory. Its last 16 bytes a stage are barriers.
+ *   b_parts, combine        C = combine(A B[0], ..., A B[b_parts - 1]), element by element. Each B
+ *                           fills an equal part of tile_n.
+ *
+ * The maps have the axes batch, row and column. gemm's family.yaml has their boxes and the launch.
+ */
+#ifndef KS_KERNELS_HOPPER_GEMM_H
+#define KS_KERNELS_HOPPER_GEMM_H
+#include "hopper_results.h"
+#include "overlap.h"
+
+namespace ks
+{
+
+template <class Plan> class HopperGemm
+{
+    using L = Layout<Plan>;
+    static constexpr int thread_sums = L::slabs * L::width / 2;
+    static constexpr int promoted_sums = sizeof(typename L::In) == 1 ? L::width / 2 : 0;
+
+    /* setmaxnreg moves registers between whole groups, so it takes a group to produce. */
+    static constexpr int consumer_groups = L::consumer_warps / group_warps;
+    static constexpr bool moves_registers = consumer_groups > 1 && L::is_persistent;
+    static constexpr int producer_registers = consumer_groups == 2 ? 40 : 32;
+    static constexpr int consumer_registers = consumer_groups == 2 ? 232 : 160;
+
+    /* One team has no other to hide its stores, so it sends them during its next tile if it can
+     * hold them beside the sums and about 40 other registers. */
+    static constexpr bool defers_stores =
+        L::teams == 1 && thread_sums + promoted_sums + thread_sums / 2 / L::b_parts + 40 <=
+                             (consumer_groups == 1 ? 255 : consumer_registers);
+
+    static constexpr int prefetched_tiles = 65536 / L::B::Tile::bytes;
+
+    enum : unsigned { consumers_barrier = 1, first_team_barrier };
+
+  public:
+    static constexpr int block_size =
+        L::consumer_threads + (moves_registers ? group_threads : wave_lanes);
+
+    struct Problem {
+        const TensorMap *a, *b[Plan::b_parts], *c_boxes; /* c_boxes if persistent, or else c. */
+        typename Plan::Out *c;
+        int batch, m, n, k;
+        unsigned splits; /* 1 if persistent. At most the tiles of k, and 8 / peers. */
+    };
+
+    static KS_DEVICE void run(const Problem &p, char *shared)
+    {
+        Ring<L> ring(shared, (Barrier *)(shared + L::shared_size) - 2 * L::ring_stages);
+        const unsigned warp = uniform_warp_index();
+        const Work work(p);
+
+        if (warp == L::consumer_warps && is_elected()) {
+            prefetch_map(*p.a);
+#pragma unroll
+            for (int part = 0; part < L::b_parts; part++)
+                prefetch_map(*p.b[part]);
+            if (L::is_persistent)
+                prefetch_map(*p.c_boxes);
+        }
+        ring.open();
+        if (warp >= L::consumer_warps) {
+            if constexpr (moves_registers)
+                lower_registers<producer_registers>();
+            if (warp == L::consumer_warps && is_elected())
+                produce(p, work, ring);
+        } else {
+            if constexpr (moves_registers)
+                raise_registers<consumer_registers>();
+            wait_for_earlier_kernels();
+            if constexpr (L::is_persistent)
+                consume_tiles(p, work, ring, warp, shared + L::ring_stages * L::stage_bytes);
+            else
+                consume_share(p, work, ring, warp, shared);
+            /* Other blocks may still arrive at this one's barriers, or read its sums. */
+            if (L::peers > 1 || p.splits > 1)
+                meet_cluster();
+        }
+    }
+
+  private:
+    /* This block's tiles, and its tiles of k in each. */
+    struct Work {
+        const typename L::Order order;
+        const unsigned first, stride, split;
+        const int k_begin, k_end;
+
+        KS_DEVICE explicit Work(const Problem &p)
+            : order(p.batch, p.m, p.n), first(blockIdx.x / L::peers / p.splits),
+              stride(gridDim.x / L::peers), split(blockIdx.x / L::peers % p.splits),
+              k_begin(cdiv(p.k, L::tile_k) * split / p.splits),
+              k_end(cdiv(p.k, L::tile_k) * (split + 1) / p.splits)
+        {
+        }
+    };
+
+    static KS_DEVICE void produce(const Problem &p, const Work &work, Ring<L> &ring)
+    {
+        Corner at = ring.own(work.order.corner(work.first));
+
+        /* Memory would idle from the last load of the kernel before to the first of this one. */
+        ring.prefetch(p, at, work.k_begin, lesser(work.k_begin + prefetched_tiles, work.k_end));
+        wait_for_earlier_kernels();
+#pragma unroll 1
+        for (unsigned tile = work.first;; at = ring.own(work.order.corner(tile))) {
+            ring.fill(p, at, work.k_begin, work.k_end);
+            if (!L::is_persistent || (tile += work.stride) >= work.order.count)
+                break;
+        }
+        let_later_kernels_start();
+    }
+
+    static KS_DEVICE unsigned group_top(unsigned warp)
+    {
+        return warp % L::team_warps / group_warps * L::group_height;
+    }
+
+    static KS_DEVICE unsigned warp_top(unsigned warp)
+    {
+        return group_top(warp) + warp % group_warps * core_side;
+    }
+
+    static KS_DEVICE void consume_tiles(const Problem &p, const Work &work, Ring<L> &ring,
+                                        unsigned warp, char *buffers)
+    {
+        static_assert(!L::is_turned, "a persistent tile's m must be a multiple of 64");
+        const unsigned team = L::teams == 1 ? 0 : warp / L::team_warps;
+        HeldResult<L> result(p.c_boxes, buffers + warp * HeldResult<L>::warp_bytes);
+        typename L::Sums sums;
+
+        ring.turn.skip(team * work.k_end);
+#pragma unroll 1
+        for (unsigned tile = work.first + team * work.stride; tile < work.order.count;
+             tile += L::teams * work.stride) {
+            /* A team that ran ahead would take an earlier phase of a stage for its own. */
+            if (L::teams > 1 && tile != work.first)
+                sync_named(first_team_barrier + team, L::consumer_threads);
+            ring.multiply(sums, group_top(warp), work.k_end, [&] {
+                if (defers_stores)
+                    result.send_one();
+            });
+            if (L::teams > 1 && tile + work.stride < work.order.count)
+                arrive_named(first_team_barrier + (team ^ 1), L::consumer_threads);
+            if (defers_stores)
+                result.send_all();
+
+            Corner at = ring.own(work.order.corner(tile));
+
+            ring.finish(sums);
+            if (L::teams > 1)
+                ring.turn.skip(work.k_end);
+            at.row += warp_top(warp);
+            result.hold(sums, at);
+            if (!defers_stores)
+                result.send_all();
+        }
+        if (defers_stores)
+            result.send_all();
+        wait_for_stores<0>();
+    }
+
+    static KS_DEVICE void consume_share(const Problem &p, const Work &work, Ring<L> &ring,
+                                        unsigned warp, char *shared)
+    {
+        const Corner at = ring.own(work.order.corner(work.first));
+        SharedResult<L> result(shared);
+        typename L::Sums sums;
+
+        ring.multiply(sums, group_top(warp), work.k_end - work.k_begin, [] {});
+        ring.finish(sums);
+        /* The sums overwrite the stages. */
+        sync_named(consumers_barrier, L::consumer_threads);
+        result.put(sums, warp_top(warp));
+        if (p.splits > 1)
+            sync_cluster();
+        else
+            sync_named(consumers_barrier, L::consumer_threads);
+        result.store(p, at, work.split);
+    }
+};
+
+} // namespace ks
+#endif

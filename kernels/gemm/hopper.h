@@ -1,0 +1,43 @@
+/* hopper.h - the instances with `wgmma`. */
+#ifndef KS_GEMM_HOPPER_H
+#define KS_GEMM_HOPPER_H
+#include "../common/hopper_gemm.h"
+#include "gpu_types.h"
+
+namespace ks
+{
+
+enum class Schedule { tiled, cooperative, pingpong };
+
+struct GemmPlan {
+    using In = Element;
+    using Out = Result;
+    static constexpr int tile_m = block_m, tile_n = block_n, tile_k = block_k;
+    static constexpr bool a_along_k = a_is_k_major, b_along_k = b_is_k_major;
+    static constexpr int group_height = group_warps * (block_m % group_rows ? warp_n : warp_m);
+    static constexpr int ring_stages = stages;
+    static constexpr int blocks_m = cluster_m, blocks_n = cluster_n;
+    static constexpr bool is_persistent = Schedule::schedule != Schedule::tiled;
+    static constexpr int teams = Schedule::schedule == Schedule::pingpong ? 2 : 1;
+    static constexpr int store_buffers = warp_buffers, shared_size = hopper_shared_bytes;
+    static constexpr int b_parts = 1;
+
+    static KS_DEVICE float combine(const float (&parts)[b_parts])
+    {
+        return parts[0];
+    }
+};
+
+using Gemm = HopperGemm<GemmPlan>;
+
+} // namespace ks
+
+KS_KERNEL(ks::Gemm::block_size) gemm(KS_GEMM_PARAMETERS)
+{
+    extern __shared__ __align__(ks::panel_alignment) char gemm_shared[];
+    const unsigned shares = ks::GemmPlan::is_persistent ? 1 : splits;
+
+    ks::Gemm::run({&a_map, {&b_map}, &c_map, c, batch, m, n, k, shares}, gemm_shared);
+}
+
+#endif

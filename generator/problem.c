@@ -7,12 +7,24 @@
 struct ks_problem {
     const struct ks_family *family;
     struct ks_problem_facts facts;
-    struct ks_setting dims[KS_MAX_DIMS];
+    struct ks_setting dims[KS_MAX_DIMS], named_dims[KS_MAX_DIMS];
     struct ks_value inputs[KS_SLOT_DIMS + KS_MAX_DIMS];
     char *label;
     struct ks_problem *baselines[KS_MAX_BASELINES]; /* each is made when it is first needed */
     struct ks_argument arguments[];                 /* those that do not vary with the instance */
 };
+
+static bool is_quiet(const struct ks_family *family, struct ks_setting dim)
+{
+    const struct ks_node *defaults = ks_node_get(family->definition, "shape_defaults");
+    int position = ks_node_find(defaults, dim.name);
+
+    if (position < 0)
+        return false;
+
+    g_autofree char *text = ks_value_text(dim.value);
+    return g_str_equal(defaults->items[position]->text, text);
+}
 
 static int read_shape(struct ks_problem *problem, const char *shape, struct ks_error *err)
 {
@@ -27,11 +39,15 @@ static int read_shape(struct ks_problem *problem, const char *shape, struct ks_e
     for (size_t i = 0; i < dims->count; i++) {
         problem->dims[i] =
             (struct ks_setting){dims->items[i]->text, problem->inputs[KS_SLOT_DIMS + i]};
-        g_string_append_printf(label, "%s%s=", i ? " " : "", problem->dims[i].name);
+        if (is_quiet(problem->family, problem->dims[i]))
+            continue;
+        problem->named_dims[problem->facts.named_count++] = problem->dims[i];
+        g_string_append_printf(label, "%s%s=", label->len ? " " : "", problem->dims[i].name);
         ks_value_append(label, problem->dims[i].value);
     }
     problem->facts.label = problem->label = g_string_free(label, FALSE);
     problem->facts.dims = problem->dims;
+    problem->facts.named_dims = problem->named_dims;
     problem->facts.dim_count = dims->count;
     return 0;
 }

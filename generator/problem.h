@@ -18,6 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_problem, ks_problem_destroy)
 struct ks_problem_facts {
     const struct ks_setting *dims;
     size_t dim_count;
+    const struct ks_setting *named_dims; /* less those at a quiet default */
+    size_t named_count;
     const char *label;   /* "m=16 n=4096 k=4096" */
     double flops, bytes; /* 0 where the family gives none */
     double sum_length;   /* given or derived; at least 1 */

@@ -384,6 +384,7 @@ static const struct field family_fields[] = {
     {"options", named, &option, BY_NAME},
     {"dims", list, &item},
     {"shape_defaults", named, &item, BY_NAME},
+    {"quiet_defaults", truth},
     {"config_keys", named, &config_key, BY_NAME},
     {"texts", named, &file_text, BY_NAME},
     {"shapes", list, &shape},

@@ -316,8 +316,13 @@ static struct ks_hash hash_spec(const struct ks_spec *spec)
 static int complete(struct draft *draft, struct ks_sweep *sweep)
 {
     const struct ks_node *dims = ks_node_get(draft->family, "dims");
+    const struct ks_node *defaults = ks_node_get(draft->family, "shape_defaults");
+    const struct ks_node *quiet = ks_node_get(draft->family, "quiet_defaults");
 
     ks_doc_put(draft->doc, draft->definition, "name", family_name(draft));
+    /* Shapes are complete by now, so a definition keeps only the defaults that reports hide. */
+    if (defaults && quiet && g_str_equal(quiet->text, "true"))
+        ks_doc_put(draft->doc, draft->definition, "shape_defaults", defaults);
     if (dims)
         ks_doc_put(draft->doc, draft->definition, "dims", dims);
     if (choose_options(draft) < 0 || open_sections(draft) < 0 || apply_choices(draft) < 0 ||

@@ -110,8 +110,9 @@ static cJSON *add_options_and_shape(cJSON *object, const ks_subject *subject)
 
     ks_json_add(object, "options",
                 ks_json_add_settings(cJSON_CreateObject(), family->options, family->option_count));
-    ks_json_add(object, "shape",
-                ks_json_add_settings(cJSON_CreateObject(), problem->dims, problem->dim_count));
+    ks_json_add(
+        object, "shape",
+        ks_json_add_settings(cJSON_CreateObject(), problem->named_dims, problem->named_count));
     return object;
 }
 

@@ -48,7 +48,7 @@ $(LINT)/%.c.ok: %.c .clang-tidy | deps-lint
 
 # One instance of gemm for the CPU and one for AMD, which clang can parse without a toolkit. Clang
 # 14 knows neither gfx942 nor the macro __GFX9__.
-GEMM_MACROS := dtype_is_bf16=1 dtype_is_fp16=0 a_is_k_major=1 b_is_k_major=1
+GEMM_MACROS := dtype_is_bf16=1 in_type=bf16 out_type=bf16 a_is_k_major=1 b_is_k_major=1
 tidy_flags.c := $(addprefix -D,$(GEMM_MACROS) tile_rows=6 tile_vectors=2 vector_lanes=8 \
 	panel_m=96 panel_n=768 panel_k=128)
 tidy_flags.cu := $(addprefix -D,$(GEMM_MACROS) block_m=64 block_n=64 block_k=32 warp_m=32 \

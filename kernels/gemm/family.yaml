@@ -7,6 +7,7 @@ options:
   overlap: [true, false]        # whether a call may start during the kernel before it
 dims: [m, n, k, batch]
 shape_defaults: {batch: 1}
+quiet_defaults: true
 
 flops: 2 * batch * m * n * k
 bytes: batch * ((m * k + k * n) * sizeof(dtype) + m * n * sizeof(out_type))

@@ -72,10 +72,11 @@ static void a_shape_has_one_text(void **state)
 {
     static const char *const rows[][2] = {
         {GEMM "shapes: [{K: 1e3, N: '4*1024', M: 1_0}, {m: 10.0, n: 4096, k: 1000}]",
-         "{\"m\":10,\"n\":4096,\"k\":1000}"},
+         "{\"m\":10,\"n\":4096,\"k\":1000,\"batch\":1}"},
         {GEMM "shapes: {k: [1, 2], n: 3, m: [4, 5]}",
-         "{\"m\":4,\"n\":3,\"k\":1}{\"m\":4,\"n\":3,\"k\":2}{\"m\":5,\"n\":3,\"k\":1}{\"m\":5,"
-         "\"n\":3,\"k\":2}"},
+         "{\"m\":4,\"n\":3,\"k\":1,\"batch\":1}{\"m\":4,\"n\":3,\"k\":2,\"batch\":1}{\"m\":5,\"n\":"
+         "3,\"k\":1,\"batch\":1}{\"m\":5,"
+         "\"n\":3,\"k\":2,\"batch\":1}"},
         {GEMM, ""},
         {"source: k.c\nentry: k\n" ARGUMENTS
          "flops: n * rate * units if causal and mask == 'top' else 0\n"
@@ -181,8 +182,8 @@ static void bad_campaigns_are_blamed_at_their_line(void **state)
         {"sweeps:\n- " GEMM "- " SHAPE, 3, "needs the key 'family'"},
         {GEMM "shapes:\n- [1, 2, 3]", 3, "a shape must be a map"},
         {GEMM "shapes:\n- {m: 1, n: 2, k: 3}\n- {m: 1, n: 2}", 4, "no value for 'k'"},
-        {GEMM "shapes: {m: 1, n: 2, k: 3, batch: 4}", 2,
-         "unknown dimension 'batch'; known: m, n, k"},
+        {GEMM "shapes: {m: 1, n: 2, k: 3, heads: 4}", 2,
+         "unknown dimension 'heads'; known: m, n, k, batch"},
         {GEMM "shapes: {m: 1, M: 1, n: 2, k: 3}", 2, "'M' is given twice"},
         {GEMM "shapes: {m: 4,096, n: 2, k: 3}", 2, "write numbers with no comma"},
         {GEMM "shapes: {m: {min: 1}, n: 2, k: 3}", 2, "a number or a word"},
@@ -255,6 +256,27 @@ static void a_default_may_follow_an_earlier_dimension(void **state)
                                                      "{\"n\":3,\"k\":4}{\"n\":5,\"k\":\"n\"}");
 }
 
+static void a_quiet_default_is_left_out_of_a_label(void **state)
+{
+    static const char *const rows[][3] = {
+        {"true", "{k: 1, n: 2}", "n=2"},
+        {"true", "{k: 3, n: 2}", "k=3 n=2"},
+        {"false", "{k: 1, n: 2}", "k=1 n=2"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_family) family =
+            fixture_open(test_format(CPU_HEAD ARGUMENTS
+                                     "dims: [k, n]\nshape_defaults: {k: 1}\nquiet_defaults: %s",
+                                     rows[i][0]),
+                         "cpu");
+        g_autoptr(ks_problem) problem = ks_problem_open(family, rows[i][1], 1, NULL);
+
+        assert_string_equal(ks_problem_facts(problem)->label, rows[i][2]);
+        assert_int_equal(ks_problem_facts(problem)->dim_count, 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -262,6 +284,7 @@ int main(void)
         cmocka_unit_test(choices_apply_where_they_can),
         cmocka_unit_test(free_options_and_dimensions_have_defaults),
         cmocka_unit_test(a_default_may_follow_an_earlier_dimension),
+        cmocka_unit_test(a_quiet_default_is_left_out_of_a_label),
         cmocka_unit_test(a_shape_has_one_text),
         cmocka_unit_test(weights_add_up_and_are_no_part_of_a_shape),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),

@@ -111,7 +111,7 @@ const struct equivalent *gpu_equivalent(const char *name)
 {
     static const struct equivalent equivalents[] = {
         {"ks_run_task", "*8", run_task}, {"ks_hold_stream", "88", hold_stream},
-        {"gemm", "888444488", gemm},     {"gemm_reference", "888444488", gemm},
+        {"gemm", "8884444488", gemm},    {"gemm_reference", "8884444488", gemm},
         {"scale", "88448", scale},       {"scale_reference", "88448", scale_reference},
         {"weigh", "884", weigh},         {"_Z16ksweep_referencePvS_i", "884", do_nothing},
     };

@@ -229,7 +229,7 @@ static void test_gemm_for_gfx942(void **state)
         assert_int_equal(gemm.resources.spill_bytes, 4 * noted(code, ".vgpr_spill_count"));
     }
     assert_int_equal(rig_build(rig, KS_UNIT_REFERENCE).artifact.resources.shared_bytes,
-                     2 * 16 * 16 * sizeof(double));
+                     2 * 16 * 65 * sizeof(double));
 }
 
 static void test_spills_are_read_and_damaged_objects_are_safe(void **state)

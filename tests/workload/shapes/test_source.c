@@ -48,7 +48,7 @@ static const char *load(const char *text)
     return found;
 }
 
-#define MNK(m, n, k) "{\"m\":" #m ",\"n\":" #n ",\"k\":" #k "}"
+#define MNK(m, n, k) "{\"m\":" #m ",\"n\":" #n ",\"k\":" #k ",\"batch\":1}"
 
 static void test_sources_stand_among_shapes(void **state)
 {
@@ -64,9 +64,13 @@ static void test_other_types_are_left_out_with_a_notice(void **state)
 {
     const char *found = load("family: gemm\nshapes: [{file: mixed.csv}]");
 
-    assert_true(g_str_has_prefix(found, MNK(1, 2, 3) " "));
-    assert_contains(found, "c.yaml:2: left out 3 of 4 shapes (dtype is fp16, not bf16; layout is "
-                           "rrr, not rcr; the family has no 'batch')");
+    assert_true(g_str_has_prefix(found, MNK(1, 2, 3) "{\"m\":2,\"n\":2,\"k\":2,\"batch\":8} "));
+    assert_contains(load("source: k.c\nentry: k\ntexts: {k.c: ';'}\nname: gemm\ndims: [m, n, k]\n"
+                         "arguments: {name: y, type: i8, shape: m, role: out}\n"
+                         "shapes: {file: mixed.csv}"),
+                    "the family has no 'batch'");
+    assert_contains(found, "c.yaml:2: left out 2 of 4 shapes (dtype is fp16, not bf16; layout is "
+                           "rrr, not rcr)");
     assert_true(g_str_has_prefix(load("family: gemm\ndtype: half\nshapes: {file: mixed.csv}"),
                                  MNK(4, 5, 6) " "));
     assert_contains(load("family: gemm\nshapes: {file: a8w8_untuned_gemm.csv}"),

@@ -63,6 +63,7 @@ hipError_t hipDeviceTotalMem(size_t *bytes, int device);
 hipError_t hipDeviceGetPCIBusId(char *address, int size, int device);
 hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int device);
 hipError_t hipSetDevice(int device);
+hipError_t hipGetDevice(int *device);
 hipError_t hipDeviceSynchronize(void);
 hipError_t hipMalloc(void **memory, size_t bytes);
 hipError_t hipFree(void *memory);
@@ -79,6 +80,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  unsigned block_z, unsigned shared_bytes, hipStream_t stream,
                                  void **arguments, void **extra);
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags);
+hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamIsCapturing(hipStream_t stream, int *status);
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags);
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop);

@@ -6,6 +6,7 @@
  *   0.slow    everything takes twice as long
  *   0.wrong   checksums are wrong
  *   0.fault   the next kernel has a memory fault, and removes the file
+ *   0.captures  its streams say that they are being captured
  *   0.hold    holds a number N: a process's Nth and later calls of a reference wait, for as long
  *             as the file is there
  *

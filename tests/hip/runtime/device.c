@@ -110,6 +110,12 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600 *properties, int dev
     return check(device);
 }
 
+hipError_t hipGetDevice(int *device)
+{
+    *device = current;
+    return hipSuccess;
+}
+
 hipError_t hipSetDevice(int device)
 {
     if (check(device) == hipSuccess)

@@ -57,6 +57,18 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
     return hipSuccess;
 }
 
+hipError_t hipStreamSynchronize(hipStream_t stream)
+{
+    return gpu_queue(stream) ? hipDeviceSynchronize() : hipErrorInvalidHandle;
+}
+
+/* The work is done all the same. */
+hipError_t hipStreamIsCapturing(hipStream_t stream, int *status)
+{
+    *status = control_is_on("captures");
+    return hipSuccess;
+}
+
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
 {
     if (flags & ~(hipEventBlockingSync | hipEventDisableSystemFence))

@@ -13,10 +13,14 @@
 #define FIRST_LOG_S 2.0
 #define SLOWEST_LOG_S 60.0
 
+bool ks_is_terminal(int fd)
+{
+    return isatty(fd) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 void ks_display_init(struct ks_display *display, bool with_fleet)
 {
-    *display = (struct ks_display){.is_terminal = isatty(STDERR_FILENO) &&
-                                                  g_strcmp0(g_getenv("TERM"), "dumb") != 0,
+    *display = (struct ks_display){.is_terminal = ks_is_terminal(STDERR_FILENO),
                                    .with_fleet = with_fleet,
                                    .started_s = ks_now_s(),
                                    .logged_s = ks_now_s()};

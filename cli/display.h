@@ -9,6 +9,9 @@ struct ks_display {
     char waiting_for[512]; /* as last logged */
 };
 
+/* Whether what is written there can be written over. */
+bool ks_is_terminal(int fd);
+
 void ks_display_init(struct ks_display *display, bool with_fleet);
 
 /* Call a few times a second. */

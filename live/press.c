@@ -29,19 +29,6 @@ struct ks_press {
     struct ks_edition latest, next;
 };
 
-/* While the store is copied, the copy has a name, and SIGTERM would leave it behind. */
-static struct ks_store *take_snapshot(const char *folder, struct ks_error *err)
-{
-    sigset_t held;
-
-    sigemptyset(&held);
-    sigaddset(&held, SIGTERM);
-    sigprocmask(SIG_BLOCK, &held, NULL);
-    struct ks_store *store = ks_store_snapshot(folder, err);
-    sigprocmask(SIG_UNBLOCK, &held, NULL);
-    return store;
-}
-
 int ks_press_main(void)
 {
     const struct ks_layout *layout = &order_layout;
@@ -59,7 +46,7 @@ int ks_press_main(void)
         return 1;
     const struct order *order = message->body;
     struct ks_report_options options = {.format = "html", .edition = order->edition};
-    g_autoptr(ks_store) store = take_snapshot(order->folder, &err);
+    g_autoptr(ks_store) store = ks_store_snapshot(order->folder, &err);
     bool has_failed = !store || ks_report_write(store, &options, out, NULL, &err) < 0;
 
     if (has_failed)
@@ -113,6 +100,7 @@ void ks_press_destroy(struct ks_press *press)
 {
     if (!press)
         return;
+    /* SIGKILL could leave its copy of the store behind. */
     if (press->child)
         ks_child_signal(press->child, SIGTERM);
     while (press->child)

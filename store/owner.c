@@ -200,7 +200,7 @@ struct ks_owner *ks_owner_claim(const char *folder, const char *database, struct
     struct ks_hash token = ks_hash_random();
 
     owner->folder = g_strdup(folder);
-    owner->path = g_build_filename(folder, "owner", NULL);
+    owner->path = g_build_filename(folder, KS_OWNER_FILE, NULL);
     owner->boot = boot ? g_strstrip(boot) : g_strdup("");
     owner->signature =
         g_strdup_printf("host=%s\nboot=%s\npid=%d\ntoken=%s\npatience_s=%d\n", g_get_host_name(),

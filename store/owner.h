@@ -3,6 +3,8 @@
 #define KS_OWNER_H
 #include "util/error.h"
 
+#define KS_OWNER_FILE "owner"
+
 struct ks_owner;
 
 /* Lock `database`, making it empty if need be, and put our name in FOLDER/owner. Where the lock

@@ -1,4 +1,5 @@
 /* Opening, committing and closing. */
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -144,10 +145,10 @@ static int open_empty(struct ks_store *store, const char *path, struct ks_error 
     return store->texts ? 0 : -1;
 }
 
-static struct ks_store *open_nameless(const char *const *folders,
-                                      int (*open_at)(struct ks_store *store, const char *path,
-                                                     struct ks_error *err),
-                                      struct ks_error *err)
+typedef int opener(struct ks_store *store, const char *path, struct ks_error *err);
+
+static struct ks_store *open_in_scratch(const char *const *folders, opener *open_at,
+                                        struct ks_error *err)
 {
     g_autoptr(ks_store) store = create(folders);
     const char *chosen = g_getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : P_tmpdir;
@@ -165,6 +166,30 @@ static struct ks_store *open_nameless(const char *const *folders,
     ks_file_remove_tree(scratch);
     errno = saved;
     return status < 0 ? NULL : g_steal_pointer(&store);
+}
+
+/* The usual ways to stop a program wait until the scratch folder has gone. */
+static struct ks_store *open_nameless(const char *const *folders, opener *open_at,
+                                      struct ks_error *err)
+{
+    sigset_t held, before;
+
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    struct ks_store *store = open_in_scratch(folders, open_at, err);
+
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return store;
+}
+
+bool ks_store_is_claimed(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, KS_OWNER_FILE, NULL);
+
+    return access(path, F_OK) == 0;
 }
 
 struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err)

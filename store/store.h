@@ -21,6 +21,9 @@ struct ks_store *ks_store_open(const char *folder, struct ks_error *err);
  * EINVAL if there is no store. */
 struct ks_store *ks_store_snapshot(const char *folder, struct ks_error *err);
 
+/* Whether a writer has it open, or was killed while it had. */
+bool ks_store_is_claimed(const char *folder);
+
 /* What was not committed is lost. */
 void ks_store_close(struct ks_store *store);
 typedef struct ks_store ks_store;

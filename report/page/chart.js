@@ -5,9 +5,14 @@ function logScale(least, most, from, to) {
   return (value) => from + ((to - from) * Math.log(value / least)) / Math.log(most / least);
 }
 
-function powersOfTen(least, most) {
-  const first = Math.ceil(Math.log10(least));
-  return range(Math.floor(Math.log10(most)) - first + 1).map((i) => Number(`1e${first + i}`));
+// Powers of ten, and their multiples by 2 and 5 if `pixels` leaves room for them.
+function logTicks(least, most, pixels) {
+  const first = Math.floor(Math.log10(least));
+  const multiples = pixels / Math.log10(most / least) > 160 ? [1, 2, 5] : [1];
+
+  return range(Math.floor(Math.log10(most)) - first + 1)
+    .flatMap((i) => multiples.map((multiple) => Number(`${multiple}e${first + i}`)))
+    .filter((tick) => least <= tick && tick <= most);
 }
 
 function rectanglePath(x, y, width, height) {

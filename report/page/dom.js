@@ -9,11 +9,19 @@ function fill(element, attributes, children) {
   return setChildren(element, children);
 }
 
+// As in the text report, characters that would hide, or turn the text after them, show as \xNN.
+function visible(text) {
+  const escape = (byte) => `\\x${byte.toString(16).padStart(2, "0")}`;
+  return text.replace(/(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
+    Array.from(new TextEncoder().encode(character), escape).join(""),
+  );
+}
+
 // Children may be nested in arrays, and those that are false, null or undefined are left out.
 function setChildren(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) element.append(child);
+    if (child != null && child !== false) element.append(typeof child === "string" ? visible(child) : child);
   }
   return element;
 }
@@ -30,11 +38,19 @@ function byId(id) {
   return document.getElementById(id);
 }
 
+// What should stay where it is while things above it change their height.
+function anchorOnScreen(focused) {
+  return [focused, ...document.querySelectorAll("main [id]")]
+    .map((element) => ({ id: element.id, top: element.getBoundingClientRect().top }))
+    .find(({ id, top }) => id && top >= 0 && top < innerHeight);
+}
+
 // Runs `change`, which replaces elements, and hands focus, caret and scrolling on by their ids.
 function keepingPlace(change) {
   const focused = /** @type {any} */ (document.activeElement);
   const { id, selectionStart, selectionEnd } = focused;
   const { scrollX, scrollY } = window;
+  const anchor = scrollY > 0 && anchorOnScreen(focused);
   const scrolled = [...document.querySelectorAll(".scroll[id]")].map((box) => ({
     id: box.id,
     left: box.scrollLeft,
@@ -48,5 +64,7 @@ function keepingPlace(change) {
     successor?.focus({ preventScroll: true });
     if (selectionStart != null) successor?.setSelectionRange(selectionStart, selectionEnd);
   }
-  window.scrollTo(scrollX, scrollY);
+  const moved = anchor && byId(anchor.id)?.getBoundingClientRect();
+  if (moved) window.scrollBy(0, moved.top - anchor.top);
+  else window.scrollTo(scrollX, scrollY);
 }

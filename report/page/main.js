@@ -15,8 +15,8 @@ const VIEWS = new Map([
   ["provenance", { title: "Provenance", make: provenanceView }],
 ]);
 
-function drawPage() {
-  const place = currentPlace();
+function drawPage(isArrival = false) {
+  const place = { ...currentPlace(), isArrival };
   const current = VIEWS.has(place.view) ? place.view : "summary";
   const path = report.campaign?.path ?? "";
   const links = [...VIEWS].map(([name, { title }]) => {
@@ -38,10 +38,14 @@ function drawPage() {
 function followAddress() {
   const main = byId("main");
 
-  drawPage();
+  drawPage(true);
   window.scrollTo(0, 0);
-  byId("views").querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
-  if (currentPlace().instance) main.querySelector(".detail")?.scrollIntoView({ block: "center" });
+  const opener = /** @type {any} */ (main.querySelector("[aria-expanded=true]"));
+
+  if (opener && currentPlace().instance) {
+    opener.scrollIntoView({ block: "center" });
+    opener.focus();
+  }
 }
 
 function start() {

@@ -42,9 +42,9 @@ function timeText(us, likeUs = us) {
   return `${digitsText(us / 1e3 ** unit, 4)}\u00a0${["µs", "ms", "s"][unit]}`;
 }
 
-function spanText(seconds) {
-  if (seconds < 120) return `${Number(seconds.toPrecision(3))}\u00a0s`;
-  const [size, unit] = seconds < 7200 ? [60, "min"] : [3600, "h"];
+function spanText(seconds, likeSeconds = seconds) {
+  if (likeSeconds < 120) return `${Number(seconds.toPrecision(3))}\u00a0s`;
+  const [size, unit] = likeSeconds < 7200 ? [60, "min"] : [3600, "h"];
   return `${Number((seconds / size).toFixed(1))}\u00a0${unit}`;
 }
 

@@ -13,11 +13,15 @@ function currentPlace() {
   const { rankings } = report;
   const costliest = (a, b) => ((b.weighted.share ?? 0) > (a.weighted.share ?? 0) ? b : a);
 
+  const withKey = (key) => rankings.find((ranking) => ranking.key === key);
+  // With no shape in the address, new results must not change the one that is shown.
+  const last = memory("shape", { key: null });
+  const ranking = withKey(given.get("shape")) ?? withKey(last.key) ?? rankings.reduce(costliest, rankings[0]);
+
+  last.key = ranking?.key;
   return {
     view: given.get("view"),
-    ranking:
-      rankings.find((ranking) => ranking.key === given.get("shape")) ??
-      rankings.reduce(costliest, rankings[0]),
+    ranking,
     // An instance's index: the row to open.
     instance: given.get("instance"),
   };

@@ -160,6 +160,7 @@ function listTable(items, spec) {
     columns: spec.columns.filter(Boolean).map(adapt),
     fields: spec.fields?.map(adapt),
     textOf: byRow(spec.textOf),
+    classOf: byRow(spec.classOf),
     keyOf: byRow(spec.keyOf),
     detail: byRow(spec.detail),
   });

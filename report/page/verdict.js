@@ -88,10 +88,11 @@ function limitText(ranking) {
 
 function fieldText(ranking) {
   const { count, space, counts } = ranking;
-  const tried = space > count ? `${countText(count)} tried of ${countText(space)}` : `${countText(count)} tried`;
+  const tried = `${countText(count)} tried${space > count ? ` of ${countText(space)}` : ""}`;
+  const unsupported = counts.unsupported ? `, ${countText(counts.unsupported)} unsupported` : "";
   const middle = counts.ok > 2 && slowdown(ranking, counts.ok >> 1);
   const median = middle ? ` The median one is at ${slowdownText(middle)}.` : "";
-  return `${tried}, and ${countText(counts.ok)} passed.${median}`;
+  return `${tried}${unsupported}, and ${countText(counts.ok)} passed.${median}`;
 }
 
 function baselineText({ name, status, reason, time_us: us, tied }, { best }) {

@@ -43,7 +43,7 @@ function causesTable(groups) {
     label: "Failures by cause",
     columns: [
       number("results", "Results", (group) => group.rows.length),
-      { id: "status", title: "Status", value: (group) => group.status, cell: (group) => badge("bad", group.status) },
+      { id: "status", title: "Status", value: (group) => group.status, cell: (group) => statusBadge(group.status) },
       { id: "cause", title: "Cause", kind: "prose", value: (group) => group.cause },
       number("instances", "Instances", (group) => group.instances),
       number("shapes", "Shapes", (group) => group.shapes),
@@ -57,15 +57,27 @@ function causesTable(groups) {
   }).element;
 }
 
+function shapesTable(rankings) {
+  return listTable(rankings, {
+    id: "failed-shapes",
+    label: "Shapes that failed as a whole",
+    columns: [
+      { id: "shape", title: "Shape", value: shapeTitle, cell: (ranking) => shapeLink(ranking) },
+      { id: "reason", title: "Reason", kind: "prose", value: (ranking) => ranking.failure },
+      report.models.length > 1 && { id: "device", title: "Device", value: (ranking) => ranking.device },
+    ],
+    textOf: (ranking) => `${shapeTitle(ranking)} ${ranking.failure}`,
+  }).element;
+}
+
 function failuresView() {
   const groups = groupFailures();
   const failed = report.rankings.filter((ranking) => ranking.failure);
   const counts = Object.entries(report.counts)
     .filter(([status, count]) => status !== "ok" && count)
     .map(([status, count]) => `${countText(count)} ${status}`);
-  const shapeNotice = (ranking) => notice("bad", "A shape failed.", shapeLink(ranking), html("pre", {}, ranking.failure));
 
-  return section(
+  const results = section(
     "Failures by cause",
     counts.length ? `${counts.join(", ")}. Open a cause for its logs.` : "No result has failed.",
     report.logs_left_out > 0 &&
@@ -75,6 +87,6 @@ function failuresView() {
         ["The results themselves are here, and ", code("--format json"), " has every log."],
       ),
     groups.length > 0 && causesTable(groups),
-    failed.map(shapeNotice),
   );
+  return [results, failed.length > 0 && section("Shapes that failed as a whole", null, shapesTable(failed))];
 }

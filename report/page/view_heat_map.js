@@ -4,25 +4,27 @@ const HEAT_ROWS = 30;
 const HEAT_LIMITS = [1.01, 1.03, 1.1, 1.25, 1.5, 2, Infinity];
 const [ROW_HEIGHT, CHARACTER_WIDTH] = [20, 6.7];
 
-// For each instance: on how many shapes it passed, how many it won, and its weighted time over
-// the winners' on those. Where no shape has a weight, all count alike.
+// For each instance: on how many shapes it passed, how many it won and the `first` of those, and
+// its `speed` as a share of the winners'. That is a mean in which each shape counts by its share of
+// the time, and one where the instance did not pass counts as 0.
 function overallScores(sweep) {
   const zeros = () => new Float64Array(sweep.instances.count);
-  const [shapes, wins, own, best] = [zeros(), zeros(), zeros(), zeros()];
-  const hasWeights = sweep.rankings.some((ranking) => ranking.weight);
+  const [shapes, wins, speed] = [zeros(), zeros(), zeros()];
+  const rankings = sweep.rankings.filter((ranking) => ranking.best);
+  const first = zeros().fill(rankings.length);
+  const total = sumOf(rankings.map((ranking) => ranking.weighted.share));
 
-  for (const ranking of sweep.rankings.filter((each) => each.best)) {
+  rankings.forEach((ranking, position) => {
     const { instance, time } = ranking.rows;
-    const weight = hasWeights ? ranking.weight : 1;
+    const weight = total ? ranking.weighted.share / total : 1 / rankings.length;
 
-    wins[instance[0]]++;
+    if (!wins[instance[0]]++) first[instance[0]] = position;
     for (let row = 0, count = rankedCount(ranking); row < count; row++) {
       shapes[instance[row]]++;
-      own[instance[row]] += weight * time[row];
-      best[instance[row]] += weight * time[0];
+      speed[instance[row]] += (weight * time[0]) / time[row];
     }
-  }
-  return { shapes, wins, ratio: own.map((us, i) => (best[i] ? us / best[i] : Number.MAX_VALUE)) };
+  });
+  return { shapes, wins, first, speed };
 }
 
 // The row of each of `instances` in each ranking, or -1; as marks, line by line.
@@ -42,6 +44,7 @@ function findCells(sweep, instances) {
 
 function heatKind(ranking, row) {
   if (row < 0) return "untried";
+  if (report.statuses[ranking.rows.status[row]] === "unsupported") return "unsupported";
   if (row >= rankedCount(ranking)) return "failed";
   return `heat${HEAT_LIMITS.findIndex((limit) => slowdown(ranking, row) <= limit)}`;
 }
@@ -53,9 +56,9 @@ function textWidth(texts) {
 // Where the parts go: a cell for each shape, and to their right the columns of `side`.
 function heatLayout({ rankings }, instances, side) {
   const columns = rankings.length;
-  const widths = side.map(({ cell }) => 12 + textWidth(instances.map(cell)));
+  const widths = side.map(({ cell }) => 16 + textWidth(instances.map(cell)));
   const room = byId("main").clientWidth - 100 - sumOf(widths);
-  const step = clamp(Math.floor(room / columns), columns > 60 ? Math.ceil(600 / columns) : 14, 44);
+  const step = clamp(Math.floor(room / columns), columns > 60 ? Math.ceil(600 / columns) : 14, 56);
   const labels = step >= 14 ? rankings.map((ranking) => ranking.label) : [];
   const middles = widths.map((width, i) => columns * step + sumOf(widths.slice(0, i)) + width / 2 + 4);
   const titles = [
@@ -139,24 +142,25 @@ function heatLegend() {
       `heat${i}`,
       limit < Infinity ? `${i ? "" : "within "}${limitText(limit)}` : "slower",
     ]),
-    ["failed", "did not pass"],
+    ["failed", "failed"],
+["unsupported", "unsupported"],
     ["untried", "not tried"],
   ]);
 }
 
 function heatMapView({ ranking }) {
   const { sweep } = ranking;
-  const { shapes, wins, ratio } = overallScores(sweep);
-  const state = memory(`heat-${sweep.hash}`, { filter: "", page: 0, byWins: false });
+  const { shapes, wins, first, speed } = overallScores(sweep);
+  const state = memory(`heat-${sweep.hash}`, { filter: "", page: 0, winnersFirst: true });
   const parameters = parameterFields(sweep, (instance) => instance);
   const side = [
-    { title: "overall", cell: (i) => (ratio[i] < Number.MAX_VALUE ? slowdownText(ratio[i]) : "–") },
+    { title: "speed", cell: (i) => shareText(speed[i]) },
     { title: "passed", cell: (i) => String(shapes[i]) },
     { title: "wins", cell: (i) => String(wins[i]) },
     ...parameters,
   ];
   const compare = (a, b) =>
-    (state.byWins && wins[b] - wins[a]) || shapes[b] - shapes[a] || ratio[a] - ratio[b];
+    (state.winnersFirst && (wins[b] - wins[a] || first[a] - first[b])) || speed[b] - speed[a];
   const body = html("div");
   const draw = () => {
     const nameOf = (instance) => sweep.instances.names[instance];
@@ -167,11 +171,11 @@ function heatMapView({ ranking }) {
   };
   const redraw = () => keepingPlace(draw);
   const orders = [
-    [false, "Best over all shapes"],
-    [true, "Most wins"],
+    [true, "Winners first"],
+    [false, "By speed over all shapes"],
   ];
-  const choose = (byWins) => {
-    Object.assign(state, { byWins, page: 0 });
+  const choose = (winnersFirst) => {
+    Object.assign(state, { winnersFirst, page: 0 });
     redraw();
   };
 
@@ -179,14 +183,14 @@ function heatMapView({ ranking }) {
   return [
     controls(
       sweepPicker("heatmap", ranking),
-      picker("order", "Order", orders, state.byWins, choose),
+      picker("order", "Order", orders, state.winnersFirst, choose),
       filterBox("heat-filter", state, parameterExample(parameters), redraw),
     ),
     section(
       "Instances by shapes",
       "A line for each instance and a column for each shape, coloured by the time against that " +
-        "shape's winner, which has a dot. Overall is the loss in weighted time if the instance " +
-        "served every shape on which it passed.",
+        "shape's winner, which has a dot. Speed is the instance's share of the winners' speed " +
+        "over all shapes, by their time; where it did not pass, it has none.",
       heatLegend(),
       body,
     ),

@@ -30,6 +30,7 @@ function effectCard({ name, effects }, number, at, shapeCount) {
       figure("passed", "Passed", (effect) => effect.passed / effect.tried, shareText),
     ],
     textOf: (effect) => effect.value,
+    classOf: (effect) => (shapeCount === 1 && effect.wins ? "chosen" : ""),
   });
   return html("div", { class: "card" }, html("h3", {}, code(name)), table.element);
 }

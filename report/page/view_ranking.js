@@ -5,7 +5,7 @@ const LEADERS = 20;
 
 function rankCell(ranking, row) {
   const { marks, tieOffset, status } = ranking.rows;
-  if (status[row] !== OK) return badge("bad", report.statuses[status[row]]);
+  if (status[row] !== OK) return statusBadge(report.statuses[status[row]]);
   if (!ranking.best) return null;
   const signs = `${marks[row] & FLAGGED ? "!" : ""}${marks[row] & TIED ? "=" : ""}`;
   return `${signs}${row + 1 - tieOffset[row]}`;
@@ -63,6 +63,11 @@ function figureColumns(ranking) {
 function resultsTable(ranking) {
   const { rows, sweep } = ranking;
   const parameters = parameterFields(sweep, (row) => rows.instance[row]);
+  const againstWinner = (column) => {
+    const kind = (row) => (column.value(row) === column.value(0) ? "same" : "changed");
+    const cell = (row) => html("span", { class: row > 0 && kind(row) }, column.cell(row));
+    return ranking.best ? { ...column, cell } : column;
+  };
   const statusOf = (row) => report.statuses[rows.status[row]];
   const { times, rest } = figureColumns(ranking);
   const rank = { id: "rank", title: "Rank", kind: "number", value: (row) => row + 1 };
@@ -72,7 +77,7 @@ function resultsTable(ranking) {
     memoryKey: `results-${sweep.hash}`,
     label: `The results for ${ranking.label}`,
     count: ranking.count,
-    columns: [{ ...rank, cell: (row) => rankCell(ranking, row) }, ...times, ...parameters, ...rest].filter(Boolean),
+    columns: [{ ...rank, cell: (row) => rankCell(ranking, row) }, ...times, ...parameters.map(againstWinner), ...rest].filter(Boolean),
     fields: [{ id: "status", value: statusOf }],
     textOf: (row) =>
       `${sweep.instances.names[rows.instance[row]]} ${statusOf(row)} ${report.causes[rows.cause[row]]}`,
@@ -102,24 +107,23 @@ function tableNotes(ranking) {
   ];
 }
 
-function rankingView({ ranking, instance }) {
+function rankingView({ ranking, instance, isArrival }) {
   const table = ranking.count > 0 && resultsTable(ranking);
-  const visit = memory("visit", { address: null });
 
   // Only on arrival, so that new results do not turn the page back.
-  if (table && instance && visit.address !== location.hash) {
+  if (table && instance && isArrival) {
     const isIt = (each) => String(instanceIndex(ranking.sweep, each)) === instance;
     const row = ranking.rows.instance.findIndex(isIt);
     if (row >= 0) table.reveal(row);
   }
-  visit.address = location.hash;
   return [
     controls(sweepPicker("ranking", ranking), shapePicker("ranking", ranking)),
     verdict(ranking, false),
     table &&
       section(
         "Every result",
-        "Open a row for its particulars, and the command that runs it alone.",
+        "Values in bold differ from the winner's. Open a row for its particulars, and the command " +
+"that runs it alone.",
         table.element,
         tableNotes(ranking),
       ),

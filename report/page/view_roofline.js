@@ -9,11 +9,11 @@ function rooflineAxes(x, y, xs, ys, width, height) {
   const middle = (MARGIN.top + bottom) / 2;
 
   return [
-    powersOfTen(xs.least, xs.most).map((value) => [
+    logTicks(xs.least, xs.most, width).map((value) => [
       svg("path", { class: "grid", d: `M${x(value)} ${MARGIN.top}V${bottom}` }),
       svg("text", { x: x(value), y: bottom + 16, "text-anchor": "middle" }, tick(value)),
     ]),
-    powersOfTen(ys.least, ys.most).map((value) => [
+    logTicks(ys.least, ys.most, 1.5 * height).map((value) => [
       svg("path", { class: "grid", d: `M${MARGIN.left} ${y(value)}H${right}` }),
       svg("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" }, tick(value)),
     ]),
@@ -49,8 +49,8 @@ function describePoint({ ranking, intensity }) {
 }
 
 function roofline(model, rankings) {
-  const width = Math.min(byId("main").clientWidth - 2, 1000);
-  const height = clamp(0.6 * width, 320, 500);
+  const width = byId("main").clientWidth - 2;
+  const height = clamp(0.6 * width, 320, 480);
   const bandwidth = model.peak_bytes / 1e12;
   const peaks = [...new Set(rankings.map((ranking) => ranking.peak_flops / 1e12))];
   const points = rankings

@@ -1,12 +1,12 @@
 // The answer: each device model's winners, and what they gain over the baseline.
 
-function tile(value, label, tone = "") {
-  return html("div", { class: `tile ${tone}` }, html("dt", {}, label), html("dd", {}, value));
+function tile(value, label) {
+  return html("div", { class: "tile" }, html("dt", {}, label), html("dd", {}, value));
 }
 
 function headline({ rankings, sum }) {
   const timed = rankings.filter((ranking) => ranking.best).length;
-  const winners = sum.provisional ? "The best so far" : "The winners";
+  const winners = sum.provisional ? "The leaders so far" : "The winners";
   const total = `${winners} of ${counted(timed, "shape")} take ${timeText(sum.time_us ?? 0)}`;
 
   if (!timed) return ["No shape has a winner.", null];
@@ -29,7 +29,10 @@ function modelTiles({ rankings, sum }) {
   const ratedShare = sumOf(rated.map((ranking) => ranking.weighted.share));
   const peak = sumOf(rated.map((each) => each.weighted.share * each.best.peak_share)) / ratedShare;
   const results = sumOf(rankings.map((ranking) => ranking.count));
-  const passed = sumOf(rankings.map((ranking) => ranking.counts.ok));
+  const total = (status) => sumOf(rankings.map((ranking) => ranking.counts[status]));
+  const [passed, unsupported] = [total("ok"), total("unsupported")];
+  const failed = results - passed - unsupported;
+  const failures = html("a", { href: addressOf("failures") }, countText(failed));
   const [faster, tied, slower] = ["faster", "tied", "slower"].map(standing);
 
   return html(
@@ -39,9 +42,8 @@ function modelTiles({ rankings, sum }) {
       ? tile(`${faster} · ${tied} · ${slower}`, "shapes faster · level · slower")
       : tile(`${rankings.length - sum.without_winner} of ${rankings.length}`, "shapes with a winner"),
     rated.length > 0 && tile(shareText(peak), "of the device's peak, by time"),
-    tile(countText(passed), `of ${counted(results, "result")} passed`),
-    results > passed &&
-      tile(html("a", { href: addressOf("failures") }, countText(results - passed)), "did not pass"),
+    tile(countText(passed), "results passed"),
+    tile(failed ? failures : "0", unsupported ? `failed, and ${countText(unsupported)} unsupported` : "failed"),
   );
 }
 

@@ -18,7 +18,7 @@ function laneChart(lane, tallest, { stretches, lengthMs }) {
 }
 
 function timeAxis(lengthMs) {
-  const tick = (quarter) => html("span", {}, spanText((quarter * lengthMs) / 4000));
+  const tick = (quarter) => html("span", {}, spanText((quarter * lengthMs) / 4000, lengthMs / 1000));
   return html("span", { class: "ticks" }, range(5).map(tick));
 }
 

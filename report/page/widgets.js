@@ -18,6 +18,11 @@ function badge(tone, text) {
   return html("span", { class: `badge ${tone}` }, text);
 }
 
+// Unsupported is no fault: the family's constraints, or the device, rule the instance out.
+function statusBadge(status) {
+  return badge(status === "unsupported" ? "plain" : "bad", status);
+}
+
 function notice(tone, title, ...children) {
   return html("div", { class: `notice ${tone}` }, html("strong", {}, title), " ", children);
 }
@@ -28,8 +33,10 @@ function facts(pairs) {
   return html("dl", { class: "facts" }, pairs.filter(([, value]) => value).map(entry));
 }
 
+// Long names break after an underscore.
 function code(text) {
-  return text && html("code", {}, text);
+  const pieces = text?.split(/(?<=_)/).flatMap((piece, i) => (i ? [html("wbr"), piece] : piece));
+  return text && html("code", {}, pieces);
 }
 
 // Wide content scrolls by itself, also by keyboard.

@@ -54,7 +54,8 @@ void fleet_lead(struct fleet *fleet, const char *listen)
         start_on(fleet->host, fleet->home, NULL,
                  (const char *[]){"coordinator", fleet->campaign, "--listen", listen, "--key",
                                   fleet->key, "--out", fleet->out, "--timeout", "10m", "--lease",
-                                  fleet->lease ? fleet->lease : "10m", NULL});
+                                  fleet->lease ? fleet->lease : "10m",
+                                  fleet->http ? "--http" : NULL, fleet->http, NULL});
     test_wait_for(fleet->coordinator, "listening at");
     g_autofree char *text = ks_file_read(test_format("%s/address", fleet->out), 1024, NULL, NULL);
     assert_non_null(text);

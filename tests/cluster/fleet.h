@@ -15,6 +15,7 @@ struct fleet {
     const char *parameters; /* more of them, as in "ballast: [9]", or NULL */
     const char *lease;      /* NULL for one that no test waits out */
     const char *host;       /* the coordinator's network namespace, or NULL */
+    const char *http;       /* for --http, or NULL */
 
     const char *home; /* the coordinator's, as for a node */
     const char *key, *campaign, *out;

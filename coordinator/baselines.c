@@ -96,7 +96,8 @@ static int record_absence(struct ks_scheduler *scheduler, const struct lease *le
     if (allowed < 0) {
         outcome.cause = fault.text;
     } else if (!allowed) {
-        outcome.cause = broken = g_strconcat(KS_CAUSE_RULED_OUT, constraint, NULL);
+        broken = g_strconcat(KS_CAUSE_RULED_OUT, constraint, NULL);
+        outcome.cause = broken;
     } else if (unit->state == UNIT_FAILED) {
         outcome.status = unit->status;
         outcome.cause = unit->cause;

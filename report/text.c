@@ -92,7 +92,7 @@ static void write_verdict(struct ks_report *report, const struct ks_ranked *rank
     } else {
         ks_terminal_line(out, "  No winner: no instance has passed.");
     }
-    for (size_t i = 0; i < ranked->baseline_count; i++)
+    for (size_t i = 0; ranked->winner && i < ranked->baseline_count; i++)
         write_baseline(ranked, ranked->baselines[i], out);
     write_coverage(ranked, out);
     if (ks_ranked_noise(ranked) > 0)

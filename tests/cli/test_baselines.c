@@ -103,12 +103,23 @@ static void one_that_fails_is_absent_with_its_cause_and_harms_nothing(void **sta
     assert_contains(text, "2 results in 1 ranking: 2 ok.");
 }
 
+static void one_that_keeps_crashing_is_given_up(void **state)
+{
+    const char *text;
+    struct sweep sweep = sweep_write(SOURCE, FAMILY THEIRS("crashes", "9", ""));
+
+    run_campaign(sweep, "parameters: {passes: 1}\nshapes: {n: [1, 2, 3, 4, 5, 6]}\n", &text);
+    assert_contains(text, "is absent (skipped): it crashed or hung on 3 other shapes");
+    assert_contains(text, "6 results in 6 rankings: 6 ok.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_best_variant_that_is_right_meets_the_winner),
         cmocka_unit_test(an_instance_is_a_baseline_even_outside_the_search),
         cmocka_unit_test(one_that_fails_is_absent_with_its_cause_and_harms_nothing),
+        cmocka_unit_test(one_that_keeps_crashing_is_given_up),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

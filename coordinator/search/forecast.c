@@ -16,8 +16,8 @@
 #define HOPE 2.0     /* deviations above its mean that an instance under way is counted on for */
 
 /* Until results say otherwise, a share follows the earlier one by this slope. */
-#define TRUST 0.7
-#define HINT_SCALE 3.0 /* how far that slope may be off, in units of the residuals' deviation */
+#define TRUST 0.4
+#define HINT_SCALE 1.5 /* how far that slope may be off, in units of the residuals' deviation */
 
 struct trial {
     int64_t index;

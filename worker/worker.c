@@ -11,6 +11,8 @@
 #define FLUSH_EVERY_MS 100
 /* Where the CPU is the device, compiling and timing take turns. This is a turn of compiling. */
 #define COMPILE_TURN_S 2.0
+/* A runtime that has not said by now that it has no GPU is starting one, which takes CUDA 0.2 s. */
+#define WARM_AFTER_MS 15
 
 struct worker {
     const struct ks_worker_options *options;
@@ -21,6 +23,7 @@ struct worker {
     struct ks_message *found;
     GPtrArray *lanes;
     struct ks_pool *pool;
+    guint warmer;
     double compile_turn_ends_s;
 
     struct ks_uplink *uplink;
@@ -241,6 +244,24 @@ static int add_lane(struct worker *worker)
     return 0;
 }
 
+static gboolean warm_pool(void *data)
+{
+    struct worker *worker = data;
+
+    worker->warmer = 0;
+    ks_pool_warm(worker->pool, worker->backend);
+    return G_SOURCE_REMOVE;
+}
+
+static void await_devices(struct worker *worker)
+{
+    if (worker->pool)
+        worker->warmer = g_timeout_add(WARM_AFTER_MS, warm_pool, worker);
+    while (!worker->found && !worker->has_ended)
+        g_main_context_iteration(NULL, TRUE);
+    g_clear_handle_id(&worker->warmer, g_source_remove);
+}
+
 /* The runner that lists a back end's devices stays on for the first, as starting one is slow. */
 static int find_devices(struct worker *worker)
 {
@@ -253,8 +274,7 @@ static int find_devices(struct worker *worker)
         worker->backend = order[i];
         if (add_lane(worker) < 0)
             return -1;
-        while (!worker->found && !worker->has_ended)
-            g_main_context_iteration(NULL, TRUE);
+        await_devices(worker);
         if (worker->has_ended)
             return -1;
         const struct ks_found *found = worker->found->body;

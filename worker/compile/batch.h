@@ -11,7 +11,7 @@ struct ks_keyed_unit {
 struct ks_batch {
     const struct ks_keyed_unit *units;
     size_t count;
-    bool is_precompiled; /* the compiler's flags give it the prelude */
+    bool is_precompiled; /* the compiler's flags give it the prelude, or its built-in header */
 };
 
 /* Fails if the project has a prelude, and a source that could tell that it is in a batch. */

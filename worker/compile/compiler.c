@@ -6,9 +6,11 @@
 #include "generator/unit.h"
 #include "util/blobs.h"
 #include "util/child.h"
+#include "worker/compile/builtin.h"
 #include "worker/compile/cache.h"
 #include "worker/compile/key.h"
 #include "worker/compile/messages.h"
+#include "worker/compile/mimic.h"
 #include "worker/compile/module.h"
 #include "worker/compile/pool.h"
 #include "worker/compile/prelude.h"
@@ -125,11 +127,14 @@ static void clear_unit(struct unit *unit)
 
 static void warm_up(const struct ks_compile_warm *warm)
 {
-    struct ks_target target;
-    struct ks_rtc rtc;
-
-    if (ks_target_parse(warm->arch, &target, NULL) == 0 && target.backend != KS_BACKEND_CPU)
-        ks_rtc_open(target.backend, &rtc, NULL);
+    if (warm->backend == KS_BACKEND_CPU)
+        return;
+    if (!warm->is_early) {
+        ks_rtc_open(warm->backend, &(struct ks_rtc){0}, NULL);
+        return;
+    }
+    ks_rtc_warm(warm->backend);
+    ks_mimic_warm();
 }
 
 static void drop_plan(struct compiler *compiler)
@@ -263,12 +268,25 @@ static void find_key(struct compiler *compiler, int64_t index)
         answer(compiler, KS_COMPILE_KEYED, (struct ks_compile_result){.artifact.id = key.hex});
 }
 
+/* Those that load a precompiled header, for g_free; or NULL. */
+static char *faster_flags(const struct compiler *compiler)
+{
+    const struct unit *unit = &compiler->unit;
+
+    if (unit->project.recipe.prelude)
+        return ks_prelude_flags(unit->toolchain, &unit->project);
+    /* Making it pays only after some compiles, so not for a process's first. */
+    return unit->own_toolchain
+               ? NULL
+               : ks_builtin_flags(unit->toolchain, &unit->project, compiler->compiles > 0);
+}
+
 static void run_compiler(struct compiler *compiler, const struct ks_compile_order *order,
                          struct ks_batch *batch, struct ks_run *run)
 {
     const struct unit *unit = &compiler->unit;
     struct ks_toolchain toolchain = *unit->toolchain;
-    g_autofree char *flags = order->is_plain ? NULL : ks_prelude_flags(&toolchain, &unit->project);
+    g_autofree char *flags = order->is_plain ? NULL : faster_flags(compiler);
 
     batch->is_precompiled = flags != NULL;
     if (flags)

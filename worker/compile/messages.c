@@ -7,7 +7,7 @@ KS_LAYOUT(ks_toolchain_layout, KS_FIELD(INT, style), KS_FIELD(TEXT, command), KS
 #undef KS_THIS
 
 #define KS_THIS struct ks_compile_warm
-static KS_LAYOUT(warm_layout, KS_FIELD(TEXT, arch));
+static KS_LAYOUT(warm_layout, KS_FIELD(INT, backend), KS_FIELD(BOOL, is_early));
 #undef KS_THIS
 
 #define KS_THIS struct ks_compile_plan

@@ -23,9 +23,10 @@ enum ks_compile_kind {
     KS_COMPILE_KINDS
 };
 
-/* Load the compiler that a plan for this target will most likely use. */
+/* Load the compiler that a plan for this back end will most likely use. */
 struct ks_compile_warm {
-    const char *arch;
+    int64_t backend;
+    bool is_early; /* there is time to run it once, too */
 };
 
 struct ks_compile_plan {

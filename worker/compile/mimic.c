@@ -66,14 +66,34 @@ char *ks_mimic_questions(const struct ks_project *project)
     return g_string_free(questions, FALSE);
 }
 
-void ks_mimic_preprocess(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                         const char *text, struct ks_run *run)
+static const struct ks_style *host_style(void)
 {
     const struct ks_style *host = ks_styles;
 
     while (!g_str_equal(host->name, "c++"))
         host++;
+    return host;
+}
+
+void ks_mimic_warm(void)
+{
+    g_autoptr(GPtrArray) commands = ks_style_commands(host_style(), NULL);
+    g_autoptr(GPtrArray) arguments = ks_arguments_create();
+    g_auto(ks_run) run = {0};
+
+    if (!commands->len)
+        return;
+    ks_arguments_add(arguments, commands->pdata[0]);
+    ks_arguments_add(arguments, "-E -x c++ /dev/null");
+    ks_run_program("/", ks_arguments_finish(arguments), &run);
+}
+
+void ks_mimic_preprocess(const struct ks_toolchain *toolchain, const struct ks_project *project,
+                         const char *text, struct ks_run *run)
+{
+    const struct ks_style *host = host_style();
     g_autoptr(GPtrArray) commands = ks_style_commands(host, NULL);
+
     if (!*toolchain->predefined || !commands->len) {
         ks_run_fail(run, KS_REFUSED, "there is no preprocessor to trust");
         return;

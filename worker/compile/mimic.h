@@ -12,6 +12,9 @@
  */
 char *ks_mimic_questions(const struct ks_project *project);
 
+/* Run the preprocessor on nothing, so that the first unit finds it in memory. */
+void ks_mimic_warm(void);
+
 /* The output is as that of a style's pass. */
 void ks_mimic_preprocess(const struct ks_toolchain *toolchain, const struct ks_project *project,
                          const char *text, struct ks_run *run);

@@ -224,13 +224,17 @@ static struct ks_process *find_process(struct ks_pool *pool, const struct ks_job
     return idle;
 }
 
-/* While one process probes a plan, the others get ready for its units. */
-static void warm_up(struct ks_pool *pool, const struct ks_plan *plan)
+static void warm_up(struct ks_pool *pool, struct ks_compile_warm warm)
 {
     struct ks_process *process;
 
     while ((int)pool->processes->len < pool->limit && (process = spawn_process(pool, NULL)))
-        ks_process_warm(process, plan);
+        ks_process_warm(process, &warm);
+}
+
+void ks_pool_warm(struct ks_pool *pool, enum ks_backend backend)
+{
+    warm_up(pool, (struct ks_compile_warm){backend, .is_early = true});
 }
 
 static struct ks_load load_of(const struct ks_pool *pool)
@@ -252,6 +256,7 @@ static void start_jobs(struct ks_pool *pool)
     while (!pool->is_held && !pool->has_failed) {
         struct ks_job *job = ks_backlog_peek(&pool->backlog, pool->limit);
         struct ks_process *process = job ? find_process(pool, job) : NULL;
+        struct ks_target target;
 
         if (!process)
             break;
@@ -259,8 +264,9 @@ static void start_jobs(struct ks_pool *pool)
         job->cuts = pool->cuts;
         ks_backlog_pop(&pool->backlog, &load, &process->jobs);
         ks_process_start(process);
-        if (job->is_probe)
-            warm_up(pool, job->plan);
+        /* While one process probes a plan, the others get ready for its units. */
+        if (job->is_probe && ks_target_parse(job->plan->body->arch, &target, NULL) == 0)
+            warm_up(pool, (struct ks_compile_warm){target.backend});
     }
 }
 

@@ -6,6 +6,7 @@
 #define KS_POOL_H
 #include <stdio.h>
 
+#include "generator/target.h"
 #include "proto/message.h"
 #include "util/error.h"
 
@@ -28,6 +29,9 @@ struct ks_pool *ks_pool_create(int jobs, const struct ks_pool_events *events, vo
 
 /* Kills the compilers and removes their scratch files. */
 void ks_pool_destroy(struct ks_pool *pool);
+
+/* Start the processes now, and ready them for a plan of this back end that is still to come. */
+void ks_pool_warm(struct ks_pool *pool, enum ks_backend backend);
 
 /* A plan is a sweep for one target, under a number of the caller's. Answered by `on_plan`. Adding
  * a number again replaces its plan, and what was under way for the old one is never reported. */

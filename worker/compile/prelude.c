@@ -13,9 +13,7 @@
 
 #define MOST_SIDES 2
 
-/* With its sources inside it, clang's file outlives the scratch folder that they were in. */
-#define CLANG_MAKE \
-    "-fpch-instantiate-templates -Xclang -fmodules-embed-all-files -Xclang -fno-pch-timestamp"
+#define CLANG_MAKE "-fpch-instantiate-templates " KS_CLANG_SELF_CONTAINED
 /* With C++20's modules on, clang takes a function's __host__ and __device__ overloads for one. */
 #define NO_MODULES "-Xclang -fno-cxx-modules "
 #define HIP_SIDE(side)                                                      \

@@ -4,6 +4,9 @@
 #include "util/hash.h"
 #include "worker/compile/toolchain.h"
 
+/* With its sources inside it, clang's file outlives the scratch folder that they were in. */
+#define KS_CLANG_SELF_CONTAINED "-Xclang -fmodules-embed-all-files -Xclang -fno-pch-timestamp"
+
 /* Hash all that the compiler reads in the prelude, macros too, and precompile it unless the cache
  * has that. Returns false, with the reason in `run`, if the prelude does not compile. */
 bool ks_prelude_prepare(const struct ks_toolchain *toolchain, const struct ks_project *project,

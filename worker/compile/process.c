@@ -78,16 +78,18 @@ void ks_process_destroy(void *process)
     g_free(ended);
 }
 
-void ks_process_warm(struct ks_process *process, const struct ks_plan *plan)
+void ks_process_warm(struct ks_process *process, const struct ks_compile_warm *warm)
 {
-    send_message(process, KS_COMPILE_WARM, &(struct ks_compile_warm){plan->body->arch});
+    send_message(process, KS_COMPILE_WARM, warm);
 }
 
 static void send_order(struct ks_process *process)
 {
     const struct ks_job *first = process->jobs.head->data;
     struct ks_keyed_unit units[KS_MOST_BATCHED];
-    struct ks_compile_order order = {units, 0, !ks_job_batches(first) || first->most_batched == 1};
+    bool is_plain = first->most_batched == 1 || first->crashes ||
+                    (first->plan->has_prelude && !ks_job_batches(first));
+    struct ks_compile_order order = {units, 0, is_plain};
 
     for (GList *link = process->jobs.head; link; link = link->next) {
         const struct ks_job *job = link->data;

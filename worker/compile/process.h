@@ -31,7 +31,7 @@ struct ks_process *ks_process_create(double timeout_s, const struct ks_process_e
                                      void *owner, struct ks_error *err);
 void ks_process_destroy(void *process);
 
-void ks_process_warm(struct ks_process *process, const struct ks_plan *plan);
+void ks_process_warm(struct ks_process *process, const struct ks_compile_warm *warm);
 
 /* Begin on its jobs: a probe, a unit that has no key yet, or the compile of those that have. */
 void ks_process_start(struct ks_process *process);

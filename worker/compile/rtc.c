@@ -1,11 +1,16 @@
 #include "worker/compile/rtc.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "util/file.h"
 #include "util/library.h"
+
+#define HEAP_BYTES (128 << 20) /* a few times what a compile takes */
+#define HUGE_PAGE_BYTES (2 << 20)
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define SYMBOL_COUNT 9
@@ -58,6 +63,23 @@ static void find_headers(const struct vendor *vendor, struct ks_rtc *rtc)
     }
 }
 
+/* By default a compile's memory goes back to the system, and the next faults it in again. Keeping
+ * it, in huge pages, made NVRTC 5% faster on a Xeon. */
+static void keep_heap(void)
+{
+    static bool is_kept;
+
+    if (is_kept)
+        return;
+    is_kept = true;
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES);
+    void *heap = aligned_alloc(HUGE_PAGE_BYTES, HEAP_BYTES);
+    if (heap)
+        madvise(heap, HEAP_BYTES, MADV_HUGEPAGE);
+    free(heap);
+}
+
 int ks_rtc_open(enum ks_backend backend, struct ks_rtc *rtc, struct ks_error *err)
 {
     const struct vendor *vendor = &vendors[backend];
@@ -69,7 +91,23 @@ int ks_rtc_open(enum ks_backend backend, struct ks_rtc *rtc, struct ks_error *er
         return -1;
     if (dladdr((void *)rtc->compile, &info) && realpath(info.dli_fname, rtc->path))
         find_headers(vendor, rtc);
+    keep_heap();
     return 0;
+}
+
+/* hiprtc starts afresh in each compile, so loading it is all that helps. */
+void ks_rtc_warm(enum ks_backend backend)
+{
+    /* With its cache, NVRTC would start the driver too. */
+    static char *const options[] = {"-arch=sm_80", "--no-cache"};
+    struct ks_rtc rtc;
+    void *program;
+
+    if (ks_rtc_open(backend, &rtc, NULL) < 0 || backend != KS_BACKEND_CUDA ||
+        rtc.create(&program, "__global__ void warm() {}", NULL, 0, NULL, NULL) != 0)
+        return;
+    rtc.compile(program, G_N_ELEMENTS(options), options);
+    rtc.destroy(&program);
 }
 
 /* What `get` gives, with a NUL after it, for g_free. */
@@ -101,7 +139,7 @@ bool ks_rtc_compile(const struct ks_rtc *rtc, const char *text, char *const *fla
         g_ptr_array_add(options, toolkit);
         g_ptr_array_add(options, cccl);
     }
-    int code = rtc->create(&program, text, "ksweep-unit.cu", 0, NULL, NULL);
+    int code = rtc->create(&program, text, KS_RTC_UNIT ".cu", 0, NULL, NULL);
     if (code == 0) {
         code = rtc->compile(program, (int)options->len, (char **)options->pdata);
         g_autofree char *said = fetch(program, rtc->log_size, rtc->log, &size);

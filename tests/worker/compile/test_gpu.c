@@ -3,6 +3,7 @@
 
 #include "tests/worker/compile/rig.h"
 #include "util/blobs.h"
+#include "util/file.h"
 #include "worker/compile/module.h"
 
 struct compiler {
@@ -125,19 +126,63 @@ static void test_nvcc(void **state)
     check_module(*state, &nvcc);
 }
 
-static void test_hiprtc(void **state)
+static void skip_hiprtc_under_asan(void)
 {
-    struct rig *rig = *state;
-
 #ifdef __SANITIZE_ADDRESS__
     /* ASan's dlopen ignores hiprtc's RUNPATH, so hiprtc misses its own compiler and crashes. */
     skip();
 #endif
+}
+
+static void test_hiprtc(void **state)
+{
+    struct rig *rig = *state;
+
+    skip_hiprtc_under_asan();
     check_module(rig, &hiprtc);
     check_sharing(rig, &hiprtc);
     /* Some versions crash on this. */
     assert_contains(rig_try_plan(rig, "family: gemm\ncompiler: hiprtc\n", "gfx999"), "hiprtc: ");
     assert_null(rig->notice);
+}
+
+/* The whole object also holds a name that is new each time. */
+static const char *instructions(const struct ks_built *build)
+{
+    g_autofree char *path = ks_blob_path(build->artifact.blob);
+
+    return rig_output(test_format("readelf -x .text -x .rodata %s", path));
+}
+
+static void test_hiprtc_makes_the_same_code_with_its_header_precompiled(void **state)
+{
+    static const char source[] =
+        "#include <hip/hip_fp16.h>\n"
+        "__global__ void scale(float *y, int n) {\n"
+        "    static_assert(factor != 3, \"not three\");\n"
+        "    atomicAdd(y, __shfl_xor(expf(__half2float(__float2half(y[n])) * factor), 1));\n"
+        "}\n";
+    struct rig *rig = *state;
+    const char *code[2];
+
+    skip_hiprtc_under_asan();
+    for (int is_precompiled = 0; is_precompiled < 2; is_precompiled++) {
+        g_autofree char *cache = ks_cache_root();
+
+        ks_file_remove_tree(cache);
+        rig_restart(rig, 1);
+        plan(rig, &hiprtc, source, "parameters: {factor: [5, 7, 3]}\n");
+        if (is_precompiled)
+            rig_build(rig, 1);
+        struct ks_built build = rig_build(rig, 0);
+        assert_false(build.cached);
+        code[is_precompiled] = instructions(&build);
+        assert_int_equal(*rig_output(test_format("find %s -name builtin.pch", rig->folder)) != 0,
+                         is_precompiled);
+    }
+    assert_contains(code[0], "0x0");
+    assert_string_equal(code[0], code[1]);
+    rig_reject(rig, 2, "not three");
 }
 
 static void test_nvrtc_sees_a_header_change_in_a_folder_of_its_flags(void **state)
@@ -269,6 +314,7 @@ int main(int argc, char **argv)
         RIG_TEST(test_nvcc),
         RIG_TEST(test_nvcc_library_gets_the_stream_and_its_host_macros),
         RIG_TEST(test_hiprtc),
+        RIG_TEST(test_hiprtc_makes_the_same_code_with_its_header_precompiled),
         /* The rest hide hiprtc. */
         RIG_TEST(test_clang),
         RIG_TEST(test_gemm_for_gfx942),

@@ -25,7 +25,7 @@ int ks_rtc_command(int argc, char **argv)
     if (!text || ks_rtc_open(backend, &rtc, &err) < 0)
         return ks_complain(&err);
     argv[argc - 2] = NULL;
-    if (ks_rtc_compile(&rtc, text, argv + 3, argv[argc - 1], log))
+    if (ks_rtc_compile(&rtc, "ksweep-unit.cu", text, argv + 3, argv[argc - 1], log))
         return KS_EXIT_DONE;
     ks_print_notice(log->str);
     return KS_EXIT_FAILED;

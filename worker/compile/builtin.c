@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "worker/compile/prelude.h"
-#include "worker/compile/rtc.h"
 #include "worker/compile/style.h"
 
 #define READY "../tmp/builtin.pch"
@@ -14,7 +13,8 @@
 /* hiprtc cannot be told where to write. But with -save-temps its first step's output stays in the
  * working folder, even though the next step then fails on it. */
 #define MAKE " -save-temps -Xclang -emit-pch " KS_CLANG_SELF_CONTAINED
-#define MADE KS_RTC_UNIT "-hip-amdgcn-amd-amdhsa-%s.hipi"
+#define NAME "ksweep-builtin" /* not a unit's, or clang could take the copy inside for the unit */
+#define MADE NAME "-hip-amdgcn-amd-amdhsa-%s.hipi"
 
 static char *loading(const struct ks_toolchain *toolchain, const char *file)
 {
@@ -22,12 +22,13 @@ static char *loading(const struct ks_toolchain *toolchain, const char *file)
 }
 
 static bool compiles(const struct ks_toolchain *toolchain, const struct ks_project *project,
-                     const char *flags, const char *text)
+                     const char *flags, const char *name, const char *text)
 {
     struct ks_toolchain with_flags = *toolchain;
     g_auto(ks_run) run = {0};
 
     with_flags.flags = flags;
+    with_flags.name = name;
     ks_toolchain_compile(&with_flags, project, text, true, &run);
     return run.verdict == KS_COMPILED;
 }
@@ -45,8 +46,8 @@ static void make(const struct ks_toolchain *toolchain, const struct ks_project *
     if (fd < 0)
         return;
     close(fd);
-    compiles(toolchain, project, making, "\n");
-    if (compiles(toolchain, project, trying, "__global__ void ksweep_probe() {}\n"))
+    compiles(toolchain, project, making, NAME ".cu", "\n");
+    if (compiles(toolchain, project, trying, NULL, "__global__ void ksweep_probe() {}\n"))
         (void)rename(made, ready);
 }
 

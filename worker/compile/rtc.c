@@ -122,8 +122,8 @@ static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(
     return data;
 }
 
-bool ks_rtc_compile(const struct ks_rtc *rtc, const char *text, char *const *flags,
-                    const char *output, GString *log)
+bool ks_rtc_compile(const struct ks_rtc *rtc, const char *name, const char *text,
+                    char *const *flags, const char *output, GString *log)
 {
     g_autoptr(GPtrArray) options = g_ptr_array_new();
     g_autofree char *toolkit = g_strconcat("-I", rtc->headers, NULL);
@@ -139,7 +139,7 @@ bool ks_rtc_compile(const struct ks_rtc *rtc, const char *text, char *const *fla
         g_ptr_array_add(options, toolkit);
         g_ptr_array_add(options, cccl);
     }
-    int code = rtc->create(&program, text, KS_RTC_UNIT ".cu", 0, NULL, NULL);
+    int code = rtc->create(&program, text, name, 0, NULL, NULL);
     if (code == 0) {
         code = rtc->compile(program, (int)options->len, (char **)options->pdata);
         g_autofree char *said = fetch(program, rtc->log_size, rtc->log, &size);

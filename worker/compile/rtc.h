@@ -8,8 +8,6 @@
 
 #include "generator/target.h"
 
-#define KS_RTC_UNIT "ksweep-unit" /* the name that a text is compiled under, without ".cu" */
-
 struct ks_rtc {
     char path[PATH_MAX];    /* of the library, with links resolved */
     char headers[PATH_MAX]; /* the toolkit's include folder, or "" */
@@ -31,7 +29,7 @@ int ks_rtc_open(enum ks_backend backend, struct ks_rtc *rtc, struct ks_error *er
 /* Spend now what the first compile would spend on starting. Does nothing without the library. */
 void ks_rtc_warm(enum ks_backend backend);
 
-/* Compile `text` into the file `output`. `flags` ends with NULL. */
-bool ks_rtc_compile(const struct ks_rtc *rtc, const char *text, char *const *flags,
-                    const char *output, GString *log);
+/* Compile `text`, as if it were the file `name`, into the file `output`. `flags` ends with NULL. */
+bool ks_rtc_compile(const struct ks_rtc *rtc, const char *name, const char *text,
+                    char *const *flags, const char *output, GString *log);
 #endif

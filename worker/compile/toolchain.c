@@ -10,7 +10,7 @@
 
 struct rtc_call {
     struct ks_rtc rtc;
-    const char *text, *output;
+    const char *name, *text, *output;
     char **flags;
 };
 
@@ -41,7 +41,7 @@ static bool call_rtc(const void *context, GString *log)
 {
     const struct rtc_call *call = context;
 
-    return ks_rtc_compile(&call->rtc, call->text, call->flags, call->output, log);
+    return ks_rtc_compile(&call->rtc, call->name, call->text, call->flags, call->output, log);
 }
 
 static void compile_with_rtc(const struct ks_toolchain *toolchain, const struct ks_project *project,
@@ -49,7 +49,9 @@ static void compile_with_rtc(const struct ks_toolchain *toolchain, const struct 
                              struct ks_run *run)
 {
     g_autoptr(GPtrArray) flags = ks_arguments_create();
-    struct rtc_call call = {.text = text, .output = output};
+    struct rtc_call call = {.name = toolchain->name ? toolchain->name : "ksweep-unit.cu",
+                            .text = text,
+                            .output = output};
     struct ks_error err;
 
     ks_arguments_add(flags, toolchain->flags);

@@ -23,6 +23,7 @@ struct ks_toolchain {
     const char *predefined;
     const char *sources; /* a hash of all the files that a unit can read */
     const char *prelude; /* a hash of the prelude as preprocessed; "" if there is none */
+    const char *name;    /* for a run-time compiler's text, if not a unit's; it is never sent */
 };
 
 /* The artifact is the run's output. If `isolated`, a run-time compiler cannot end this process. */

@@ -53,8 +53,9 @@ static int offer(struct ks_scheduler *scheduler, struct device *device, struct r
     if (!scheduler->is_winding_down)
         count = ks_backlog_take(scheduler, ranking, tolerated, positions,
                                 ks_pace_lease_size(device, ranking), err);
-    bool is_finals =
-        count == 0 && awaits_finals(scheduler, ranking) && ranking->finals_losses <= tolerated;
+    bool is_finals = count == 0 && ranking->finals_losses <= tolerated &&
+                     (awaits_finals(scheduler, ranking) ||
+                      (!device->lease_count && ks_finals_may_be_early(scheduler, ranking)));
     if (is_finals)
         count = ks_finals_choose(scheduler, ranking, positions, err);
     if (count <= 0)
@@ -81,6 +82,8 @@ static double appeal(const struct ks_scheduler *scheduler, const struct device *
 
     if (awaits_finals(scheduler, ranking))
         return G_MAXFLOAT;
+    if (available == 0 && !device->lease_count && ks_finals_may_be_early(scheduler, ranking))
+        return G_MINDOUBLE;
     if (available > 0 && is_unserved(scheduler, ranking))
         return G_MAXFLOAT / 2;
     if (device->ranking == ranking && scheduler->now_s > device->stays_until_s)

@@ -9,6 +9,9 @@
 #define NEAR 1.2
 #define FAR 1.5
 #define MAX_REPEATS 2
+/* Finals take some tenths of a second, so only compiles as long as this leave time for them. */
+#define EARLY_COMPILE_S 0.5
+#define EARLY_SHARE 0.7 /* of the instances must have their result */
 
 struct contender {
     uint32_t position;
@@ -90,6 +93,27 @@ static int pick(GArray *contenders, uint32_t *positions)
     return count;
 }
 
+/* The last to be compiled are the smallest, which seldom win. */
+bool ks_finals_may_be_early(const struct ks_scheduler *scheduler, const struct ranking *ranking)
+{
+    const struct plan *plan = ranking->series->plan;
+
+    return plan->needs_support && plan->has_reference && plan->count == plan->goal &&
+           !plan->queue.length && !scheduler->is_winding_down &&
+           scheduler->compile_s > EARLY_COMPILE_S * (double)MAX(scheduler->compiled, 1) &&
+           !ranking->early.were_tried && !ranking->finals_hold && !ranking->leases &&
+           ranking->done > ranking->failures && ranking->done < plan->goal &&
+           ranking->done >= EARLY_SHARE * plan->goal;
+}
+
+static bool early_finals_stand(const struct ranking *ranking)
+{
+    const struct early_finals *early = &ranking->early;
+    double margin = g_hash_table_size(ranking->device_best) > 1 ? FAR : NEAR;
+
+    return early->winner_us && (!early->late_us || early->late_us > margin * early->winner_us);
+}
+
 int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
                      struct ks_error *err)
 {
@@ -100,7 +124,7 @@ int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, ui
 
     if (stands <= 0)
         return stands;
-    if (ranking->finals_hold || ranking->done == ranking->failures)
+    if (ranking->finals_hold || early_finals_stand(ranking) || ranking->done == ranking->failures)
         return ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err);
     if (ks_baselines_are_awaited(scheduler, plan))
         return 0;
@@ -118,7 +142,11 @@ int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, ui
                                              unit->cause, unit->log, err);
         built += ks_builds_require(plan, unit);
     }
-    return built == count ? count : 0;
+    if (built < count)
+        return 0;
+    bool is_early = ranking->done < plan->goal && !scheduler->is_winding_down;
+    ranking->early = (struct early_finals){.were_tried = true, .is_latest = is_early};
+    return count;
 }
 
 int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
@@ -162,7 +190,11 @@ int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,
         contenders->len && !g_array_index(contenders, struct contender, 0).was_finalist;
     bool again =
         is_contested && !scheduler->is_winding_down && ranking->finals_repeats++ < MAX_REPEATS;
-    return ks_ranking_save(scheduler, ranking, again ? KS_STAGE_OPEN : KS_STAGE_SETTLED, err);
+    if (ranking->early.is_latest && !is_contested && contenders->len)
+        ranking->early.winner_us = g_array_index(contenders, struct contender, 0).us;
+    return ks_ranking_save(scheduler, ranking,
+                           again || ranking->early.is_latest ? KS_STAGE_OPEN : KS_STAGE_SETTLED,
+                           err);
 }
 
 double ks_finals_estimate_s(const struct ranking *ranking)

@@ -102,6 +102,8 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
     ks_ranking_note(scheduler, ranking, position, &measurement);
     if (outcome->status == KS_OK)
         ranking->finals_hold = false;
+    if (outcome->status == KS_OK && !finals)
+        ranking->early.late_us = ks_least_known(ranking->early.late_us, outcome->timing.median_us);
     return ks_store_append(STORE(scheduler), ranking->id, &measurement, err);
 }
 
@@ -177,6 +179,7 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
     }
     ranking->finals_hold = false;
     ranking->finals_lease = ranking->finals_repeats = 0;
+    ranking->early.winner_us = 0;
     return ks_ranking_save(scheduler, ranking, KS_STAGE_OPEN, err);
 }
 

@@ -43,7 +43,7 @@ static int take_heats(struct ks_scheduler *scheduler, struct ranking *ranking,
         if (ks_choice_adopt(scheduler, ranking->series->plan, outcome->instance, err) < 0)
             return -1;
         int64_t position = ks_plan_position(ranking->series->plan, outcome->instance);
-        if (position < 0 || ranking->finals_lease ||
+        if (position < 0 || (ranking->finals_lease && !ranking->early.is_latest) ||
             (ks_cell_is_done(ranking->cells[position]) && !ranking->cells[position].is_waived))
             continue;
         if (ks_ranking_record(scheduler, ranking, (uint32_t)position, outcome, device, 0, err) < 0)

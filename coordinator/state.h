@@ -126,6 +126,13 @@ struct election {
     bool is_tied, is_closed;
 };
 
+/* Finals that a GPU holds while it waits for the last compiles. */
+struct early_finals {
+    bool were_tried, is_latest; /* the second: the latest finals to begin were these */
+    double winner_us;           /* 0 unless they were held, and nothing has been withdrawn since */
+    double late_us;             /* the best time that has come since they began, or 0 */
+};
+
 struct ranking {
     int64_t id;
     struct series *series;
@@ -151,6 +158,7 @@ struct ranking {
     bool finals_hold;          /* no instance has passed since the finals that the store has */
     int64_t barren_round;      /* the last round of dispatching in which it had nothing to give */
     struct election election;
+    struct early_finals early;
 };
 
 struct model {
@@ -366,8 +374,10 @@ int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
 
 /* finals.c */
 #define MAX_FINALISTS 96
-/* With all measured, or no time left: choose the finalists, best first, and return how many. With
- * none, the ranking has been settled or reopened, or waits for a build. */
+/* Whether an idle device should hold them now, though some instances are still being compiled. */
+bool ks_finals_may_be_early(const struct ks_scheduler *scheduler, const struct ranking *ranking);
+/* Then, or with all measured, or no time left: choose the finalists, best first, and return how
+ * many. With none, the ranking has been settled or reopened, or waits for a build. */
 int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, uint32_t *positions,
                      struct ks_error *err);
 int ks_finals_take(struct ks_scheduler *scheduler, struct lease *lease,

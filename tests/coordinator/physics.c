@@ -48,7 +48,9 @@ static double compile(void *data, const struct ks_plan_notice *plan, struct ks_b
     } else {
         built->artifact.blob = sim_blob(sim, plan, built->unit);
     }
-    return sim->compile_s * g_rand_double_range(sim->random, 0.5, 1.5);
+    built->compile_s = sim->compile_s * g_rand_double_range(sim->random, 0.5, 1.5) *
+                       (built->unit >= 0 && sim->is_slow_to_compile[built->unit] ? 20 : 1);
+    return built->compile_s;
 }
 
 static const char *check(void *data, const struct ks_measure_lease *lease, struct ks_health *health)

@@ -77,6 +77,7 @@ struct sim {
     struct ks_limits limits;
     bool has_one_worker, has_slow_network, reference_crashes;
     enum sim_flaw flaws[SIM_INSTANCES];
+    bool is_slow_to_compile[SIM_INSTANCES];
     int answers[SIM_INSTANCES]; /* 0 is the right one */
     double item_s, setup_s, compile_s, commit_every_s, restart_s;
 

@@ -196,6 +196,27 @@ static void with_no_most_common_answer_the_shape_fails(void **state)
     }
 }
 
+static void early_finals_stand_unless_a_latecomer_could_win(void **state)
+{
+    for (int late_one_wins = 0; late_one_wins < 2; late_one_wins++) {
+        g_autoptr(sim_t) sim = sim_of(60, 1);
+
+        sim->compile_s = 1;
+        sim->item_s = 0.01;
+        for (int instance = 0; instance < 60; instance++) {
+            double us = sim_true_us(sim, 1, instance);
+
+            sim->is_slow_to_compile[instance] = late_one_wins ? us == 100 : us > 175;
+        }
+        sim_add_node(sim, 64, 1);
+        sim_run_until(sim, sim->finals);
+        assert_true(sim_progress(sim).results < 60);
+        sim_finish(sim);
+        sim_assert_won(sim, 0, 1, 60);
+        assert_int_equal(sim->finals, 1 + late_one_wins);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_lone_worker_whose_last_device_fails_ends_the_run),
         cmocka_unit_test(the_most_common_answer_is_the_right_one),
         cmocka_unit_test(with_no_most_common_answer_the_shape_fails),
+        cmocka_unit_test(early_finals_stand_unless_a_latecomer_could_win),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

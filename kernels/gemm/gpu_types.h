@@ -10,6 +10,16 @@ namespace ks
 using Element = in_type;
 using Result = out_type;
 
+/* The part of a plan which says that C is just A B. */
+struct PlainProduct {
+    static constexpr int b_parts = 1;
+
+    static KS_DEVICE float combine(const float (&parts)[b_parts])
+    {
+        return parts[0];
+    }
+};
+
 } // namespace ks
 
 /* The `arguments` of family.yaml. */

@@ -9,7 +9,7 @@ namespace ks
 
 enum class Schedule { tiled, cooperative, pingpong };
 
-struct GemmPlan {
+struct GemmPlan : PlainProduct {
     using In = Element;
     using Out = Result;
     static constexpr int tile_m = block_m, tile_n = block_n, tile_k = block_k;
@@ -20,12 +20,6 @@ struct GemmPlan {
     static constexpr bool is_persistent = Schedule::schedule != Schedule::tiled;
     static constexpr int teams = Schedule::schedule == Schedule::pingpong ? 2 : 1;
     static constexpr int store_buffers = warp_buffers, shared_size = hopper_shared_bytes;
-    static constexpr int b_parts = 1;
-
-    static KS_DEVICE float combine(const float (&parts)[b_parts])
-    {
-        return parts[0];
-    }
 };
 
 using Gemm = HopperGemm<GemmPlan>;

@@ -24,14 +24,23 @@ template <class SharedLayout, bool KMajor> class Operand
     const int pitch;
     const bool is_chunked; /* If not, only copy_elements may read the matrix. */
 
-    /* `extent` is m or n, and the tile starts at `first` in it. */
-    KS_DEVICE Operand(const Element *matrix, int extent, int first, int k, int k_begin, int k_end)
-        : pitch(KMajor ? k : extent), is_chunked(rows_are_chunks(matrix, pitch))
+    /* `extent` is m or n, and the tile starts at `first` in it. Of two k-major matrices, the tile
+     * takes a row from each in turn. */
+    template <int Parts>
+    KS_DEVICE Operand(const Element *const (&matrices)[Parts], int extent, int first, int k,
+                      int k_begin, int k_end)
+        : pitch(KMajor ? k : extent), is_chunked(rows_are_chunks(matrices[0], pitch) &&
+                                                 rows_are_chunks(matrices[Parts - 1], pitch)),
+          parts(Parts)
     {
+        static_assert(Parts == 1 || (Parts == 2 && KMajor && pass_rows % 2 == 0),
+                      "cannot interleave");
+        const Element *matrix = thread_row() % Parts ? matrices[Parts - 1] : matrices[0];
         const int top = KMajor ? first : k_begin, left = KMajor ? k_begin : first;
+        const int rows = (KMajor ? extent : k_end) - top;
 
-        source = matrix + ((i64)top + thread_row()) * pitch + left + thread_col();
-        rows_left = (KMajor ? extent : k_end) - top - thread_row();
+        source = matrix + ((i64)top + thread_row() / Parts) * pitch + left + thread_col();
+        rows_left = (Parts == 1 ? rows : lesser(rows, Tile::rows / Parts) * Parts) - thread_row();
         cols_left = (KMajor ? k_end : extent) - left - thread_col();
     }
 
@@ -54,7 +63,7 @@ template <class SharedLayout, bool KMajor> class Operand
 
     KS_DEVICE const Chunk *chunk_source(int pass) const
     {
-        return (const Chunk *)(source + (i64)pitch * (pass * pass_rows));
+        return (const Chunk *)(source + (i64)pitch * (pass * pass_rows / parts));
     }
 
     static KS_DEVICE Chunk *chunk_target(char *tile, int pass)
@@ -71,7 +80,7 @@ template <class SharedLayout, bool KMajor> class Operand
     {
 #pragma unroll 1
         for (int row = 0; row + thread_row() < Tile::rows; row += pass_rows) {
-            const Element *from = source + (i64)row * pitch;
+            const Element *from = source + (i64)(row / parts) * pitch;
             const int count = row < rows_left ? cols_left : 0;
             Element values[chunk_elements<Element>];
 
@@ -99,6 +108,7 @@ template <class SharedLayout, bool KMajor> class Operand
         return thread_chunk() * chunk_elements<Element>;
     }
 
+    const unsigned parts;
     /* This thread's first chunk of the current tile, and how far the matrix goes on from there. */
     const Element *source;
     int rows_left, cols_left;

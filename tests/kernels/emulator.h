@@ -13,6 +13,8 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
+#include "../../kernels/support/element.h"
+
 struct Index {
     unsigned x, y, z;
 };
@@ -99,6 +101,25 @@ inline MfmaSums emulate_mfma_32(float a, float b, MfmaSums c)
     return emulate_mfma(&a, &b, 1, c);
 }
 
+/* Lane l gives elements 8 * (l / 16) to 8 * (l / 16) + 7 of k, in rising bytes. */
+inline MfmaSums emulate_mfma_8(int mantissa_bits, long a, long b, MfmaSums c)
+{
+    const ks_format format = {KS_FNUZ, 1, mantissa_bits};
+
+    for (int half = 0; half < 2; half++) {
+        float x[4], y[4];
+
+        for (int e = 0; e < 4; e++, a >>= 8, b >>= 8) {
+            x[e] = ks_decode_element(format, a & 0xff);
+            y[e] = ks_decode_element(format, b & 0xff);
+        }
+        c = emulate_mfma(x, y, 4, c);
+    }
+    return c;
+}
+
+#define __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(a, b, c, ...) emulate_mfma_8(3, a, b, c)
+#define __builtin_amdgcn_mfma_f32_16x16x32_bf8_bf8(a, b, c, ...) emulate_mfma_8(2, a, b, c)
 #define __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(a, b, c, ...) emulate_mfma_16(a, b, c)
 #define __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, c, ...) emulate_mfma_16(a, b, c)
 #define __builtin_amdgcn_mfma_f32_16x16x4f32(a, b, c, ...) emulate_mfma_32(a, b, c)

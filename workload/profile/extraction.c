@@ -55,10 +55,7 @@ static void add_entry(struct ks_extraction *plan, const struct ks_hotspot *hotsp
     struct ks_extraction_entry entry = {hotspot};
     struct ks_error cause;
 
-    if (!ks_folder_has_family(hotspot->operation.type))
-        entry.reason = g_strdup("it has no built-in family yet");
-    else if (!request.takes_all &&
-             ks_profile_share(plan->profile, hotspot->time_ns) < LEAST_SHARE_PCT)
+    if (!request.takes_all && ks_profile_share(plan->profile, hotspot->time_ns) < LEAST_SHARE_PCT)
         entry.reason = g_strdup_printf("its share is under %g%%; --all takes it", LEAST_SHARE_PCT);
     else if ((entry.reason = ask_for_shape(hotspot)))
         entry.lacks_shape = true;

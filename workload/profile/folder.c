@@ -26,18 +26,6 @@ struct maker {
     struct ks_folder *folder;
 };
 
-static char *built_in_path(const struct ks_op_type *type)
-{
-    return g_build_filename(type->family, FAMILY_FILE, NULL);
-}
-
-bool ks_folder_has_family(const struct ks_op_type *type)
-{
-    g_autofree char *path = built_in_path(type);
-
-    return ks_embedded_find(path) != NULL;
-}
-
 static int choose(struct maker *maker, const char *option, const char *value, struct ks_error *err)
 {
     const struct ks_node *allowed = ks_node_get(ks_node_get(maker->family, "options"), option);
@@ -266,7 +254,7 @@ static void add_files(struct maker *maker, const char *path)
 
 static int make(struct maker *maker, bool has_test_sizes, struct ks_error *err)
 {
-    g_autofree char *path = built_in_path(maker->type);
+    g_autofree char *path = g_build_filename(maker->type->family, FAMILY_FILE, NULL);
     const struct ks_node *choices;
 
     if (!(maker->written = ks_origin_built_in(maker->doc, path, err)) ||

@@ -16,9 +16,7 @@ struct ks_folder {
     size_t size_count;
 };
 
-bool ks_folder_has_family(const struct ks_op_type *type);
-
-/* The hotspot needs such a type, a shape and an element type. Returns NULL, with the reason, if the
+/* The hotspot needs a type, a shape and an element type. Returns NULL, with the reason, if the
  * family cannot do its work. */
 struct ks_folder *ks_folder_make(const struct ks_profile *profile, const struct ks_hotspot *hotspot,
                                  bool has_test_sizes, struct ks_error *err);

@@ -169,20 +169,6 @@ static void a_request_narrows_the_plan(void **state)
     assert_contains(err.text, "the types are matmul, flash_attention,");
 }
 
-static void a_type_without_a_family_is_only_listed(void **state)
-{
-    g_autoptr(ks_profile) profile = fixture_read(fixture_file(TRACE(KERNEL("gemm", 0, 1))));
-    struct ks_operation *operation = &((struct ks_hotspot *)profile->hotspots->pdata[0])->operation;
-    struct ks_op_type type = *operation->type;
-
-    type.family = "absent";
-    operation->type = &type;
-
-    g_autoptr(ks_extraction) plan = ks_extraction_make(profile, everything, NULL);
-    assert_int_equal(plan->folder_count, 0);
-    assert_string_equal(entry_at(plan, 0)->reason, "it has no built-in family yet");
-}
-
 /* Loading reads every source, header and extended family, from the folder alone. */
 static void every_type_s_folder_stands_alone_with_a_tolerance(void **state)
 {
@@ -192,6 +178,7 @@ static void every_type_s_folder_stands_alone_with_a_tolerance(void **state)
         {"layernorm", "batch=8, dim=16"},
         {"softmax", "rows=8, cols=16"},
         {"cross_entropy", "batch=8, vocab=16"},
+        {"fused_mlp", "batch=8, dim=16, hidden=32"},
         {"rmsnorm", "M=8, N=16"},
         {"reduce", "M=8, N=16"},
         {"rotary_embedding", "B=1, H=2, S=8, D=16"},
@@ -233,7 +220,6 @@ int main(void)
         cmocka_unit_test(folders_are_one_sweep_until_edited_and_edits_are_kept),
         cmocka_unit_test(a_given_shape_fills_the_gap_and_what_is_assumed_is_said),
         cmocka_unit_test(a_request_narrows_the_plan),
-        cmocka_unit_test(a_type_without_a_family_is_only_listed),
         cmocka_unit_test(every_type_s_folder_stands_alone_with_a_tolerance),
         cmocka_unit_test(names_cannot_add_keys_to_a_family_file),
     };

@@ -86,6 +86,8 @@ static void test_a_model_feeds_products_and_attention(void **state)
     assert_true(g_str_has_prefix(
         found, MNK(5, 96, 64) "*2" MNK(5, 64, 32) "*2" MNK(5, 128, 64) "*2" MNK(5, 64, 64) "*2 "));
     assert_contains(found, "(it is attention)");
+    assert_contains(load("family: fused_mlp\nshapes: {model: config.json, tp: 2, tokens: 3}"),
+                    "{\"batch\":3,\"dim\":64,\"hidden\":64}*2 ");
     assert_contains(load("family: attention\nshapes: {model: config.json, tokens: 3}"),
                     "{\"batch\":3,\"heads\":2,\"seq_len\":1,\"head_dim\":32,\"kv_heads\":2,\"kv_"
                     "len\":4096,\"v_dim\":32}*2");

@@ -83,7 +83,7 @@ static char *identity_of(const ks_subject *subject)
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
 
     add_settings(words, family->options, family->option_count);
-    add_settings(words, subject->problem_facts->dims, subject->problem_facts->dim_count);
+    add_settings(words, subject->problem_facts->named_dims, subject->problem_facts->named_count);
     g_ptr_array_sort(words, compare_texts);
     g_ptr_array_add(words, g_strdup_printf("%s\n%s\n%s\n%" PRId64 " %d", family->name,
                                            subject->model->name, subject->model->arch,

@@ -22,7 +22,7 @@ from harness import Json, Ksweep, parser
 from torch_timer import MOST_CALLS, SAMPLE_US, SAMPLES, Inputs, Turn, median_us
 
 HERE = Path(__file__).resolve().parent
-TOLERANCE = 0.02  # of an element, and as much of the root mean square
+TOLERANCE = 0.02  # of an element, and as much of its row's root mean square
 
 
 class Workspace(ctypes.Structure):
@@ -68,13 +68,12 @@ def check(call: Call, table: Json, shape: Json) -> Inputs:
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         call(operands)
-    spread = float(expected.square().mean().sqrt())
+    spread = expected.square().mean(-1, keepdim=True).sqrt()
     for run in graph.replay, lambda: call(operands), lambda: call(operands):
         operands[0].fill_(float("nan"))
         run()
-        torch.testing.assert_close(
-            operands[0].float(), expected, rtol=TOLERANCE, atol=TOLERANCE * spread
-        )
+        is_near = (operands[0].float() - expected).abs() <= TOLERANCE * (expected.abs() + spread)
+        assert is_near.all(), f"{int((~is_near).sum())} elements are wrong"
     return operands
 
 

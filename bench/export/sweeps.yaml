@@ -31,7 +31,7 @@ cross_entropy:
   unswept: [{batch: 3, vocab: 32001}]
 reduce:
   shapes: [{m: 8192, n: 4096}, {m: 16, n: 1048576}]
-  unswept: [{m: 7, n: 500000}]
+  unswept: [{m: 7, n: 1000000}]
 rotary_embedding:
   shapes: [{batch: 4, heads: 32, seq_len: 2048, head_dim: 128}]
   unswept: [{batch: 1, seq_len: 33}]

@@ -198,6 +198,18 @@ static void an_instance_that_no_longer_passes_is_a_regression(void **state)
     }
 }
 
+static void awkward_names_stay_text(void **state)
+{
+    struct runs *runs = *state;
+    const char *family = scale_family("name: \"=<b>\\\"a\\\",%s\\e\"");
+
+    add_ranking(runs->before, family, &test_gpu, "{\"n\":1}");
+    add_ranking(runs->after, family, &test_gpu, "{\"n\":1}");
+    compare(runs);
+    assert_contains(runs->text, "no_winner  =<b>\"a\",%s\\x1b dtype=fp32: n=1\n");
+    assert_string_equal(json_at(&runs->read, "shapes.0.family"), "\"=<b>\\\"a\\\",%s\\u001b\"");
+}
+
 static void other_device_models_are_not_compared(void **state)
 {
     struct runs *runs = *state;
@@ -222,6 +234,7 @@ int main(void)
         compare_test(the_total_counts_calls_and_sees_what_single_shapes_hide),
         compare_test(runs_match_across_compilers_and_families_and_say_what_differs),
         cmocka_unit_test(an_instance_that_no_longer_passes_is_a_regression),
+        compare_test(awkward_names_stay_text),
         compare_test(other_device_models_are_not_compared),
     };
 

@@ -1,0 +1,108 @@
+/* The table of winners, from stores that are filled by hand. */
+#include "export/catalog.h"
+#include "tests/report/fixture.h"
+
+/* Leaves the table in the fixture's JSON, and returns the summary. */
+static const char *export(struct fixture *fixture, int64_t most_kernels)
+{
+    struct ks_catalog_options options = {"lib", .backends = ~0U, .most_kernels = most_kernels};
+    struct ks_error err;
+    g_autoptr(ks_catalog) catalog = ks_catalog_read(fixture->store, &options, &err);
+    g_autofree char *text = NULL;
+    const char *summary;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    assert_non_null(catalog);
+    ks_catalog_write_json(catalog, out);
+    ks_catalog_write_summary(catalog, out);
+    assert_int_equal(fclose(out), 0);
+    cJSON_Delete(fixture->json);
+    fixture->json = cJSON_ParseWithOpts(text, &summary, false);
+    assert_non_null(fixture->json);
+    return test_format("%s", summary);
+}
+
+/* The times of the instances 0, 1 and 2. With 0 one is unsupported, and with -1 wrong. */
+static void add_shape(struct fixture *fixture, int n, double weight, const double times_us[3])
+{
+    fixture->weight = weight;
+    add_ranking(fixture, scale_family(""), &test_gpu, test_format("{\"n\":%d}", n));
+    for (int i = 0; i < 3; i++)
+        if (times_us[i] > 0)
+            add_time(fixture, i, times_us[i], 0, 2);
+        else
+            add_failure(fixture, i, times_us[i] < 0 ? KS_WRONG : KS_UNSUPPORTED, "no", "");
+}
+
+static void few_kernels_lose_least_over_the_weighted_shapes(void **state)
+{
+    struct fixture *f = *state;
+
+    add_shape(f, 1, 100, (double[]){10, 12, 11});
+    add_shape(f, 2, 1, (double[]){0, 100, 200});
+    add_shape(f, 3, 1, (double[]){100, 150, 100.5});
+    add_shape(f, 4, 1, (double[]){0, 0, 0});
+    assert_contains(export(f, 0), "lib_scale_fp32 on Test GPU: 2 kernels for 4 shapes\n"
+                                  "  No kernel for n=4: no instance has passed\n");
+    assert_string_equal(json_at(f, "tables.0.loss"), "0");
+    assert_string_equal(json_at(f, "tables.0.shapes.3"),
+                        "{\"shape\":{\"n\":4},\"weight\":1,\"kernel\":null,\"name\":null,"
+                        "\"time_us\":null,\"winner_us\":null,\"provisional\":null,"
+                        "\"failure\":\"no instance has passed\"}");
+    /* The first instance would lose least, but does not serve every shape. */
+    assert_contains(export(f, 1), "that is 16.71% slower than the winners: the least possible.");
+    assert_string_equal(json_at(f, "tables.0.kernels.0.parameters"),
+                        "{\"unroll\":1,\"chunk\":192}");
+    assert_string_equal(json_at(f, "tables.0.shapes.1.time_us"), "200");
+    assert_string_equal(json_at(f, "tables.0.shapes.1.winner_us"), "100");
+}
+
+static void a_kernel_counts_only_where_it_passed(void **state)
+{
+    struct fixture *f = *state;
+
+    add_shape(f, 1, 1, (double[]){10, 0, 0});
+    add_shape(f, 2, 1, (double[]){-1, 20, 0});
+    assert_contains(export(f, 1),
+                    "  No kernel for n=2: none of the chosen kernels has passed on it\n"
+                    "  scale_unroll1_chunk64 was wrong or crashed on a shape");
+    assert_string_equal(json_at(f, "tables.0.shapes.1.time_us"), "null");
+    assert_string_equal(json_at(f, "tables.0.kernels.0.suspect"), "true");
+}
+
+static void sweeps_share_a_function_if_they_are_called_alike(void **state)
+{
+    static const char *const changes[] = {"", "parameters: {unroll: [16]}",
+                                          "options: {dtype: [fp32], exact: [true]}\nname: scale_x",
+                                          "options: {dtype: [fp32], exact: [false]}\nname: scale_x",
+                                          "options: {dtype: [fp32_query]}"};
+    struct fixture *f = *state;
+    struct ks_model other = test_gpu;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        add_ranking(f, scale_family(changes[i]), &test_gpu, "{\"n\":1}");
+        add_time(f, 0, 10 - (double)i, 0, 2);
+    }
+    other.units = 1;
+    add_ranking(f, scale_family(""), &other, "{\"n\":1}");
+    add_time(f, 0, 1, 0, 2);
+    export(f, 0);
+    assert_string_equal(json_at(f, "tables.0.shapes.0.name"), "\"scale_unroll16\"");
+    assert_string_equal(json_at(f, "tables.1.function"), "\"lib_scale_fp32\"");
+    assert_string_equal(json_at(f, "tables.1.units"), "1");
+    assert_string_equal(json_at(f, "tables.2.function"), "\"lib_scale_x_fp32_exact\"");
+    assert_string_equal(json_at(f, "tables.3.function"), "\"lib_scale_x_fp32\"");
+    assert_string_equal(json_at(f, "tables.4.function"), "\"lib_scale_fp32_query_2\"");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        report_test(few_kernels_lose_least_over_the_weighted_shapes),
+        report_test(a_kernel_counts_only_where_it_passed),
+        report_test(sweeps_share_a_function_if_they_are_called_alike),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -12,10 +12,11 @@ CODE_FILES := $(filter %.c %.h %.cc %.cpp %.hpp %.cu %.cuh %.hip,$(ALL_FILES))
 PYTHON_FILES := $(filter %.py,$(ALL_FILES))
 SHELL_FILES = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(filter-out %.md $(CODE_FILES),$(ALL_FILES)))
 
-# A source beside a family's file compiles only with an instance's macros.
+# A source beside a family's file compiles only with an instance's macros, and one in bench/export
+# only with an exported library.
 FAMILY_FOLDERS := $(sort $(dir $(shell grep -lE '^ *"?entry"?:' \
 	$(filter %.yaml,$(ALL_FILES)) /dev/null)))
-HOST_FILES := $(foreach file,$(filter-out kernels/% examples/%,$(filter %.c,$(ALL_FILES))),\
+HOST_FILES := $(foreach file,$(filter-out kernels/% examples/% bench/export/%,$(filter %.c,$(ALL_FILES))),\
 	$(if $(filter $(dir $(file)),$(FAMILY_FOLDERS)),,$(file)))
 
 .PHONY: lint lint-format lint-c lint-kernels lint-shell lint-python lint-page format
@@ -56,7 +57,9 @@ tidy_flags.cu := $(addprefix -D,$(GEMM_MACROS) block_m=64 block_n=64 block_k=32 
 	-nogpuinc -nogpulib -include kernels/support/hip_prelude.h
 
 lint-kernels: $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cu,$(wildcard kernels/gemm/* \
-	kernels/support/*)))
+	kernels/support/* kernels/dispatch/*)))
+$(LINT)/kernels/dispatch/%: tidy_flags.c := -D_GNU_SOURCE -DKSWEEP_CUDA -DKSWEEP_ANY_NAME=0 \
+	-DTOOLKIT=\"\"
 $(LINT)/%.tidy: % $(KERNEL_FILES) .clang-tidy | deps-lint
 	@mkdir -p $(@D)
 	@echo "LINT $<"

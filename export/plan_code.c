@@ -51,7 +51,7 @@ static void begin_statement(struct writer *writer, const struct ks_expr *when)
 
 static void plan_constraints(struct writer *writer)
 {
-    for (guint i = 0; i < writer->family->shape_constraints->len; i++) {
+    for (guint i = 0; i < writer->family->binding_count; i++) {
         const struct ks_expr *constraint = writer->family->shape_constraints->pdata[i];
         g_autofree char *cause =
             g_strdup_printf("the constraint %s is false", ks_expr_node(constraint)->text);

@@ -171,6 +171,7 @@ struct ks_family *ks_baseline_compile(const struct ks_family *family, const stru
         return NULL;
     COPY_KEYS(&draft, family->section, "reference");
     COPY_KEYS(&draft, node, "constraints");
+    ks_doc_put(draft.doc, draft.section, "shortlist", ks_doc_node(draft.doc, node, KS_NODE_LIST));
 
     struct ks_node *definition = ks_doc_copy(draft.doc, family->definition);
     ks_doc_put(draft.doc, definition, "name", name);

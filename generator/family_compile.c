@@ -247,11 +247,11 @@ static int compile_instance_name(struct build *build)
                           "an instance's name", build->err);
 }
 
-static int compile_space(struct build *build)
+/* Adds each to `constraints`, or to the family's own if it uses the shape. */
+static int compile_constraints(struct build *build, const char *key, GPtrArray *constraints)
 {
     struct ks_family *family = build->family;
-    const struct ks_node *list = ks_node_get(build->section, "constraints");
-    g_autoptr(GPtrArray) constraints = g_ptr_array_new();
+    const struct ks_node *list = ks_node_get(build->section, key);
 
     for (size_t i = 0; i < ks_node_count(list); i++) {
         const struct ks_expr *expr = ks_expr_compile(family->scope, list->items[i], build->err);
@@ -261,6 +261,19 @@ static int compile_space(struct build *build)
         g_ptr_array_add(ks_expr_uses(expr).inputs ? family->shape_constraints : constraints,
                         (void *)expr);
     }
+    return 0;
+}
+
+static int compile_space(struct build *build)
+{
+    struct ks_family *family = build->family;
+    g_autoptr(GPtrArray) constraints = g_ptr_array_new();
+
+    if (compile_constraints(build, "constraints", constraints) < 0)
+        return -1;
+    family->binding_count = family->shape_constraints->len;
+    if (compile_constraints(build, "shortlist", constraints) < 0)
+        return -1;
     family->space = ks_space_create(build->parameters.items, build->parameters.count,
                                     (const struct ks_expr *const *)constraints->pdata,
                                     constraints->len, build->err);

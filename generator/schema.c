@@ -359,6 +359,7 @@ static const struct field section_fields[] = {
     {"runtime_parameters", named, &parameter, BY_NAME},
     {"let", named, &item, BY_NAME},
     {"macros", named, &item, BY_NAME},
+    {"shortlist", list, &item, APPEND},
     {"instance_name", text},
     {"flops", text},
     {"bytes", text},

@@ -52,12 +52,11 @@ gpu:
     tiles: batch * cdiv(m, block_m) * cdiv(n, block_n)
     uses_scratch: split_k > 1 and not wgmma
     partial_sums: tiles * split_k * block_m * block_n if uses_scratch else 0
-    # The shortlist leaves out instances that work but do not win. A campaign that gives its own,
-    # fewer values for a tile's sides gets them all.
-    shortlist: >-
-      min(len(values(block_m)), len(values(block_n)), len(values(block_k))) >= 4 and
-      min(len(values(warp_m)), len(values(warp_n))) >= 3 and all_kinds
-    least_split: split_k == min(values(split_k))
+    # A campaign that gives fewer values for a tile's sides has no shortlist.
+    is_narrowed: >-
+      min(len(values(block_m)), len(values(block_n)), len(values(block_k))) < 4 or
+      min(len(values(warp_m)), len(values(warp_n))) < 3 or has_few_schedules
+    is_least_split: split_k == min(values(split_k))
   constraints:
     # What the portable kernel needs.
     - wgmma or (min(warp_m, warp_n) >= 16 and block_m % warp_m == 0 and block_n % warp_n == 0)
@@ -71,13 +70,14 @@ gpu:
     - wgmma or not lopsided
     # A shape with over 1 GiB of partial sums has tiles enough without splitting.
     - partial_sums <= 2 ** 28
-    # The shortlist: tiles that are not mostly padding, small ones only where there are few, and
-    # splits only to fill the device.
-    - not shortlist or block_m < 2 * m or block_m <= (64 if wgmma and m > 32 else 8 if wgmma else 16)
-    - not shortlist or block_n < 2 * n or block_n <= 64
-    - not shortlist or block_m >= min(m, 64) or (not wgmma and tiles <= 4 * units)
-    - not shortlist or least_split or tiles * split_k <= (2 if wgmma else 4) * units
-    - not shortlist or least_split or k >= 2 * split_k * block_k
+  shortlist:
+    # Tiles that are not mostly padding, and low ones only where they are few.
+    - is_narrowed or block_m < 2 * m or block_m <= (16 if not wgmma else 64 if m > 32 else 8)
+    - is_narrowed or block_n < 2 * n or block_n <= 64
+    - is_narrowed or block_m >= min(m, 64) or (not wgmma and tiles <= 4 * units)
+    # Splits only to fill the device.
+    - is_narrowed or is_least_split or tiles * split_k <= (2 if wgmma else 4) * units
+    - is_narrowed or is_least_split or k >= 2 * split_k * block_k
   arguments:
     - &c {name: c, type: out_type, shape: [batch, m, n], role: out}
     - &a {name: a, type: dtype, shape: [batch, "m if a_k_major else k", "k if a_k_major else m"]}
@@ -131,15 +131,17 @@ cuda:
     is_small: max(block_m, block_n) <= 64
     store_cols: gcd(block_n, 64)
     has_wgmma: arch == 'sm_90a' and (sizeof(dtype) == 2 or (is_fp8 and layout == 'rcr'))
-    rows_suit_tma: >-
+    suits_tma: >-
       (k if a_k_major else m) * sizeof(dtype) % 16 == 0 and
-      (k if b_k_major else n) * sizeof(dtype) % 16 == 0
-    all_kinds: len(values(schedule)) == 3
-    prefers_wgmma: shortlist and has_wgmma and 1 in values(wgmma)
+      (k if b_k_major else n) * sizeof(dtype) % 16 == 0 and max(m, n) <= 2 ** 31 - 1024
+    has_few_schedules: len(values(schedule)) < 3
+    any_portable: wgmma or is_narrowed or not has_wgmma or 1 not in values(wgmma)
+    any_wgmma: not wgmma or is_narrowed
     # Stages that fit in a block's shared memory, and in that of two blocks on one SM.
     unstaged_bytes: buffer_bytes if is_persistent else spare_bytes
     whole_ring: (max_shared_bytes - unstaged_bytes) // (ring_stage_bytes + 16)
     half_ring: (max_shared_bytes // 2 - 512 - unstaged_bytes) // (ring_stage_bytes + 16)
+    deepest_ring: half_ring if is_turned and block_k <= 2 * panel and half_ring >= 3 else whole_ring
     next_stages: min([s for s in values(stages) if s > stages] + [1000])
   macros:
     warp_buffers: >-
@@ -161,39 +163,45 @@ cuda:
     - not wgmma or (warp_m == block_m if is_turned else warp_n == block_n)
     - not wgmma or (group_height % 64 == 0 and (height % group_height == 0 or
                                                 (is_turned and group_height == 64)))
-    - not wgmma or (groups <= 3 and thread_sums <= (192 if groups == 1 or (groups == 2 and is_persistent)
-                                                    else 128))
+    - not wgmma or thread_sums <= lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups, 0)
     - not wgmma or not (is_turned and is_persistent)
     - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
     - not wgmma or hopper_shared_bytes <= max_shared_bytes
     - not wgmma or split_k <= (1 if is_persistent else 8 // peers)
     - not wgmma or split_k <= cdiv(k, block_k)
-    # Of the default stages, wgmma takes as many as fit.
+    - not wgmma or suits_tma
+  shortlist:
+    # A few portable instances, for what TMA cannot read. There they have no pipeline.
+    - any_portable or not suits_tma
+    - any_portable or (stages == min(values(stages)) and block_k == panel)
+    - any_portable or (warps == (8 if block_m * block_n >= 128 * 128 else 4) and block_n >= 32)
+    - any_portable or warp_m <= warp_n
+    # Of the default stages, wgmma takes as many as fit; thin ones also leave room for a second block.
     - >-
       not wgmma or len(values(stages)) < 9 or
-      (stages >= 3 and (next_stages > whole_ring or (is_turned and stages <= half_ring < next_stages)))
-    # The shortlist keeps a few portable instances for the rows that TMA cannot read.
-    - wgmma or not prefers_wgmma or (stages == min(values(stages)) and block_k == panel and warps >= 4)
-    - wgmma or not prefers_wgmma or not rows_suit_tma
-    # Its tiles for wgmma.
-    - not wgmma or not shortlist or (padded_n == block_n and block_n >= 32)
+      (stages <= deepest_ring < next_stages and (stages >= 3 or is_narrowed))
+    # The tiles of each schedule that came within a few percent of a winner on an H100.
+    - any_wgmma or (padded_n == block_n and block_n >= 32)
     - >-
-      not wgmma or not shortlist or not is_turned or
+      any_wgmma or not is_turned or
       (block_n <= 128 and warp_n == 16 and cluster_m == 1 and block_k in (2 * panel, 4 * panel))
     - >-
-      not wgmma or not shortlist or is_turned or is_persistent or
-      (block_m <= 128 and warp_m == 16 and block_k <= (2 if block_m + block_n <= 256 else 1) * panel)
+      any_wgmma or is_turned or is_persistent or
+      (block_m == 64 and block_n <= 160 and block_k == 2 * panel) or
+      (block_m == 128 and block_n % 32 == 0 and block_k == panel and warp_m == 16 and cluster_m == 1)
     - >-
-      not wgmma or not shortlist or schedule != 'cooperative' or
-      (groups == (3 if block_m == 192 else 2) and block_n >= 64 and block_k == panel)
+      any_wgmma or schedule != 'cooperative' or
+      (block_k == panel and groups == (3 if block_m == 192 else 2) and block_m * block_n >= 128 * 128
+       and (block_m != 192 or block_n % 64 == 0))
     - >-
-      not wgmma or not shortlist or schedule != 'pingpong' or
-      (block_m <= 128 and block_n >= 64 and block_k == panel)
-    - not wgmma or not shortlist or cluster_m == min(values(cluster_m)) or m > block_m
-    # They must keep the device busy, but small ones stay, so that every shape has some.
-    - not wgmma or not shortlist or is_small or blocks >= 0.7 * units
-    - not wgmma or not shortlist or is_turned or is_persistent or blocks <= units or n % 8 != 0
-    - not wgmma or not shortlist or is_small or rounds <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
+      any_wgmma or schedule != 'pingpong' or
+      (block_k == panel and block_n >= 64 and (block_m == 128 or (block_m == 64 and block_n <= 128)))
+    - any_wgmma or is_least_split or peers * split_k <= 4 or is_small
+    - any_wgmma or cluster_m == min(values(cluster_m)) or m > block_m
+    # Tiles must keep the device busy. Small ones stay, so that every shape has some.
+    - any_wgmma or is_small or blocks >= 0.7 * units
+    - any_wgmma or is_small or rounds <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
+    - any_wgmma or is_turned or is_persistent or blocks <= units or n % 8 != 0
   arguments:
     - *c
     - *a
@@ -244,7 +252,7 @@ hip:
     stages: [1, 2]
   let:
     wgmma: false
-    all_kinds: true
+    has_few_schedules: false
   constraints:
     - not is_fp8 or arch == ('gfx942' if is_fnuz else 'gfx950')
   baselines:

@@ -82,6 +82,20 @@ static void constraints_on_the_shape_rule_instances_out(void **state)
     assert_string_equal(constraint, "block <= 8 * m");
 }
 
+static void a_shortlist_binds_instances_but_no_baseline(void **state)
+{
+    g_autoptr(ks_family) family =
+        fixture_open(CPU_HEAD ARGUMENTS "parameters: {p: [1, 2, 3]}\nshortlist: [p < 3, p < n]\n"
+                                        "baselines: {name: old, instance: {p: 3}}",
+                     "cpu");
+    g_autoptr(ks_problem) problem = open_problem(family, "{\"n\":2}");
+
+    assert_int_equal(ks_space_walk(ks_family_space(family), NULL, NULL, NULL), 2);
+    assert_int_equal(ks_problem_allows(problem, 0, NULL, NULL), 1);
+    assert_int_equal(ks_problem_allows(problem, 1, NULL, NULL), 0);
+    assert_int_equal(ks_problem_allows(problem, KS_FIRST_BASELINE, NULL, NULL), 1);
+}
+
 static void an_empty_grid_fails_only_what_is_launched(void **state)
 {
     g_autoptr(ks_family) family =
@@ -146,6 +160,7 @@ int main(void)
         cmocka_unit_test(facts_follow_from_the_shape),
         cmocka_unit_test(calls_differ_in_scalars_scratch_and_launch),
         cmocka_unit_test(constraints_on_the_shape_rule_instances_out),
+        cmocka_unit_test(a_shortlist_binds_instances_but_no_baseline),
         cmocka_unit_test(an_empty_grid_fails_only_what_is_launched),
         cmocka_unit_test(a_block_that_no_device_can_launch_is_ruled_out),
         cmocka_unit_test(symbols_files_and_expected_values_must_suit_their_buffer),

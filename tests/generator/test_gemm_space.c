@@ -1,0 +1,84 @@
+/* gemm's shortlist: it must be short, and still leave something for every shape. */
+#include "tests/generator/fixture.h"
+
+struct tally {
+    const struct ks_problem *problem;
+    int allowed, enough;
+};
+
+static bool count_allowed(void *context, int64_t instance)
+{
+    struct tally *tally = context;
+    struct ks_error err;
+    int verdict = ks_problem_allows(tally->problem, instance, NULL, &err);
+
+    assert_succeeds(verdict, err);
+    tally->allowed += verdict;
+    return tally->allowed < tally->enough;
+}
+
+static int allowed_on(const struct ks_family *family, const char *shape, int enough)
+{
+    struct ks_error err;
+    g_autoptr(ks_problem) problem = ks_problem_open(family, shape, 132, &err);
+    struct tally tally = {problem, 0, enough};
+
+    assert_succeeds(problem ? 0 : -1, err);
+    ks_space_walk(ks_family_space(family), count_allowed, &tally, NULL);
+    return tally.allowed;
+}
+
+static void every_shape_has_an_instance(void **state)
+{
+    static const char *const sweeps[][2] = {
+        {"sm_90a", "dtype: bf16"},
+        {"sm_90a", "dtype: fp16\nlayout: crr"},
+        {"sm_90a", "dtype: fp8_e4m3"},
+        {"sm_90a", "dtype: fp8_e5m2\nlayout: rrr"},
+        {"sm_90a", "dtype: fp32"},
+        {"sm_90a", "parameters: {stages: [3, 4]}"},
+        {"sm_90a", "parameters: {wgmma: 0}"},
+        {"sm_90a", "parameters: {block_k: 32}"},
+        {"sm_80", "dtype: bf16"},
+        {"gfx942", "dtype: bf16"},
+        {"gfx942", "dtype: fp8_e4m3fnuz"},
+    };
+    static const int sides[] = {1, 9, 16, 40, 129, 1000, 70000}, depths[] = {1, 16, 8192};
+    const size_t count = G_N_ELEMENTS(sides);
+
+    for (size_t s = 0; s < G_N_ELEMENTS(sweeps); s++) {
+        g_autoptr(ks_family) family =
+            fixture_open(test_format("family: gemm\n%s", sweeps[s][1]), sweeps[s][0]);
+
+        for (size_t i = 0; i < count * count * G_N_ELEMENTS(depths); i++) {
+            const char *shape =
+                test_format("{m: %d, n: %d, k: %d, batch: %d}", sides[i % count],
+                            sides[i / count % count], depths[i / count / count], i % 5 ? 1 : 140);
+
+            if (!allowed_on(family, shape, 1))
+                fail_msg("none on %s with %s for %s", sweeps[s][0], sweeps[s][1], shape);
+        }
+    }
+}
+
+static void a_shape_has_few_instances_on_hopper(void **state)
+{
+    static const int heights[] = {1, 16, 128, 512, 4096};
+    g_autoptr(ks_family) family = fixture_open("family: gemm", "sm_90a");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(heights); i++) {
+        const char *shape = test_format("{m: %d, n: 4096, k: 4096, batch: 1}", heights[i]);
+
+        assert_in_range(allowed_on(family, shape, G_MAXINT), 20, 80);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shape_has_an_instance),
+        cmocka_unit_test(a_shape_has_few_instances_on_hopper),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

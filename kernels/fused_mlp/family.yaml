@@ -9,11 +9,11 @@ dims: [batch, dim, hidden]
 
 flops: 6 * batch * dim * hidden
 bytes: (2 * batch * dim + 3 * hidden * dim) * e
-# With these fills y has an rms near 0.6. Each element of h may be off by a few roundings and by
-# the error of its sums. In y those errors average out, though less so where there are few.
+# With these fills y has an rms near 0.6. Each element of h may be off by a rounding and by the
+# error of its sums. In y those errors average out, though less so where there are few.
 tolerance:
   rtol: 2 * ulp
-  atol: 0.6 * (2 * ulp + 2 * summing) * (1 + 16 / sqrt(hidden))
+  atol: 0.6 * (1.25 * ulp + 2 * summing) * (1 + 24 / sqrt(hidden))
 
 let:
   e: sizeof(dtype)

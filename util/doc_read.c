@@ -208,9 +208,15 @@ static int read_entries(struct reader *reader, struct ks_node *map)
     struct ks_node *merged = NULL;
 
     while (reader->event.type != YAML_MAPPING_END_EVENT) {
+        bool may_be_rejoined = reader->flow_depth && plain_text(reader);
         const struct ks_node *key = read_node(reader);
-        const struct ks_node *value = key ? read_node(reader) : NULL;
 
+        /* In either case `rejoin` has put keys and values out of step. */
+        if (key && ((may_be_rejoined && strchr(key->text, ',')) ||
+                    reader->event.type == YAML_MAPPING_END_EVENT))
+            return ks_node_fail(key, reader->err,
+                                "'%.200s' has no key, or no space after its colon", key->text);
+        const struct ks_node *value = key ? read_node(reader) : NULL;
         if (!value)
             return -1;
         if (key->kind != KS_NODE_SCALAR)

@@ -15,7 +15,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 fuzz-%: fuzzer
 	@mkdir -p $(FUZZ)/$*/corpus
-	@KS_FUZZ_TARGET=$* KS_FUZZ_FILE=$(FUZZ)/$*/input G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+	@KS_FUZZ_TARGET=$* G_SLICE=always-malloc G_DEBUG=fatal-criticals \
 		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=16384 \
 		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
 		-artifact_prefix=$(FUZZ)/$*/ </dev/null >$(FUZZ)/$*/log 2>&1 || \

@@ -43,10 +43,12 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
     if (outcome->status != KS_OK) {
         const struct ks_family *baseline = ks_family_resolve(ranked->subject->family, &variant);
         g_autofree char *detail = ks_ranked_short_detail(row);
+        bool repeats_cause = strstr(detail, outcome->cause) != NULL;
 
         ks_terminal_line(out, "  Baseline %s is absent (%s): %s%s%s",
                          ks_family_facts(baseline)->name, ks_status_name(outcome->status),
-                         outcome->cause, *detail ? ": " : "", detail);
+                         repeats_cause ? "" : outcome->cause, *detail && !repeats_cause ? ": " : "",
+                         detail);
         return;
     }
 

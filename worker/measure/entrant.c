@@ -26,12 +26,23 @@ static struct ks_range take_scratch(struct ks_device *device, size_t bytes)
     return (struct ks_range){device->ops->allocate(device, bytes), bytes};
 }
 
+int ks_entrant_fill_scratch(struct ks_entrant *entrant, struct ks_error *err)
+{
+    struct ks_rig *rig = entrant->rig;
+    int64_t own_index = entrant->instance;
+    const struct ks_problem *problem = ks_problem_resolve(rig->problem, &own_index, err);
+
+    for (size_t i = 0; i < entrant->call.count; i++)
+        if (entrant->scratch[i].data &&
+            ks_buffer_fill(&entrant->scratch[i], rig->device, problem, i, rig->seed, err) < 0)
+            return -1;
+    return 0;
+}
+
 static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
 {
     struct ks_rig *rig = entrant->rig;
     const struct ks_call *call = &entrant->call;
-    int64_t own_index = entrant->instance;
-    const struct ks_problem *problem = ks_problem_resolve(rig->problem, &own_index, err);
     double needed = 0;
     size_t used = 0;
 
@@ -49,10 +60,8 @@ static int prepare_scratch(struct ks_entrant *entrant, struct ks_error *err)
             continue;
         ks_buffer_place(&entrant->scratch[i], &call->arguments[i], entrant->memory.start + used);
         used += ks_buffer_span(&call->arguments[i]);
-        if (ks_buffer_fill(&entrant->scratch[i], rig->device, problem, i, rig->seed, err) < 0)
-            return -1;
     }
-    return 0;
+    return ks_entrant_fill_scratch(entrant, err);
 }
 
 /* By name, since a baseline has its own list of arguments. */

@@ -25,6 +25,9 @@ struct ks_entrant *ks_entrant_create(struct ks_rig *rig, int64_t instance, enum 
                                      struct ks_error *err);
 void ks_entrant_destroy(struct ks_entrant *entrant);
 
+/* Queue the return of its scratch to how it began. */
+int ks_entrant_fill_scratch(struct ks_entrant *entrant, struct ks_error *err);
+
 /* From now on, a crash or a hang is this instance's. */
 void ks_blame(struct ks_watch *watch, enum ks_phase phase, int64_t instance);
 

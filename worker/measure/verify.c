@@ -218,6 +218,7 @@ int ks_verify(struct ks_entrant *entrant, struct ks_verdict *verdict)
     if (call_and_compare(entrant, true, verdict) == 0)
         return 0;
     if (verdict->status == KS_WRONG && has_overlap(&entrant->call) && entrant->rig->has_answer &&
+        ks_entrant_fill_scratch(entrant, NULL) == 0 &&
         call_and_compare(entrant, false, &(struct ks_verdict){0}) == 0)
         return ks_verdict_fail(verdict, KS_WRONG,
                                "has overlap, but uses a buffer before it waits for the kernel "

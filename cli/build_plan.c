@@ -1,5 +1,7 @@
 #include "cli/build_plan.h"
 
+#include "generator/problem.h"
+
 /* Each is held in memory, with its job in the pool. */
 #define MOST_MEMBERS 10000000
 
@@ -13,15 +15,46 @@ struct ks_build_outcome *ks_build_plan_outcome(const struct ks_build_plan *plan,
     return g_hash_table_lookup(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)));
 }
 
-static bool add_member(void *data, int64_t member)
+static bool add_member(struct ks_build_plan *plan, int64_t member)
 {
-    struct ks_build_plan *plan = data;
-
     g_array_append_val(plan->members, member);
     if (!ks_build_plan_outcome(plan, member))
         g_hash_table_insert(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)),
                             g_new0(struct ks_build_outcome, 1));
     return plan->members->len <= MOST_MEMBERS;
+}
+
+struct walk {
+    struct ks_build_plan *plan;
+    GPtrArray *problems; /* empty if every instance is wanted */
+};
+
+static bool add_instance(void *data, int64_t instance)
+{
+    struct walk *walk = data;
+    bool is_wanted = !walk->problems->len;
+
+    for (guint i = 0; i < walk->problems->len && !is_wanted; i++)
+        is_wanted = ks_problem_may_allow(walk->problems->pdata[i], instance);
+    return !is_wanted || add_member(walk->plan, instance);
+}
+
+/* None if a shape cannot be opened, as the real device's units may be what it lacks. */
+static GPtrArray *open_problems(const struct ks_build_plan *plan)
+{
+    GPtrArray *problems = g_ptr_array_new_with_free_func((GDestroyNotify)ks_problem_destroy);
+
+    for (size_t i = 0; i < plan->sweep->shape_count; i++) {
+        struct ks_problem *problem =
+            ks_problem_open(plan->family, plan->sweep->shapes[i].json, 1, NULL);
+
+        if (!problem) {
+            g_ptr_array_set_size(problems, 0);
+            break;
+        }
+        g_ptr_array_add(problems, problem);
+    }
+    return problems;
 }
 
 void ks_build_plan_clear(void *plan)
@@ -45,7 +78,9 @@ int ks_build_plan_open(struct ks_build_plan *plan, const struct ks_target *targe
         add_member(plan, KS_UNIT_SUPPORT);
     if (ks_family_facts(plan->family)->recipe.reference_entry)
         add_member(plan, KS_UNIT_REFERENCE);
-    if (ks_space_walk(ks_family_space(plan->family), add_member, plan, err) < 0)
+    g_autoptr(GPtrArray) problems = open_problems(plan);
+    if (ks_space_walk(ks_family_space(plan->family), add_instance, &(struct walk){plan, problems},
+                      err) < 0)
         return -1;
     if (plan->members->len > MOST_MEMBERS)
         return ks_fail(err, EINVAL,

@@ -14,7 +14,8 @@ struct ks_build_outcome {
 struct ks_build_plan {
     const struct ks_sweep *sweep;
     struct ks_family *family;
-    GArray *members; /* int64_t: the support unit and the reference if needed, then the instances */
+    GArray *members;   /* int64_t: the support unit and the reference if needed, then the instances
+   that   some shape may support */
     GHashTable *units; /* struct ks_build_outcome, by unit */
     const char *compiler, *flags;
 };

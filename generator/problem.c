@@ -255,6 +255,23 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
     return limit ? 0 : result;
 }
 
+bool ks_problem_may_allow(const struct ks_problem *problem, int64_t instance)
+{
+    const GPtrArray *constraints = problem->family->shape_constraints;
+    struct ks_value values[KS_MAX_PARAMETERS];
+
+    if (ks_family_values(problem->family, instance, values, NULL) < 0)
+        return true;
+    for (size_t i = 0; i < constraints->len; i++) {
+        const struct ks_expr *constraint = constraints->pdata[i];
+
+        if (!(ks_expr_uses(constraint).inputs >> KS_SLOT_UNITS & 1) &&
+            ks_expr_test(constraint, (struct ks_variables){values, problem->inputs}, NULL) == 0)
+            return false;
+    }
+    return true;
+}
+
 static int eval_map(const struct ks_family *family, size_t position, struct ks_variables variables,
                     struct ks_call *call, struct ks_error *err)
 {

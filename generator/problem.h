@@ -43,6 +43,10 @@ const struct ks_problem *ks_problem_resolve(const struct ks_problem *problem, in
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err);
 
+/* False only if a constraint that does not use `units` rules the instance out, and so does on every
+ * device of the target. */
+bool ks_problem_may_allow(const struct ks_problem *problem, int64_t instance);
+
 enum ks_fill_kind {
     KS_FILL_NONE,    /* `out`, and `scratch` without a fill */
     KS_FILL_UNIFORM, /* from min to max; a constant has them equal */

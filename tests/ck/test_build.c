@@ -62,6 +62,18 @@ static void test_failures_are_grouped_by_cause(void **state)
     cJSON_Delete(root);
 }
 
+static void test_what_every_shape_rules_out_on_any_device_is_left_out(void **state)
+{
+    cJSON *root = build_json(
+        cpu_family("1, 3, 4, 5",
+                   "constraints: [step < n // 200, step < 3 or units > 1, step != 3 or n < 9]\n"),
+        "cpu");
+
+    assert_int_equal(cJSON_GetArraySize(test_json(root, "sweeps/0/instances")), 2);
+    assert_int_equal(test_number(root, "sweeps/0/instances/1/parameters/step"), 4);
+    cJSON_Delete(root);
+}
+
 static void test_a_following_run_compiles_nothing_and_tells_a_batch_apart(void **state)
 {
     const char *family =
@@ -195,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_failures_are_grouped_by_cause),
+        cmocka_unit_test(test_what_every_shape_rules_out_on_any_device_is_left_out),
         cmocka_unit_test(test_a_following_run_compiles_nothing_and_tells_a_batch_apart),
         cmocka_unit_test(test_what_could_not_be_swept_fails),
         cmocka_unit_test(test_bad_usage_is_refused),

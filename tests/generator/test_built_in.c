@@ -121,7 +121,7 @@ static const char *write_sample(const struct ks_sweep *sweep, const char *arch)
 
     const struct ks_family_facts *facts = ks_family_facts(family);
     const struct ks_space *space = ks_family_space(family);
-    g_string_printf(text, "family: %s\nshapes: %s\n", sweep->name, sweep->shapes[0].json);
+    g_string_printf(text, "family: %s\n", sweep->name);
     for (size_t i = 0; i < facts->option_count; i++) {
         g_string_append_printf(text, "%s: ", facts->options[i].name);
         append_literal(text, facts->options[i].value);

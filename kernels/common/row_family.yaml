@@ -46,28 +46,41 @@ gpu:
     is_clustered: has_clusters and 2 <= splits <= 8 and row_threads >= 32
     merges: splits > 1 and not is_clustered
     partial_floats: blocks * block_rows * summary_floats if merges else 0
+    is_ragged: is_row_major or row_count * e % 16 != 0
+    # A campaign that gives its own values for these gets them.
+    any_blocks: len(values(block_threads)) < 4
+    any_teams: len(values(row_threads)) < 9
   constraints:
-    # What the kernels need.
     - block_threads % row_threads == 0 and block_threads & (block_threads - 1) == 0
     - splits == 1 or not is_row_major or row_threads == block_threads
     - blocks * block_threads < 2 ** 32 and row_length * e <= 2 ** 34
-    - one_round == (rounds == 1)
+    - not one_round or rounds == 1
     - ragged or not is_row_major
-    - is_row_major or ragged == (row_count * e % 16 != 0)
+    - ragged or not is_ragged
+    # A strip's summaries are in static shared memory.
+    - is_row_major or block_threads * summary_floats <= 512 * e
     # Longer runs would gather rounding errors.
     - rounds <= 2048
-    # What wins on no shape.
-    - not is_row_major or block_threads == max(row_threads, 128)
-    - not is_row_major or one_round or (row_threads >= 256 and loads >= 4)
-    - not is_row_major or row_threads > 1 or loads <= 2
-    - not is_row_major or splits == 1 or (loads >= 2 and (splits <= 8 or row_threads in (256, 512)))
-    - is_row_major or (loads >= 4 and row_threads != 4)
-    - is_row_major or block_threads == 256 or (block_threads == 512 and maps_rows and row_threads >= 64)
-    # What cannot win on this shape: idle threads, long runs on a few units, and a second kernel
-    # where there are rows enough.
-    - row_threads * loads * splits < 2 * row_loads or row_threads * loads * splits <= 4
-    - rounds <= 16 or 2 * blocks >= units
-    - not merges or blocks <= 32 * units
+  shortlist:
+    - one_round or rounds > 1
+    - is_ragged or not ragged
+    # The blocks and teams that came near a winner on an H100.
+    - any_blocks or not is_row_major or block_threads == max(row_threads, 128)
+    - >-
+      any_blocks or is_row_major or block_threads == 256 or
+      (block_threads == 512 and maps_rows and row_threads >= 64)
+    - any_teams or not is_row_major or one_round or (row_threads >= 256 and loads >= 4)
+    - any_teams or not is_row_major or row_threads > 1 or loads <= 2
+    - >-
+      any_teams or not is_row_major or splits == 1 or
+      (loads >= 2 and (splits <= 8 or row_threads in (256, 512)))
+    - any_teams or is_row_major or (loads >= 4 and row_threads != 4)
+    # No idle threads, no long runs on a few units, and no second kernel where there are rows enough.
+    - >-
+      row_threads * loads * splits < max(2 * row_loads, 5) or
+      (any_teams and splits == min(values(splits)))
+    - any_teams or rounds <= 16 or 2 * blocks >= units
+    - not merges or blocks <= 32 * units or splits == min(values(splits))
   launch:
     grid: [blocks]
     block: [block_threads]

@@ -181,7 +181,9 @@ template <bool Aligned, int Loads, bool OneRound> class Share
         if (Aligned) {
 #pragma unroll
             for (int i = 0; i < Loads; i++, from += row_threads * rows)
-                held[i] = i < count ? load_with_neighbours(from) : Packed();
+                held[i] = i >= count  ? Packed()
+                          : maps_rows ? load_with_neighbours(from)
+                                      : load_chunk(from);
         } else {
 #pragma unroll
             for (int i = 0; i < Loads; i++, from += row_threads * rows)

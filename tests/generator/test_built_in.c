@@ -20,7 +20,6 @@ static const char *example_of(const char *family)
     return test_format(KS_TEST_ROOT "/examples/%s.yaml", family);
 }
 
-/* Those that profile.yaml names and that are built in. */
 static int find_families(void **state)
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
@@ -28,12 +27,9 @@ static int find_families(void **state)
         ks_node_get(ks_origin_built_in(doc, "workload/profile.yaml", NULL), "types");
     GPtrArray *families = g_ptr_array_new();
 
-    for (size_t i = 0; i < types->count; i++) {
-        const char *family = test_format("%s", ks_node_get(types->items[i], "family")->text);
-
-        if (g_file_test(test_format(KS_TEST_ROOT "/kernels/%s", family), G_FILE_TEST_IS_DIR))
-            g_ptr_array_add(families, (void *)family);
-    }
+    for (size_t i = 0; i < types->count; i++)
+        g_ptr_array_add(families,
+                        (void *)test_format("%s", ks_node_get(types->items[i], "family")->text));
     g_ptr_array_add(families, NULL);
     *state = g_ptr_array_free(families, FALSE);
     return 0;
@@ -176,7 +172,7 @@ static void each_compiles_for_sm_90a(void **state)
 {
     const char *probe = test_write(test_folder(), "probe.yaml",
                                    "family: rmsnorm\ncompiler: nvrtc\nshapes: {m: 1, n: 1}\n"
-                                   "gpu: {parameters: {row_threads: 1, loads: 1}}\n");
+                                   "gpu: {parameters: {row_threads: 1, loads: 1, one_round: 1}}\n");
 
     if (is_brief)
         skip();

@@ -36,7 +36,7 @@ static const char *plant(const struct fault *fault)
     const char *folder = test_folder();
     g_autofree char *text = NULL;
 
-    assert_exits(test_run("cp", "-R", KS_TEST_ROOT "/kernels/common",
+    assert_exits(test_run("cp", "-R", (KS_TEST_ROOT "/kernels/common"),
                           test_format(KS_TEST_ROOT "/kernels/%s", fault->family), folder),
                  0);
     assert_true(g_file_get_contents(test_format("%s/%s", folder, fault->file), &text, NULL, NULL));

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "export/library_code.h"
+#include "export/listing.h"
 #include "export/sources.h"
 #include "export/text.h"
+#include "generator/family_private.h"
 #include "util/blobs.h"
 #include "util/embedded.h"
 #include "util/file.h"
@@ -52,7 +54,7 @@ static bool holds_export(const char *folder)
 
 static int clear_folder(const char *folder, struct ks_error *err)
 {
-    static const char *const ours[] = {"build", "code", "dispatch", "sources", "support"};
+    static const char *const ours[] = {"build", "code", "dispatch", "lists", "sources", "support"};
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 
     if (entries && g_dir_read_name(entries) && !holds_export(folder))
@@ -110,6 +112,20 @@ static int write_unit(const struct ks_shipped_unit *unit, const char *folder, GS
                : 1;
 }
 
+static int write_listing(const struct ks_catalog_function *function, const char *folder,
+                         struct ks_error *err)
+{
+    const struct ks_listing *listing = &function->family->listing;
+    g_autofree char *place = g_build_filename(folder, "lists", function->name, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    int count = listing->file ? ks_listing_text(function, text, err) : 0;
+    g_autofree char *digits = g_strdup_printf("%d", count);
+
+    if (count < 0 || (listing->file && write_text(place, listing->file, text->str, err) < 0))
+        return -1;
+    return listing->count_file ? write_text(place, listing->count_file, digits, err) : 0;
+}
+
 static int write_forms(const struct ks_catalog *catalog, const char *folder, const char *rules,
                        struct ks_error *err)
 {
@@ -152,5 +168,8 @@ int ks_library_write(const struct ks_catalog *catalog, const char *folder, struc
             return -1;
         missing += status;
     }
+    for (guint i = 0; i < catalog->functions->len; i++)
+        if (write_listing(catalog->functions->pdata[i], folder, err) < 0)
+            return -1;
     return write_forms(catalog, folder, rules->str, err) < 0 ? -1 : missing;
 }

@@ -264,6 +264,31 @@ static int compile_constraints(struct build *build, const char *key, GPtrArray *
     return 0;
 }
 
+static int read_file_name(const struct ks_node *node, const char **name, struct ks_error *err)
+{
+    if (node && !g_regex_match_simple("^\\w[\\w.-]*\\z", node->text, G_REGEX_RAW, 0))
+        return ks_node_fail(node, err, "'%.200s' is no plain file name", node->text);
+    *name = node ? node->text : NULL;
+    return 0;
+}
+
+static int compile_listing(struct build *build)
+{
+    const struct ks_node *node = ks_node_get(build->section, "listing");
+    struct ks_listing *listing = &build->family->listing;
+    struct ks_error *err = build->err;
+
+    if (!node)
+        return 0;
+    if (!ks_schema_require(node, "file", "a listing", err) ||
+        !ks_schema_require(node, "line", "a listing", err) ||
+        read_file_name(ks_node_get(node, "file"), &listing->file, err) < 0 ||
+        read_file_name(ks_node_get(node, "count_file"), &listing->count_file, err) < 0 ||
+        ks_expr_compile_key(build->family->scope, node, "line", &listing->line, err) < 0)
+        return -1;
+    return ks_expr_forbid(listing->line, (struct ks_uses){.inputs = UINT64_MAX}, "a listing", err);
+}
+
 static int compile_space(struct build *build)
 {
     struct ks_family *family = build->family;
@@ -298,8 +323,10 @@ static int compile_section(struct build *build, const struct ks_node *definition
     /* With no shape to ask, a name that nothing above uses is likelier a slip than a dimension. */
     if (!family->shapes)
         ks_scope_set_hook(family->scope, NULL, NULL);
-    return compile_formulas(build) < 0 || compile_instance_name(build) < 0 ? -1
-                                                                           : compile_space(build);
+    return compile_formulas(build) < 0 || compile_instance_name(build) < 0 ||
+                   compile_listing(build) < 0
+               ? -1
+               : compile_space(build);
 }
 
 struct ks_family *ks_family_compile_section(const struct ks_node *definition,

@@ -1,9 +1,15 @@
-/* family_private.h - a family's compiled form, for the rest of the generator. */
+/* family_private.h - a family's compiled form, for the rest of the generator and for export/. */
 #ifndef KS_FAMILY_PRIVATE_H
 #define KS_FAMILY_PRIVATE_H
 #include "generator/argument.h"
 #include "generator/launch.h"
 #include "generator/shape.h"
+
+/* Instances in another tool's format. All is NULL where the family has none. */
+struct ks_listing {
+    const char *file, *count_file; /* plain names; the second may be NULL */
+    const struct ks_expr *line;
+};
 
 struct ks_family {
     struct ks_family_facts facts;
@@ -25,6 +31,7 @@ struct ks_family {
     struct ks_launch_rules launches, reference_launches;
     const struct ks_expr *flops, *bytes, *sum_length, *rtol, *atol; /* or NULL */
     const struct ks_expr *instance_name;                            /* or NULL */
+    struct ks_listing listing;
     bool uses_hardware; /* whether opening a problem does */
 };
 

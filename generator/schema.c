@@ -306,6 +306,9 @@ static const struct field argument_fields[] = {
 };
 static const struct field argument = {"an argument", record, argument_fields};
 
+static const struct field listing_fields[] = {
+    {"file", text}, {"count_file", text}, {"line", text}, {NULL}};
+
 static const struct field tolerance_fields[] = {{"rtol", text}, {"atol", text}, {NULL}};
 
 /* A record, or true or false. */
@@ -361,6 +364,7 @@ static const struct field section_fields[] = {
     {"macros", named, &item, BY_NAME},
     {"shortlist", list, &item, APPEND},
     {"instance_name", text},
+    {"listing", record, listing_fields},
     {"flops", text},
     {"bytes", text},
     {"sum_length", text},

@@ -97,7 +97,7 @@ static void note_files(struct ks_differences *differences, const struct ks_spec 
 static void note_keys(struct ks_differences *differences, const char *path, const cJSON *before,
                       const cJSON *after, GPtrArray *found)
 {
-    if (!cJSON_IsObject(before) || !cJSON_IsObject(after)) {
+    if (!before || !after || !cJSON_IsObject(before) || !cJSON_IsObject(after)) {
         char *texts[] = {cJSON_PrintUnformatted(before), cJSON_PrintUnformatted(after)};
         g_autofree char *what = g_strconcat("key ", path, NULL);
 

@@ -11,7 +11,7 @@ flags:
 texts:
   name: ${kernel_name}
   list_line: |
-    ${kernel_name}|${tile_text}|${trait_text}
+    ${list_line}
   header_name: gemm_single_${dtype}_${layout}_${trait_text}_${tile_text}.hpp
   header: "%include header.in"
   cmake_head: |+

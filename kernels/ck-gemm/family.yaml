@@ -102,7 +102,9 @@ let:
     join((pipeline, epilogue, scheduler, bool_text[pad_m], bool_text[pad_n], bool_text[pad_k],
     bool_text[persistent]), '_')
   kernel_name: join(('gemm', dtype, layout, trait_text, tile_text), '_')
+  list_line: join((kernel_name, tile_text, trait_text), '|')
 instance_name: kernel_name
+listing: {file: gemm_kernel_list.txt, count_file: gemm_kernel_count.txt, line: list_line}
 
 constraints:
   - arch in known_targets

@@ -41,7 +41,7 @@ struct description {
 };
 
 /* Of the current device. */
-int driver_describe(struct description *description);
+int driver_describe(struct description *found);
 
 /* Let a function be launched with all the shared memory, and with clusters, that a device has. */
 int driver_allow(void *function, const struct description *description);

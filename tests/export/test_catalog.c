@@ -1,5 +1,6 @@
 /* The table of winners, from stores that are filled by hand. */
-#include "export/catalog.h"
+#include "export/library.h"
+#include "tests/export/shipping.h"
 #include "tests/report/fixture.h"
 
 /* Leaves the table in the fixture's JSON, and returns the summary. */
@@ -96,12 +97,50 @@ static void sweeps_share_a_function_if_they_are_called_alike(void **state)
     assert_string_equal(json_at(f, "tables.4.function"), "\"lib_scale_fp32_query_2\"");
 }
 
+static void cks_winners_are_listed_as_ck_lists_them(void **state)
+{
+    static const char hash[] = "0123456789012345678901234567890123456789";
+    static const struct ks_model mi300 = {"MI300X", "hip", "gfx942", 304};
+    struct fixture *f = *state;
+    const char *folder = test_folder();
+    struct ks_error err;
+
+    /* The first and the last differ only in split_k. */
+    for (int i = 0; i < 3; i++) {
+        int64_t instance = (int64_t[]){3, 0, 2}[i];
+        struct ks_stored_build build = {
+            1, "gfx942", {"cc 1.0", "-O2", ""}, instance / 2 * 2, {hash, hash, "ksweep_call"}};
+
+        add_ranking(
+            f,
+            "family: ck-gemm\nparameters: {tile_m: [128, 64], tile_n: 64, tile_k: 32, warp_m: 2,"
+            " warp_n: 2, warp_tile_m: 16, warp_tile_n: 16, warp_tile_k: 16, pipeline: mem,"
+            " epilogue: default, scheduler: intrawave, split_k: [1, 2]}\n",
+            &mi300, test_format("{\"m\":%d,\"n\":256,\"k\":256}", 128 << i));
+        add_time(f, instance, 10, 0, 2);
+        assert_succeeds(ks_store_add_build(f->store, &build, &err), err);
+    }
+    g_autoptr(ks_catalog) catalog =
+        ks_catalog_read(f->store, &(struct ks_catalog_options){"lib", .backends = ~0U}, &err);
+
+    assert_succeeds(ks_library_write(catalog, folder, &err), err);
+    assert_string_equal(
+        read_text(folder, "lists/lib_ck_gemm_fp16_rcr/gemm_kernel_list.txt"),
+        "gemm_fp16_rcr_mem_default_intrawave_False_False_False_False_128x64x32_2x2x1_16x16x16|"
+        "128x64x32_2x2x1_16x16x16|mem_default_intrawave_False_False_False_False\n"
+        "gemm_fp16_rcr_mem_default_intrawave_False_False_False_False_64x64x32_2x2x1_16x16x16|"
+        "64x64x32_2x2x1_16x16x16|mem_default_intrawave_False_False_False_False\n");
+    assert_string_equal(read_text(folder, "lists/lib_ck_gemm_fp16_rcr/gemm_kernel_count.txt"), "2");
+    assert_contains(read_text(folder, "sources/1/bundle/ksweep-unit-2.hip"), "#define tile_m 64\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         report_test(few_kernels_lose_least_over_the_weighted_shapes),
         report_test(a_kernel_counts_only_where_it_passed),
         report_test(sweeps_share_a_function_if_they_are_called_alike),
+        report_test(cks_winners_are_listed_as_ck_lists_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

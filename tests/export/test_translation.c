@@ -196,6 +196,7 @@ static char **run_as_c(const GPtrArray *exprs, struct ks_value (*points)[KS_SLOT
                      "#include \"functions.c\"\n");
     g_autoptr(ks_translation) translation = ks_translation_create(DIMS, "term", code);
     g_autoptr(GString) all = g_string_new("static value (*const all[])(struct frame *) = {");
+    static const char script[] = "cc \"$@\" -lm " CHECKING_FLAGS;
     const char *folder = test_folder(), *program = test_format("%s/program", folder);
 
     for (guint i = 0; i < exprs->len; i++) {
@@ -215,7 +216,7 @@ static char **run_as_c(const GPtrArray *exprs, struct ks_value (*points)[KS_SLOT
         g_string_append_c(code, ',');
     }
     g_string_append_printf(code, "};\n%s", driver);
-    assert_exits(test_start("sh", "-c", ("cc \"$@\" -lm " CHECKING_FLAGS), "sh", "-I", DISPATCH,
+    assert_exits(test_start("sh", "-c", script, "sh", "-I", DISPATCH,
                             test_write(folder, "program.c", code->str), "-o", program),
                  0);
     return g_strsplit(test_out(assert_exits(test_start(program), 0)), "\n", -1);

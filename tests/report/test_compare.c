@@ -168,16 +168,16 @@ static void runs_match_across_compilers_and_families_and_say_what_differs(void *
 static void an_instance_that_no_longer_passes_is_a_regression(void **state)
 {
     static const struct {
-        enum ks_status status;
         double before_us;
+        enum ks_status status;
         bool is_regression;
-    } cases[] = {{KS_WRONG, 200, true},
-                 {KS_CRASH, 200, true},
-                 {KS_COMPILE_ERROR, 200, true},
-                 {KS_TIMEOUT, 200, true},
-                 {KS_TIMEOUT, 9e5},
-                 {KS_UNSUPPORTED, 200},
-                 {KS_WRONG, 0}};
+    } cases[] = {{200, KS_WRONG, true},
+                 {200, KS_CRASH, true},
+                 {200, KS_COMPILE_ERROR, true},
+                 {200, KS_TIMEOUT, true},
+                 {9e5, KS_TIMEOUT},
+                 {200, KS_UNSUPPORTED},
+                 {0, KS_WRONG}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct runs *runs;

@@ -52,7 +52,7 @@ GBytes *ks_blob_get(const char *hash)
 
 bool ks_blob_exists(const char *hash)
 {
-    g_autofree char *path = ks_blob_path(hash);
+    g_autofree char *path = ks_hash_is_valid(hash) ? ks_blob_path(hash) : NULL;
 
-    return access(path, R_OK) == 0;
+    return path && access(path, R_OK) == 0;
 }

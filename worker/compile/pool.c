@@ -369,8 +369,9 @@ void ks_pool_cancel(struct ks_pool *pool)
 
 void ks_pool_hold(struct ks_pool *pool, bool held)
 {
+    if (pool->is_held && !held)
+        start_soon(pool);
     pool->is_held = held;
-    start_soon(pool);
 }
 
 int ks_pool_running(const struct ks_pool *pool)

@@ -184,6 +184,9 @@ static void test_a_held_pool_starts_nothing_and_keeps_its_order(void **state)
     rig_wait(!g_main_context_pending(NULL));
     assert_int_equal(ks_pool_running(rig->pool), 0);
     assert_int_equal(ks_pool_waiting(rig->pool), 3);
+    /* A worker says so after every event, which must not be one more. */
+    ks_pool_hold(rig->pool, true);
+    assert_false(g_main_context_pending(NULL));
     ks_pool_hold(rig->pool, false);
     rig_wait(rig->build_count == 3);
     for (int i = 0; i < 3; i++)

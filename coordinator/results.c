@@ -32,8 +32,8 @@ static int take_reference_failure(struct ks_scheduler *scheduler, struct ranking
 }
 
 /* A result is named by its ranking and instance, not by its lease. So one that arrives late, even
- * after a restart, still counts unless another came first or the finals have begun. It does
- * also if its shape has failed, as that may be tried again. */
+ * after a restart, still counts unless another came first or a time limit has closed its shape. It
+ * does also if its shape has failed, as that may be tried again. */
 static int take_heats(struct ks_scheduler *scheduler, struct ranking *ranking,
                       struct device *device, const struct ks_results *results, struct ks_error *err)
 {

@@ -1,7 +1,6 @@
-# make bench-spaces: T1 spaces through `ksweep list`, beside Kernel Tuner. SPACES names the files.
+# make bench-spaces SPACES='a.json ...'   T1 spaces through `ksweep list`, beside Kernel Tuner
 
-SPACES ?= $(wildcard ../shared/data/t1/paper_*.json)
-SPACES_VENV := build/spaces-venv
+SPACES_VENV := $(BUILD)/venv-spaces
 
 $(SPACES_VENV)/ready: bench/spaces/requirements.txt
 	python3 -m venv $(@D)

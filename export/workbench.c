@@ -38,15 +38,37 @@ static char *read_in(const struct bench *bench, const char *name, size_t limit_b
     return content;
 }
 
+/* With a line for each key of a section, and for each argument. Numbers keep their spelling, which
+ * they would not by way of cJSON. */
+static char *spread_out(const char *json)
+{
+    GString *text = g_string_new(NULL);
+    bool is_quoted = false;
+    int depth = 0;
+
+    for (const char *at = json; *at; at++) {
+        g_string_append_c(text, *at);
+        if (is_quoted && *at == '\\' && at[1])
+            g_string_append_c(text, *++at);
+        else if (*at == '"')
+            is_quoted = !is_quoted;
+        else if (!is_quoted)
+            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        if (!is_quoted && strchr("{[,", *at) && depth <= 3)
+            g_string_append_printf(text, "\n%*s", 2 * depth, "");
+    }
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
 static int write_all(const struct bench *bench, const char *mark, struct ks_error *err)
 {
     const struct ks_row *row = bench->row;
     struct ks_sources sources = {bench->folder, row->spec, row->family, &row->build.pin};
+    g_autofree char *family = spread_out(row->spec->document);
 
     if (ks_sources_write(&sources, row->build.unit, err) < 0 ||
         ks_sources_write_unit(&sources, row->build.unit, row->build.artifact.id, err) < 0 ||
-        ks_file_write(path_in(bench, FAMILY_FILE), row->spec->document, strlen(row->spec->document),
-                      err) < 0)
+        ks_file_write(path_in(bench, FAMILY_FILE), family, strlen(family), err) < 0)
         return -1;
     return ks_file_write(path_in(bench, MARK_FILE), mark, strlen(mark), err);
 }

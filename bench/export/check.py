@@ -58,7 +58,7 @@ class Call:
 
 
 def check(call: Call, table: Json, shape: Json) -> Inputs:
-    """First from a graph, so that the kernel may be loaded during a capture. Returns the operands."""
+    """First from a graph, so that a kernel is loaded during a capture. Returns the operands."""
     form = getattr(torch_forms, table["family"])
     sizes = shape | table["options"]
     function, inputs = form(*(sizes[name] for name in inspect.signature(form).parameters))
@@ -80,7 +80,12 @@ def check(call: Call, table: Json, shape: Json) -> Inputs:
 def time_us(call: Call, operands: Inputs) -> float:
     calls = max(1, min(MOST_CALLS, round(SAMPLE_US / median_us(lambda: call(operands), 1, 3))))
     copies = [[tensor.clone() for tensor in operands] for _ in range(calls)]
-    return float(median_us(lambda: [call(copy) for copy in copies], calls, SAMPLES))
+
+    def call_all() -> None:
+        for copy in copies:
+            call(copy)
+
+    return float(median_us(call_all, calls, SAMPLES))
 
 
 def beside(measured_us: float, row: Json) -> str:

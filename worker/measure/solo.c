@@ -65,28 +65,31 @@ static int measure(struct ks_device *device, struct ks_shelf *shelf, const struc
 int ks_solo_run(const struct ks_solo *solo, struct ks_error *err)
 {
     /* Like a runner's, these last as long as the process. */
-    static struct ks_watch watch;
-    static struct ks_device *device;
-    static struct ks_shelf *shelf;
-    static GBytes *support;
+    static struct {
+        struct ks_watch watch;
+        struct ks_device *device;
+        struct ks_shelf *shelf;
+        GBytes *support;
+    } kept;
+    struct ks_device *device;
     struct ks_target target;
 
-    watch.on_fault = solo->on_fault;
+    kept.watch.on_fault = solo->on_fault;
     if (ks_target_parse(solo->plan.arch, &target, err) < 0 ||
-        !(device = ks_device_find(target.backend, &watch, err)) ||
+        !(device = kept.device = ks_device_find(target.backend, &kept.watch, err)) ||
         choose_device(device, solo->model, &target, err) < 0)
         return -1;
     solo->on_device(device->info);
-    shelf = ks_shelf_create(device);
+    struct ks_shelf *shelf = kept.shelf = ks_shelf_create(device);
     int lock = ks_lock_open(device->info->address, err);
 
     if (lock < 0 || ks_shelf_add_plan(shelf, &solo->plan, err) < 0 || ks_lock_take(lock, err) < 0)
         return -1;
     device->ops->open(device, (size_t)(device->info - device->found));
     if (device->ops->load_support) {
-        if (!(support = ks_blob_get(solo->lease.support.blob)))
+        if (!(kept.support = ks_blob_get(solo->lease.support.blob)))
             return ks_fail(err, ENOENT, "the checking kernels have gone from the cache; try again");
-        device->ops->load_support(device, g_bytes_get_data(support, NULL));
+        device->ops->load_support(device, g_bytes_get_data(kept.support, NULL));
     }
     int status =
         solo->launches ? launch_plainly(shelf, solo, err) : measure(device, shelf, solo, err);

@@ -20,13 +20,16 @@ let:
   q_inner: heads if layout == 'bshd' else seq_len
   k_outer: kv_len if layout == 'bshd' else kv_heads
   k_inner: kv_heads if layout == 'bshd' else kv_len
-  # Scores must vary enough for a softmax to matter. Where some rows have few keys, those set the
-  # tolerance, and sharper scores keep the long rows' outputs well above it.
+  rows: batch * heads * seq_len
+  # Scores are spread widely, so that long rows' outputs stay large, and some 30 rows find a late
+  # key 1,000 times heavier than their first ones. Only decoding has too few rows for that: it gets
+  # flatter scores, in which every block of keys counts.
   fewest_keys: max(1, kv_len - seq_len + 1) if causal else kv_len
-  is_sharp: fewest_keys * 16 < kv_len
-  q_limit: 4 if is_sharp else 2
+  is_sharp: group * seq_len > 64 or fewest_keys * 16 < kv_len
+  sharp_limit: max(4, 58 / max(5, log2(rows / 8192 * kv_len))) if sizeof(dtype) == 2 else 4
+  q_limit: sharp_limit if is_sharp else 2
   # Matrix cores truncate their sums, which adds an error that grows with the keys.
-  ulp: lookup([('bf16', 2 ** -7), ('fp16', 2 ** -10)], dtype, 2 ** -16) + kv_len * 2 ** -28
+  ulp: lookup([('bf16', 2 ** -7), ('fp16', 2 ** -10)], dtype, 2 ** -15) + kv_len * 2 ** -28
 macros:
   dtype_is_bf16: 1 if dtype == 'bf16' else 0
   dtype_is_fp16: 1 if dtype == 'fp16' else 0
@@ -61,17 +64,16 @@ gpu:
     warp_m: [16, 32]
     wgmma: [0]
   runtime_parameters:
-    tasks_per_unit: [0, 1, 2, 4]  # Keys are split until there are about this many.
+    tasks_per_unit: [0, 1, 2, 4]  # Keys are split into up to this many tasks for each SM or CU.
   let:
     # A tile holds several heads of a group: they read the keys once, and span fewer tokens.
-    tile_tokens: min(seq_len, block_m // gcd(group, 16))
+    tile_tokens: min(seq_len, block_m // gcd(group, 4))
     tile_heads: min(group, block_m // tile_tokens)
     key_heads: batch * kv_heads
     tiles: key_heads * cdiv(group, tile_heads) * cdiv(seq_len, tile_tokens) * cdiv(v_dim, value_tile)
     key_blocks: cdiv(kv_len, block_n)
     splits: cdiv(key_blocks, cdiv(key_blocks, max(1, tasks_per_unit * units // tiles)))
     tasks: tiles * splits
-    rows: batch * heads * seq_len
     # Key heads whose keys and values fill about 16 MiB of L2.
     sections: cdiv(key_heads * kv_len * (head_dim + v_dim) * sizeof(dtype), 2 ** 24)
     section: cdiv(key_heads, sections) if causal else 1
@@ -83,23 +85,26 @@ gpu:
     q_token_step: heads if layout == 'bshd' else 1
     k_head_step: 1 if layout == 'bshd' else kv_len
     k_token_step: kv_heads if layout == 'bshd' else 1
+    needed_tile: max(head_dim, min(v_dim, 128))
+    narrower_tile: >-
+      max([0] + [size for size in values(head_tile) if size < head_tile and (wgmma or size != 80)])
+    has_chunks: head_dim * sizeof(dtype) % 16 == 0 and v_dim * sizeof(dtype) % 16 == 0
   constraints:
-    # What the kernels need.
-    - wgmma or head_tile % 32 == 0
-    - wgmma or tile_bytes <= max_shared_bytes
-    - tasks < 2 ** 31
-    - head_dim <= head_tile
-    # The narrowest tiles that suit the shape.
-    - not [1 for size in values(head_tile) if head_dim <= size < head_tile and (wgmma or size != 80)]
-    - chunked == (head_dim * sizeof(dtype) % 16 == 0 and v_dim * sizeof(dtype) % 16 == 0)
-    - value_tile == min(head_tile, 128) or (wgmma and 192 <= value_tile == min(head_tile, 256))
-    - value_tile <= 128 or v_dim > 128
-    - tasks_per_unit == 0 or splits > 1
-    - block_m == 64 or group * seq_len > 64
-    # The general path has one tile.
-    - chunked or (block_m == 64 and block_n * sizeof(dtype) == 64)
-    - warp_m == 16 or (block_m == 128 and head_tile <= 128 and not wgmma)
+    - needed_tile <= head_tile
+    - has_chunks or not chunked
+    - wgmma or (head_tile % 32 == 0 and tile_bytes <= max_shared_bytes)
+    - value_tile == min(head_tile, 128) or (wgmma and 128 < value_tile == min(head_tile, 256))
     - block_n * sizeof(dtype) >= 64
+    - warp_m == 16 or not wgmma
+    - tasks < 2 ** 31 and (splits == 1 or rows * v_dim < 2 ** 31)
+  shortlist:
+    - needed_tile > narrower_tile
+    - chunked or not has_chunks or 1 not in values(chunked)
+    - value_tile <= 128 or v_dim > 128
+    - block_m == min(values(block_m)) or group * seq_len > 64
+    - tasks_per_unit == min(values(tasks_per_unit)) or splits > 1
+    - warp_m == 16 or (block_m == 128 and head_tile <= 128)
+    - chunked or (block_m == 64 and block_n * sizeof(dtype) == 64)
   arguments:
     - &o {name: o, type: dtype, shape: [batch, q_outer, q_inner, v_dim], role: out}
     - &q {name: q, type: dtype, shape: [batch, q_outer, q_inner, head_dim], fill: {min: -q_limit, max: q_limit}}
@@ -119,13 +124,20 @@ gpu:
     - {name: splits, type: i32, value: splits}
     - {name: section, type: i32, value: section}
     - {name: drawn, type: u32, shape: ["1 if blocks < tasks else 0"], role: scratch, fill: zeros}
+    - name: o_map
+      tensor_map:
+        of: o
+        shape: [batch, heads, seq_len, v_dim]
+        strides: [heads * seq_len * v_dim, q_head_step * v_dim, q_token_step * v_dim, 1]
+        box: [1, 1, 16, 64]
+        <<: &map {swizzle: 128, l2_promotion: 128, when: wgmma}
     - name: q_map
       tensor_map:
         of: q
         shape: [batch, heads, seq_len, head_dim]
         strides: [heads * seq_len * head_dim, q_head_step * head_dim, q_token_step * head_dim, 1]
         box: [1, tile_heads, tile_tokens, 64]
-        <<: &map {swizzle: 128, l2_promotion: 128, when: wgmma}
+        <<: *map
     - name: k_map
       tensor_map:
         of: k
@@ -147,8 +159,8 @@ gpu:
     overlap: overlap
     then:
       - entry: attention_join
-        grid: ["cdiv(rows * v_dim, 256)", 1, 1]
-        block: [256, 1, 1]
+        grid: ["cdiv(rows * v_dim, 256 if chunked else 64)", 1, 1]
+        block: [64, 1, 1]
         shared: 0
         overlap: overlap
         when: splits > 1
@@ -156,29 +168,37 @@ gpu:
 cuda:
   parameters:
     block_m: [64, 128, 192]
-    block_n: [16, 32, 64, 80, 96, 112, 128, 160, 176, 192, 208]
+    block_n: [16, 32, 64, 80, 96, 112, 128, 176]
     wgmma: [0, 1]
-    lazy: [1]
-    turns: [1]
   let:
+    suits_wgmma: arch == 'sm_90a' and sizeof(dtype) == 2 and chunked
     row_bytes: 2 * align(head_tile, 64)
     query_bytes: block_m * row_bytes
     stage_bytes: block_n * (row_bytes + 2 * align(value_tile, 64))
     # What is left beside the outputs' staging, the tasks and the barriers.
-    room: max_shared_bytes - 128 * block_m - 1024
+    room: max_shared_bytes - 2 * output_cols * block_m - 1024
   macros:
+    output_cols: 128 if 64 < value_tile and head_tile <= 128 and block_n <= 128 else 64
     query_stages: 2 if wgmma and block_m > 64 and 2 * (query_bytes + stage_bytes) <= room else 1
     stages: min(4, (room - query_stages * query_bytes) // stage_bytes) if wgmma else 1
     shared_bytes: >-
       query_stages * query_bytes + stages * stage_bytes + max_shared_bytes - room if wgmma else tile_bytes
   constraints:
-    - not wgmma or (arch == 'sm_90a' and sizeof(dtype) == 2 and chunked and stages >= 2)
+    # What the kernels need.
+    - not wgmma or (suits_wgmma and stages >= 2)
     - wgmma or (block_m <= 128 and block_n in (16, 32, 64, 128))
     # What fits in registers.
     - wgmma or sums <= (160 if sizeof(dtype) == 2 else 96)
     - not wgmma or sums + block_n // 4 <= (200 if block_m < 192 else 132)
-    - not wgmma or block_n >= (32 if head_tile == 576 else 64)
+  shortlist:
+    - wgmma or not suits_wgmma or 1 not in values(wgmma)
+    - not wgmma or block_n >= (32 if head_tile > 256 else 64)
+    # A lone group of wgmma is for short, few or very wide tiles.
     - not wgmma or block_m > 64 or block_n in (32, 64, 128)
+    - >-
+      not wgmma or block_m > 64 or max(values(block_m)) == 64 or
+      head_tile > 256 or group * seq_len < 256 or tiles < 8 * units
+    - not wgmma or block_m == 64 or value_tile > 128 or min(head_tile, v_dim) <= 128
 
 hip:
   let:

@@ -8,25 +8,25 @@
 #define KS_ATTENTION_HOPPER_H
 #include "../common/overlap.h"
 #include "hopper_stages.h"
-#include "split.h"
+#include "output.h"
 
 namespace ks
 {
 
 /* What follows from this is worked out where it is used, and not kept in registers all along. */
-KS_DEVICE unsigned fresh_lane_index()
+KS_DEVICE int opaque_zero()
 {
-    unsigned lane;
+    int zero;
 
-    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
+    asm volatile("mov.u32 %0, 0;" : "=r"(zero));
+    return zero;
 }
 
 class Consumer
 {
   public:
-    KS_DEVICE Consumer(const Problem &p, Stages &shared, unsigned warp)
-        : p(p), shared(shared), warp(warp), group(warp / group_warps)
+    KS_DEVICE Consumer(const Problem &p, const TensorMap &o_map, Stages &shared, unsigned warp)
+        : p(p), o_map(o_map), shared(shared), warp(warp), group(warp / group_warps)
     {
     }
 
@@ -37,10 +37,11 @@ class Consumer
         take_task();
         start_scores();
         pass_turn();
-        wait_for_products<0>();
+        finish_scores<0>();
         softmax.reset();
-        weigh();
-        keep_weights();
+        softmax.cover(scores.sum, p.scale);
+        release_keys();
+        softmax.add(weigh());
         for (;;) {
 #pragma unroll 1
             while (key + block_n < key_end) {
@@ -54,23 +55,33 @@ class Consumer
         start_values();
         finish_values();
         store(softmax);
+        wait_for_stores<0>();
     }
 
   private:
     static constexpr int weight_steps = block_n / step_depth<Element>;
 
+    /* Weights need not stay under 1, so the peaks of a task's first keys mostly serve for the rest.
+     * Scores are searched only if their weights turn out too large, which saves a tenth of the
+     * time. A lone group, as in decoding, waits for memory anyway and always searches. */
     KS_DEVICE void step()
     {
+        constexpr float most = 1024; /* For the sum of a lane's weights; well within fp16. */
+        constexpr bool guesses = consumer_groups > 1;
+
         start_scores();
         start_values();
         pass_turn();
-        wait_for_products<1>();
-
-        const bool has_risen = weigh();
+        finish_scores<1>();
         finish_values();
-        keep_weights();
-        if (has_risen)
-            softmax.rescale(sums.sum);
+        release_keys();
+
+        PerRow totals = guesses ? weigh() : PerRow{};
+        if (!guesses || __any_sync(~0u, fmaxf(totals.of[0], totals.of[1]) > most)) {
+            softmax.cover(scores.sum, p.scale).multiply(sums.sum);
+            totals = weigh();
+        }
+        softmax.add(totals);
         has_sums = true;
     }
 
@@ -81,13 +92,13 @@ class Consumer
         start_scores();
         start_values();
         pass_turn();
-        wait_for_products<1>();
+        finish_scores<1>();
         softmax.reset();
-        weigh();
+        softmax.cover(scores.sum, p.scale);
         finish_values();
-        keep_weights();
+        release_keys();
+        softmax.add(weigh());
         store(last);
-        __syncwarp();
         has_sums = false;
     }
 
@@ -106,21 +117,22 @@ class Consumer
 
     KS_DEVICE void await_turn() const
     {
-        if (consumer_groups > 1 && turns)
+        if (consumer_groups > 1)
             sync_named(1 + group, 2 * group_threads);
     }
 
     KS_DEVICE void pass_turn() const
     {
-        if (consumer_groups > 1 && turns)
+        if (consumer_groups > 1)
             arrive_named(group + 1 == consumer_groups ? 1 : 2 + group, 2 * group_threads);
     }
 
-    template <int Count> static KS_DEVICE void release(Gates<Count> &gates, Turn<Count> &turn)
+    template <int Count>
+    static KS_DEVICE void release(Gates<Count> &gates, Turn<Count> &turn, bool is_done = true)
     {
-        if (is_elected())
+        if (is_elected() & is_done)
             gates.empty[turn.stage].arrive();
-        turn.advance();
+        turn.skip(is_done);
     }
 
     KS_DEVICE void start_scores()
@@ -141,6 +153,7 @@ class Consumer
     {
         const char *values = shared.values[value_turn.stage];
 
+        shared.value_gates.full[value_turn.stage].wait(value_turn.parity);
         sums.pin();
         begin_products();
 #pragma unroll
@@ -150,21 +163,18 @@ class Consumer
         commit_products();
     }
 
-    KS_DEVICE bool weigh()
+    template <int Pending> KS_DEVICE void finish_scores()
     {
+        wait_for_products<Pending>();
         scores.pin();
-        release(shared.key_gates, key_turn);
-        if (key + block_n >= key_end)
-            release(shared.query_gates, query_turn);
         if (key + block_n > clear_end)
             mask.apply(scores.sum, key);
+    }
 
-        const bool has_risen = softmax.weigh(scores.sum, p.scale);
-        scores.pin();
-        /* Being a loop, this wait also keeps ptxas from moving the next one above the softmax. */
-        shared.value_gates.full[awaited_turn.stage].wait(awaited_turn.parity);
-        awaited_turn.advance();
-        return has_risen;
+    KS_DEVICE void release_keys()
+    {
+        release(shared.key_gates, key_turn);
+        release(shared.query_gates, query_turn, key + block_n >= key_end);
     }
 
     KS_DEVICE void finish_values()
@@ -174,12 +184,16 @@ class Consumer
         release(shared.value_gates, value_turn);
     }
 
-    KS_DEVICE void keep_weights()
+    /* The last weights must be out of use. */
+    KS_DEVICE PerRow weigh()
     {
-        scores.pin();
+        GroupSums<block_n> exact;
+        const PerRow totals = softmax.weigh(scores.sum, p.scale, exact.sum);
+
 #pragma unroll
         for (int i = 0; i < weight_steps; i++)
-            weights[i] = scores.narrowed<Element>(i);
+            weights[i] = exact.narrowed<Element>(i);
+        return totals;
     }
 
     /* Stores the task before the one last taken. */
@@ -187,63 +201,54 @@ class Consumer
     {
         const Task &task = shared.tasks[(taken - 2) % posted_tasks];
 
-        last.finish();
-        if (p.splits > 1)
-            return store_share(p, task, warp * core_side, sums.sum, last);
-#pragma unroll
-        for (int slot = 0; slot < lane_rows; slot++)
-            last.shrink[slot] = normaliser(last.rows[slot].total);
-        last.rescale(sums.sum);
-        store_output(task);
+        /* TMA takes a warp's rows if they are all of one head. */
+        if (p.splits == 1 && (p.tile_heads == 1 || p.tile_tokens % core_side == 0)) {
+            last.finish();
+            last.normalisers().multiply(sums.sum);
+            store_boxes(task);
+        } else {
+            store_rows(p, task, warp * core_side + opaque_zero(), sums.sum, last);
+        }
+        __syncwarp();
     }
 
-    /* Each panel passes through shared memory, so that eight lanes store a whole line of a row. */
-    KS_DEVICE void store_output(const Task &task)
+    KS_DEVICE void store_boxes(const Task &task)
     {
-        constexpr int row_chunks = OutputPanel::row_chunks, pass_rows = wave_lanes / row_chunks;
-        constexpr int passes = core_side / pass_rows, cores = panel_cols / core_side;
-        const unsigned lane = fresh_lane_index(), chunk = lane % row_chunks;
-        const int column = chunk * chunk_elements<Element>;
-        const int columns_left = lesser<int>(p.v_dim - task.column, value_tile) - column;
+        constexpr int cores = output_cols / core_side;
+        const TileRow row(p, warp * core_side);
+        const unsigned lane = lane_index() + opaque_zero();
         char *staged = shared.outputs[warp];
-        Element *to[passes];
-        bool is_inside[passes];
 
 #pragma unroll
-        for (int pass = 0; pass < passes; pass++) {
-            const TileRow row(p, warp * core_side + pass * pass_rows + lane / row_chunks);
-
-            to[pass] = p.o + row.in_tensor(p, task) * p.v_dim + task.column + column;
-            is_inside[pass] = row.is_inside(task);
-        }
-#pragma unroll
-        for (int panel = 0; panel < ValueTile::panels; panel++) {
-            Chunk lines[passes];
-
+        for (int left = 0; left < value_tile; left += output_cols) {
+            wait_for_stores<0>();
+            __syncwarp();
 #pragma unroll
             for (int i = 0; i < cores; i++)
-                if ((panel * cores + i) * core_side < value_tile)
-                    store_matrices(staged + OutputPanel::chunk_offset(lane % 16, 2 * i + lane / 16),
-                                   sums.narrowed<Element>(panel * cores + i));
+                if (left + i * core_side < value_tile)
+                    store_matrices(staged + OutputTile::chunk_offset(lane % 16, 2 * i + lane / 16),
+                                   sums.narrowed<Element>(left / core_side + i));
+            fence_for_async();
             __syncwarp();
+            if (is_elected() && row.is_inside(task)) {
 #pragma unroll
-            for (int pass = 0; pass < passes; pass++)
-                lines[pass] =
-                    *(const Chunk *)(staged + OutputPanel::chunk_offset(
-                                                  pass * pass_rows + lane / row_chunks, chunk));
-            __syncwarp();
-#pragma unroll
-            for (int pass = 0; pass < passes; pass++)
-                if (is_inside[pass] && panel * panel_cols < columns_left)
-                    *(Chunk *)(to[pass] + panel * panel_cols) = lines[pass];
+                for (int right = 0; right < output_cols; right += panel_cols)
+                    if (left + right < value_tile)
+                        store_box(o_map,
+                                  {task.sequence, task.head + row.head, task.token + row.token,
+                                   task.column + left + right},
+                                  staged + right / panel_cols * OutputTile::Panel::bytes);
+                commit_stores();
+            }
         }
     }
 
     const Problem &p;
+    const TensorMap &o_map;
     Stages &shared;
     const unsigned warp, group;
     Turn<query_stages> query_turn;
-    Turn<stages> key_turn, value_turn, awaited_turn;
+    Turn<stages> key_turn, value_turn;
     unsigned taken = 0;
     int key, key_end, clear_end; /* `key` is the first of those being scored. */
     bool has_sums = false;
@@ -267,6 +272,7 @@ KS_DEVICE void attend(const Problem &p, const Maps &maps, char *memory)
         prefetch_map(maps.q);
         prefetch_map(maps.k);
         prefetch_map(maps.v);
+        prefetch_map(maps.o);
         shared.query_gates.init();
         shared.key_gates.init();
         shared.value_gates.init();
@@ -277,19 +283,15 @@ KS_DEVICE void attend(const Problem &p, const Maps &maps, char *memory)
 #if block_m > 64
         lower_registers<producer_registers>();
 #endif
-        if (warp == 0 && is_elected()) {
-            const Task first = find_task(p, blockIdx.x);
-
-            wait_for_earlier_kernels();
-            produce(p, maps, shared, first);
-        }
+        if (warp == 0 && is_elected())
+            produce(p, maps, shared);
     } else {
 #if block_m > 64
         raise_registers<consumer_registers>();
 #endif
         wait_for_earlier_kernels();
         let_later_kernels_start();
-        Consumer(p, shared, warp - group_warps).run();
+        Consumer(p, maps.o, shared, warp - group_warps).run();
     }
 }
 

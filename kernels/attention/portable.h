@@ -3,8 +3,8 @@
 #ifndef KS_ATTENTION_PORTABLE_H
 #define KS_ATTENTION_PORTABLE_H
 #include "../common/overlap.h"
+#include "output.h"
 #include "portable_tiles.h"
-#include "split.h"
 
 namespace ks
 {
@@ -51,23 +51,8 @@ struct Strip {
     {
         if (first_key + block_n > task.clear_end)
             mask.apply(scores, first_key);
-        if (softmax.weigh(scores, p.scale))
-            softmax.rescale(sums);
-    }
-
-    KS_DEVICE void store(const Problem &p, const Task &task, int first_row)
-    {
-        softmax.finish();
-        if (p.splits > 1)
-            return store_share(p, task, first_row, sums, softmax);
-#pragma unroll
-        for (int slot = 0; slot < lane_rows; slot++) {
-            const TileRow row(p, first_row + row_of_slot(slot));
-
-            if (row.is_inside(task))
-                store_row(p.o + row.in_tensor(p, task) * p.v_dim + task.column,
-                          p.v_dim - task.column, sums, slot, normaliser(softmax.rows[slot].total));
-        }
+        softmax.cover(scores, p.scale).multiply(sums);
+        softmax.add(softmax.weigh(scores, p.scale, scores));
     }
 };
 
@@ -118,7 +103,7 @@ KS_DEVICE void add_values(Strip (&strips)[wave_strips], const Values &values)
 
 KS_DEVICE void attend(const Problem &p, char *shared)
 {
-    const Task task = find_task(p, blockIdx.x);
+    const Task task = Tasks(p).at(blockIdx.x);
     const int first_row = wave_index() * warp_m;
     /* A wave past the last row, as in decoding, only helps to fetch. */
     const bool has_rows = first_row < (task.heads - 1) * p.tile_tokens + task.tokens;
@@ -152,7 +137,7 @@ KS_DEVICE void attend(const Problem &p, char *shared)
     keys.finish();
 #pragma unroll
     for (int i = 0; i < wave_strips; i++)
-        strips[i].store(p, task, first_row + i * core_side);
+        store_rows(p, task, first_row + i * core_side, strips[i].sums, strips[i].softmax);
 }
 
 } // namespace ks

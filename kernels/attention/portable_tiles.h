@@ -174,7 +174,8 @@ class Queries
 {
   public:
     static constexpr int steps = head_tile / step_size;
-    static constexpr bool are_held = steps * (warp_m / core_side) <= 18;
+    /* NVIDIA keeps an fp32 fragment as two halves. */
+    static constexpr bool are_held = steps * warp_m / core_side * (step_size == 8 ? 4 : 1) <= 18;
 
     KS_DEVICE void set(const Problem &p, const Task &task, int first_row)
     {

@@ -19,7 +19,7 @@
 
 #define KS_GPU_PARAMETERS                                                           \
     KS_COMMON_PARAMETERS, int tile_tokens, int tile_heads, int splits, int section, \
-        unsigned *drawn, KS_MAP(q_map), KS_MAP(k_map), KS_MAP(v_map)
+        unsigned *drawn, KS_MAP(o_map), KS_MAP(q_map), KS_MAP(k_map), KS_MAP(v_map)
 #define KS_GPU_ARGUMENTS KS_COMMON_ARGUMENTS, tile_tokens, tile_heads, splits, section, drawn
 
 namespace ks

@@ -35,6 +35,35 @@ template <class Combine> KS_DEVICE float over_row(float value, Combine combine)
     return wave_reduce<4, row_lane_step>(value, combine);
 }
 
+/* A number for each of the lane's rows. */
+struct PerRow {
+    float of[lane_rows];
+
+    template <int Count> KS_DEVICE void multiply(float (&sums)[Count]) const
+    {
+#pragma unroll
+        for (int e = 0; e < Count; e++)
+            sums[e] *= of[slot_of(e)];
+    }
+};
+
+/* Combines the lane's own values of each row, in four chains that can run side by side. */
+template <int Count, class Combine>
+KS_DEVICE PerRow fold_rows(const float (&values)[Count], Combine combine)
+{
+    float chains[4];
+    PerRow folded = {};
+
+#pragma unroll
+    for (int e = 0; e < Count; e++)
+        chains[e % 4] = e < 4 ? values[e] : combine(chains[e % 4], values[e]);
+#pragma unroll
+    for (int e = 0; e < 4; e++)
+        folded.of[slot_of(e)] =
+            e % (4 / lane_rows) ? combine(folded.of[slot_of(e)], chains[e]) : chains[e];
+    return folded;
+}
+
 /* Which keys the lane's rows see. */
 struct Mask {
     int key_end[lane_rows]; /* Less the column of sum 0. */
@@ -62,7 +91,6 @@ struct Weighing {
 
 struct Softmax {
     Weighing rows[lane_rows]; /* Until `finish`, a total is the lane's own. */
-    float shrink[lane_rows];
 
     KS_DEVICE void reset()
     {
@@ -71,33 +99,38 @@ struct Softmax {
             row = {lowest_peak, 0};
     }
 
-    /* Turns scores into weights. If it returns true, in all lanes, earlier sums need `rescale`. */
-    template <int Count> KS_DEVICE bool weigh(float (&scores)[Count], float scale)
+    /* Raises the peaks to cover these scores. Returns the factors for each row's earlier sums. */
+    template <int Count> KS_DEVICE PerRow cover(const float (&scores)[Count], float scale)
     {
-        const float to_exponent = scale * log2_e;
-        float tops[4], totals[4];
+        const PerRow tops = fold_rows(scores, Max());
+        PerRow shrink;
 
 #pragma unroll
-        for (int e = 0; e < Count; e++)
-            tops[e % 4] = e < 4 ? scores[e] : fmaxf(tops[e % 4], scores[e]);
+        for (int slot = 0; slot < lane_rows; slot++) {
+            Weighing &row = rows[slot];
+            const float peak = fmaxf(row.peak, over_row(tops.of[slot], Max()) * (scale * log2_e));
 
-        const bool has_risen = raise_peaks(tops, to_exponent);
-#pragma unroll
-        for (int e = 0; e < Count; e++) {
-            scores[e] = power_of_two(scores[e] * to_exponent - rows[slot_of(e)].peak);
-            totals[e % 4] = e < 4 ? scores[e] : totals[e % 4] + scores[e];
+            shrink.of[slot] = power_of_two(row.peak - peak);
+            row = {peak, row.total * shrink.of[slot]};
         }
-#pragma unroll
-        for (int e = 0; e < 4; e++)
-            rows[slot_of(e)].total += totals[e];
-        return has_risen;
+        return shrink;
     }
 
-    template <int Count> KS_DEVICE void rescale(float (&sums)[Count]) const
+    /* Returns the weights' sums, for `add`. The two arrays may be one. */
+    template <int Count>
+    KS_DEVICE PerRow weigh(const float (&scores)[Count], float scale, float (&weights)[Count]) const
     {
 #pragma unroll
         for (int e = 0; e < Count; e++)
-            sums[e] *= shrink[slot_of(e)];
+            weights[e] = power_of_two(fmaf(scores[e], scale * log2_e, -rows[slot_of(e)].peak));
+        return fold_rows(weights, Sum());
+    }
+
+    KS_DEVICE void add(const PerRow &totals)
+    {
+#pragma unroll
+        for (int slot = 0; slot < lane_rows; slot++)
+            rows[slot].total += totals.of[slot];
     }
 
     KS_DEVICE void finish()
@@ -107,33 +140,14 @@ struct Softmax {
             row.total = over_row(row.total, Sum());
     }
 
-  private:
-    KS_DEVICE bool raise_peaks(const float (&tops)[4], float to_exponent)
+    KS_DEVICE PerRow normalisers() const
     {
-        float top[lane_rows];
+        PerRow factors;
 
 #pragma unroll
-        for (int slot = 0; slot < lane_rows; slot++) {
-            top[slot] = fmaxf(tops[2 * slot], tops[2 * slot + 1]);
-            if (lane_rows == 1)
-                top[slot] = fmaxf(top[slot], fmaxf(tops[2], tops[3]));
-            top[slot] *= to_exponent;
-        }
-#if !defined(__HIP__) && lazy
-        /* Weights may reach 2 ^ slack, so after a row's first keys its peak seldom has to rise. */
-        constexpr float slack = 2;
-
-        if (!__any_sync(~0u, fmaxf(top[0] - rows[0].peak, top[1] - rows[1].peak) > slack))
-            return false;
-#endif
-#pragma unroll
-        for (int slot = 0; slot < lane_rows; slot++) {
-            const float peak = fmaxf(rows[slot].peak, over_row(top[slot], Max()));
-
-            shrink[slot] = power_of_two(rows[slot].peak - peak);
-            rows[slot] = {peak, rows[slot].total * shrink[slot]};
-        }
-        return true;
+        for (int slot = 0; slot < lane_rows; slot++)
+            factors.of[slot] = normaliser(rows[slot].total);
+        return factors;
     }
 };
 

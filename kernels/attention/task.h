@@ -11,7 +11,6 @@ namespace ks
 {
 
 struct Task {
-    i64 first_row; /* Of the queries and the output. */
     int sequence, kv_head, head, token;
     int heads, tokens; /* How many of each are inside the problem. */
     int column, split;
@@ -19,64 +18,73 @@ struct Task {
     int clear_end;          /* Every row sees the share's keys before this one. */
 };
 
-KS_DEVICE unsigned tasks_per_tokens(const Problem &p)
-{
-    return cdiv(p.group(), p.tile_heads) * cdiv(p.v_dim, value_tile) * p.splits;
-}
-
-KS_DEVICE unsigned task_count(const Problem &p)
-{
-    return p.batch * p.kv_heads * cdiv(p.seq_len, p.tile_tokens) * tasks_per_tokens(p);
-}
-
-/* Returns index % count, and leaves the quotient. */
+/* Returns index % count, and leaves the quotient. Most counts are 1, and a division is slow. */
 KS_DEVICE unsigned take_digit(unsigned &index, unsigned count)
 {
-    const unsigned digit = index % count;
+    if (count == 1)
+        return 0;
 
+    const unsigned digit = index % count;
     index /= count;
     return digit;
 }
 
-KS_DEVICE void share_keys(const Problem &p, Task &task)
-{
-    const int end = p.keys_seen_by(task.token + task.tokens - 1);
-    const unsigned blocks = end > 0 ? cdiv(end, block_n) : 0;
-    const unsigned least = blocks / p.splits, extra = blocks % p.splits, split = task.split;
-    const unsigned count = least + (split < extra);
-
-    task.key_begin = count ? (split * least + lesser(split, extra)) * block_n : 0;
-    task.key_end = count ? lesser<int>(task.key_begin + count * block_n, end) : 0;
-    task.clear_end = lesser(task.key_end, p.keys_seen_by(task.token));
-}
-
 /* Tasks come in sections of key heads that fit in L2 together. Within one, the last tokens come
  * first: under a causal mask they take longest, which leaves short tasks to even out the end. */
-KS_DEVICE Task find_task(const Problem &p, unsigned position)
+class Tasks
 {
-    const unsigned group = p.group(), token_tiles = cdiv(p.seq_len, p.tile_tokens);
-    unsigned index = task_count(p) - 1 - position;
-    Task task;
+  public:
+    KS_DEVICE explicit Tasks(const Problem &p)
+        : p(p), group(p.group()), head_tiles(cdiv(group, p.tile_heads)),
+          token_tiles(cdiv(p.seq_len, p.tile_tokens)), slices(cdiv(p.v_dim, value_tile))
+    {
+    }
 
-    task.split = take_digit(index, p.splits);
-    task.column = take_digit(index, cdiv(p.v_dim, value_tile)) * value_tile;
+    KS_DEVICE unsigned count() const
+    {
+        return p.batch * p.kv_heads * head_tiles * token_tiles * slices * p.splits;
+    }
 
-    const unsigned in_group = take_digit(index, cdiv(group, p.tile_heads)) * p.tile_heads;
-    unsigned in_section = take_digit(index, p.section * token_tiles);
-    unsigned key_head = index * p.section;
+    KS_DEVICE Task at(unsigned position) const
+    {
+        unsigned index = count() - 1 - position;
+        Task task;
 
-    key_head +=
-        take_digit(in_section, lesser<unsigned>(p.section, p.batch * p.kv_heads - key_head));
-    task.kv_head = take_digit(key_head, p.kv_heads);
-    task.sequence = key_head;
-    task.head = task.kv_head * group + in_group;
-    task.heads = lesser<int>(p.tile_heads, group - in_group);
-    task.token = in_section * p.tile_tokens;
-    task.tokens = lesser(p.tile_tokens, p.seq_len - task.token);
-    task.first_row = p.query_rows().at(task.sequence, task.head, task.token);
-    share_keys(p, task);
-    return task;
-}
+        task.split = take_digit(index, p.splits);
+        task.column = take_digit(index, slices) * value_tile;
+
+        const unsigned in_group = take_digit(index, head_tiles) * p.tile_heads;
+        unsigned in_section = take_digit(index, p.section * token_tiles);
+        unsigned key_head = index * p.section;
+
+        key_head +=
+            take_digit(in_section, lesser<unsigned>(p.section, p.batch * p.kv_heads - key_head));
+        task.kv_head = take_digit(key_head, p.kv_heads);
+        task.sequence = key_head;
+        task.head = task.kv_head * group + in_group;
+        task.heads = lesser<int>(p.tile_heads, group - in_group);
+        task.token = in_section * p.tile_tokens;
+        task.tokens = lesser(p.tile_tokens, p.seq_len - task.token);
+        share_keys(task);
+        return task;
+    }
+
+  private:
+    KS_DEVICE void share_keys(Task &task) const
+    {
+        const int end = p.keys_seen_by(task.token + task.tokens - 1);
+        unsigned least = end > 0 ? cdiv(end, block_n) : 0;
+        const unsigned extra = take_digit(least, p.splits), split = task.split;
+        const unsigned blocks = least + (split < extra);
+
+        task.key_begin = blocks ? (split * least + lesser(split, extra)) * block_n : 0;
+        task.key_end = blocks ? lesser<int>(task.key_begin + blocks * block_n, end) : 0;
+        task.clear_end = lesser(task.key_end, p.keys_seen_by(task.token));
+    }
+
+    const Problem &p;
+    const unsigned group, head_tiles, token_tiles, slices;
+};
 
 /* A row of a task's tile. */
 struct TileRow {
@@ -95,7 +103,7 @@ struct TileRow {
 
     KS_DEVICE i64 in_tensor(const Problem &p, const Task &task) const
     {
-        return task.first_row + p.query_rows().at(0, head, token);
+        return p.query_rows().at(task.sequence, task.head + head, task.token + token);
     }
 
     KS_DEVICE int key_end(const Problem &p, const Task &task) const

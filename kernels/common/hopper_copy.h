@@ -89,6 +89,13 @@ KS_DEVICE void prefetch_box(const TensorMap &map, const int (&at)[3])
                  : "l"(&map), "r"(at[0]), "r"(at[1]), "r"(at[2]));
 }
 
+KS_DEVICE void prefetch_box(const TensorMap &map, const int (&at)[4])
+{
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%4, %3, %2, %1}];"
+                 :
+                 : "l"(&map), "r"(at[0]), "r"(at[1]), "r"(at[2]), "r"(at[3]));
+}
+
 /* Makes one group of the stores that this thread has started since its last group. */
 KS_DEVICE void commit_stores()
 {

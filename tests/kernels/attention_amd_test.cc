@@ -65,7 +65,7 @@ bool launch(Operands &x, bool backwards)
         emulate_grid(blocks, threads, backwards, [&] {
             kernel(x.o.data, x.q.data, x.k.data, x.v.data, c.batch, c.heads, c.kv_heads, c.seq_len,
                    c.kv_len, c.head_dim, c.v_dim, c.scale, x.scratch.data, c.tile_tokens,
-                   c.tile_heads, c.splits, c.section, nullptr, {}, {}, {});
+                   c.tile_heads, c.splits, c.section, nullptr, {}, {}, {}, {});
         });
     };
     char *lds = (char *)attention_shared;
@@ -73,7 +73,7 @@ bool launch(Operands &x, bool backwards)
     memset(lds, nan_byte, lds_bytes);
     run(attention, tasks, block_threads);
     if (c.splits > 1)
-        run(attention_join, cdiv(x.o.count, join_threads), join_threads);
+        run(attention_join, cdiv(x.o.count, join_threads * join_columns), join_threads);
     return is_all_nan_bytes(lds + used_bytes, lds + lds_bytes);
 }
 

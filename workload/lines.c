@@ -25,13 +25,16 @@ struct ks_lines *ks_lines_open(const char *path, struct ks_error *err)
         ks_error_set(err, EINVAL, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    bool is_utf16 = pread(fd, mark, 2, 0) == 2 &&
-                    (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
+    /* With its byte order named, the mark comes through. GLib aborts on input with no output. */
+    const char *encoding = pread(fd, mark, 2, 0) != 2         ? NULL
+                           : memcmp(mark, "\xff\xfe", 2) == 0 ? "UTF-16LE"
+                           : memcmp(mark, "\xfe\xff", 2) == 0 ? "UTF-16BE"
+                                                              : NULL;
     struct ks_lines *lines = g_new(struct ks_lines, 1);
 
     *lines = (struct ks_lines){g_strdup(path), g_io_channel_unix_new(fd), g_string_new(NULL)};
     g_io_channel_set_close_on_unref(lines->channel, TRUE);
-    g_io_channel_set_encoding(lines->channel, is_utf16 ? "UTF-16" : NULL, NULL);
+    g_io_channel_set_encoding(lines->channel, encoding, NULL);
     g_io_channel_set_buffer_size(lines->channel, BLOCK_BYTES);
     return lines;
 }

@@ -30,6 +30,7 @@ SHAPES = [
 ]
 PAIRS = 3
 TILES = {"block_m": [64, 128], "block_n": [128, 256], "block_k": [32, 64], "stages": [3, 4]}
+HOPPER = {"wgmma": 1, "warp_m": 16, "block_k": 64, "split_k": 1}
 
 
 @triton.autotune(  # type: ignore[misc,untyped-decorator,unused-ignore]
@@ -76,8 +77,8 @@ def autotune(m: int, n: int, k: int) -> tuple[float, float]:
 def campaign(shapes: list[tuple[int, int, int]]) -> dict[str, Any]:
     return {
         "family": "gemm",
-        "parameters": TILES | {"split_k": [1]},
-        "constraints": ["wgmma or warp_m == 64"],
+        "parameters": TILES | HOPPER | {"schedule": ["tiled", "cooperative"], "cluster_m": [1, 2]},
+        "baselines": False,
         "shapes": [dict(zip("mnk", shape, strict=True)) for shape in shapes],
     }
 

@@ -19,7 +19,7 @@ fuzz-%: fuzzer
 		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=16384 \
 		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
 		-artifact_prefix=$(FUZZ)/$*/ </dev/null >$(FUZZ)/$*/log 2>&1 || \
-		{ tail -n 60 $(FUZZ)/$*/log; false; }
+		{ grep -v "^[[:punct:]][0-9]" $(FUZZ)/$*/log; false; }
 	@echo "$*: $$(grep '^Done' $(FUZZ)/$*/log)"
 
 fuzzer: $(BUILD)/fuzz-frames | deps-test

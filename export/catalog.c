@@ -167,7 +167,10 @@ static void add_winner(struct whole *whole, struct ks_catalog_sweep *sweep,
     g_free(shape->provisional);
     g_free(shape->failure);
     shape->provisional = g_strdup(ranked->provisional);
-    shape->failure = outcome ? NULL : g_strdup(*failure ? failure : "no instance has passed");
+    shape->failure = outcome ? NULL
+                             : g_strdup(*failure              ? failure
+                                        : ranked->provisional ? "no instance has passed yet"
+                                                              : "no instance has passed");
     shape->winner = outcome ? find_kernel(whole, sweep, outcome->instance) : NULL;
     shape->winner_us = outcome ? outcome->timing.median_us : NAN;
 }

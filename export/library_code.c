@@ -29,6 +29,7 @@ struct writer {
 struct table {
     GString *variants, *entries, *places;
     GHashTable *numbers; /* by a variant's text: its place, plus one */
+    guint entry_count;
 };
 
 char *ks_shipped_unit_path(const struct ks_shipped_unit *unit)
@@ -121,6 +122,10 @@ static int add_entry(struct writer *writer, struct table *table,
 
     if (shape->kernel && variant < 0)
         return -1;
+    /* Where a kernel may exist, the shape is served like one that was not swept. */
+    if (!shape->kernel && (shape->winner || shape->provisional))
+        return 0;
+    table->entry_count++;
     g_string_append(table->entries, "    {(const value[]){");
     for (size_t i = 0; writer->kinds[i]; i++) {
         struct ks_value dim = shape->dims[i].value;
@@ -150,9 +155,9 @@ static int append_table(struct writer *writer, const struct ks_catalog_table *li
     ks_append_c_string(g_string_append(text, ", "), model->arch, (gssize)strcspn(model->arch, ":"));
     g_string_append_printf(text,
                            ", %" PRId64 "},\n(const struct variant[]){\n%s    {0}}, %u,\n"
-                           "(const struct entry[]){\n%s}, %u,\n(const double[]){%s 0}},\n",
+                           "(const struct entry[]){\n%s    {0}}, %u,\n(const double[]){%s 0}},\n",
                            model->units, variants->str, g_hash_table_size(numbers), entries->str,
-                           listed->shapes->len, places->str);
+                           table.entry_count, places->str);
     return 0;
 }
 

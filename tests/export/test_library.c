@@ -96,6 +96,19 @@ static void another_device_is_refused_by_the_field_that_differs(void **state)
     assert_contains(test_out(test_run(caller, "8", "add")), "n=8: ");
 }
 
+static void a_shape_whose_sweep_is_unfinished_gets_the_nearest_kernel(void **state)
+{
+    const char *folder = export(altered_ramp("UPDATE rankings SET stage = 0 WHERE id = 1;"
+                                             "DELETE FROM measurements WHERE ranking = 1"),
+                                1);
+
+    make_library(folder, "all");
+    assert_contains(read_text(folder, "winners.json"), "no instance has passed yet");
+    assert_contains(
+        test_out(test_run(build_caller(folder, "ramp_caller.c", "-ltuned"), "8", "add")),
+        "n=8 mode=add: for the nearest, " RAMP "_tile3");
+}
+
 static void missing_code_is_compiled_and_another_compiler_is_named(void **state)
 {
     const char *store = altered_ramp("UPDATE pins SET compiler = 'cc (It''s $(old)) 1.0'");
@@ -174,6 +187,7 @@ int main(void)
         cmocka_unit_test(gemm_is_right_on_shapes_that_were_not_swept),
         cmocka_unit_test(a_shape_gets_the_nearest_kernel_that_allows_it),
         cmocka_unit_test(another_device_is_refused_by_the_field_that_differs),
+        cmocka_unit_test(a_shape_whose_sweep_is_unfinished_gets_the_nearest_kernel),
         cmocka_unit_test(missing_code_is_compiled_and_another_compiler_is_named),
         cmocka_unit_test(bad_requests_are_refused_and_lose_nothing),
         cmocka_unit_test(a_module_runs_on_each_gpu_and_its_scratch_is_filled_when_it_must_be),

@@ -13,7 +13,7 @@ bytes: (2 * batch * dim + 3 * hidden * dim) * e
 # error of its sums. In y those errors average out, though less so where there are few.
 tolerance:
   rtol: 2 * ulp
-  atol: 0.6 * (1.25 * ulp + 2 * summing) * (1 + 24 / sqrt(hidden))
+  atol: 0.6 * (1.25 * ulp + summing) * (1 + 24 / sqrt(hidden))
 
 let:
   e: sizeof(dtype)
@@ -58,10 +58,16 @@ gpu:
     portable_bytes: max(stages * (block_m + block_n) * block_k, block_m * block_n) * e
     split_tiles: '[tiles[i] if splits[i] > 1 and not wgmma else 0 for i in both]'
     partial_sums: max([split_tiles[i] * splits[i] for i in both]) * block_m * block_n
+    any_height: len(values(block_m)) < 4  # a campaign has chosen its own
   constraints:
-    # Splitting k pays only where units would idle.
-    - up_split == 1 or tiles[0] * up_split <= (2 if wgmma else 4) * units
-    - down_split == 1 or tiles[1] * down_split <= (2 if wgmma else 4) * units
+    - partial_sums <= 2 ** 28
+  shortlist:
+    # Splits only to fill the device.
+    - up_split == min(values(up_split)) or tiles[0] * up_split <= (2 if wgmma else 4) * units
+    - down_split == min(values(down_split)) or tiles[1] * down_split <= (2 if wgmma else 4) * units
+    # Tiles that are not mostly padding, and low ones only where they are few.
+    - any_height or block_m == 16 or batch > block_m // 2
+    - any_height or block_m >= 64 or batch <= 16 * block_m
   arguments:
     # The gate's sums have a variance of 1, which is where activations differ.
     - &y {name: y, type: dtype, shape: [batch, dim], role: out}
@@ -102,6 +108,7 @@ cuda:
     block_k: [16, 32, 64, 128]
     cluster_m: [1, 2]
   let:
+    has_wgmma: arch == 'sm_90a' and e == 2
     widths: (block_n, down_n)
     # Each tile has the schedule that was fastest for it on an H100: the largest persist, and at
     # 192 columns two teams take turns, so that one's activation hides behind the other's product.
@@ -142,19 +149,20 @@ cuda:
     down_plan: plans[1]
   constraints:
     # What wgmma needs.
-    - not wgmma or (arch == 'sm_90a' and e == 2 and block_k >= 64 and min(rings) >= 2)
+    - not wgmma or (has_wgmma and block_k >= 64 and min(rings) >= 2)
     - not wgmma or not [i for i in both if splits[i] > (1 if persists[i] else 8 // cluster_m)]
     - not wgmma or not [i for i in both if splits[i] > cdiv(depths[i], block_k)]
     # Its tiles that are worth compiling.
     - not wgmma or block_k == (128 if is_turned else 64)
     - not wgmma or not is_turned or (cluster_m == 1 and down_n <= 128)
     - not wgmma or is_turned or (block_n >= 128 and 64 <= down_n <= 2 * block_m)
-    # Shapes that they can win.
-    - not wgmma or block_m == 16 or batch > block_m * cluster_m // 2
-    - not wgmma or block_m == 128 or batch <= 16 * block_m
     # The portable kernels have one tile for both products.
     - wgmma or (cluster_m == 1 and down_n == block_n and block_n in (64, 128))
     - wgmma or (block_k * e in (64, 128) and portable_threads <= 256)
+  shortlist:
+    - cluster_m == min(values(cluster_m)) or batch > block_m
+    - any_height or not wgmma or block_m >= 128 or batch <= 8 * block_m
+    - wgmma or 1 not in values(wgmma) or not has_wgmma or dim % 8 != 0 or hidden % 8 != 0
   arguments:
     - *y
     - *x

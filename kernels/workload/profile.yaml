@@ -51,9 +51,13 @@ types:
     # atol and rtol, for a family that states none. An output's rms is sqrt(k) / 3; the last term is
     # for matrix cores, which truncate their sums.
     tolerances:
-      bf16: [sqrt(k) / 3 * (2 ** -8 + k / 2 ** 26), 2 ** -6]
+      bf16: &in_bf16 [sqrt(k) / 3 * (2 ** -8 + k / 2 ** 26), 2 ** -6]
       fp16: [sqrt(k) / 3 * (2 ** -11 + k / 2 ** 26), 2 ** -9]
       fp32: [sqrt(k) / 3 * (2 + sqrt(k)) / 2 ** 20, 2 ** -18]
+      fp8_e4m3: *in_bf16
+      fp8_e5m2: *in_bf16
+      fp8_e4m3fnuz: *in_bf16
+      fp8_e5m2fnuz: *in_bf16
   flash_attention:
     family: attention
     dims: {batch: [batch, B], heads: [heads, H], seq_len: [seq_len, N, S], head_dim: [head_dim, D]}

@@ -50,14 +50,22 @@ static const char *find_option(const struct ks_shape_request *request, const cha
     return !value ? NULL : value->count ? value->items[0]->text : value->text;
 }
 
+/* CK and hipBLASLt say fp8 or bf8 for whichever form the target has, and aiter a8w8 for any byte.
+ */
+static bool is_form_of(const char *vague, const struct ks_type *type)
+{
+    return type && ((strcmp(vague, "fp8") == 0 && g_str_has_prefix(type->name, "fp8_e4m3")) ||
+                    (strcmp(vague, "bf8") == 0 && g_str_has_prefix(type->name, "fp8_e5m2")) ||
+                    (strcmp(vague, "a8w8") == 0 && type->format.bytes == 1));
+}
+
 static bool is_same_value(const char *option, const char *offered)
 {
-    const struct ks_type *type = ks_type_find(offered);
+    const struct ks_type *chosen = ks_type_find(option), *type = ks_type_find(offered);
 
-    /* CK's fp8 and bf8 are whichever form of these the target has. */
-    if (type && (strcmp(option, "fp8") == 0 || strcmp(option, "bf8") == 0))
-        return g_str_has_prefix(type->name, *option == 'f' ? "fp8_e4m3" : "fp8_e5m2");
-    return type ? type == ks_type_find(option) : g_ascii_strcasecmp(option, offered) == 0;
+    if (is_form_of(option, type) || is_form_of(offered, chosen))
+        return true;
+    return type ? type == chosen : g_ascii_strcasecmp(option, offered) == 0;
 }
 
 static bool is_property(const char *name)

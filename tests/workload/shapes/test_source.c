@@ -75,6 +75,11 @@ static void test_other_types_are_left_out_with_a_notice(void **state)
                                  MNK(4, 5, 6) " "));
     assert_contains(load("family: gemm\nshapes: {file: a8w8_untuned_gemm.csv}"),
                     "suits the sweep (dtype is a8w8, not bf16)");
+    assert_contains(load("family: gemm\ndtype: fp8_e4m3\nshapes: {file: a8w8_untuned_gemm.csv}"),
+                    MNK(1, 2, 3));
+    assert_contains(
+        load("family: gemm\ndtype: fp8_e4m3fnuz\nshapes: {file: mixed.csv, dtype: fp8}"),
+        MNK(1, 2, 3));
     assert_string_equal(load("family: gemm\nshapes: {file: a8w8_untuned_gemm.csv, dtype: bf16}"),
                         MNK(1, 2, 3));
 }

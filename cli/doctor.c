@@ -41,7 +41,7 @@ static void print_device(const struct ks_device_info *device)
 
 int ks_doctor_command(int argc, char **argv)
 {
-    const char *device = NULL, *jobs = NULL;
+    struct ks_self_test_flags flags = {0};
     bool is_self_test = false;
     unsigned with_device = 0;
     struct ks_error err;
@@ -57,11 +57,14 @@ int ks_doctor_command(int argc, char **argv)
                 {"self-test", KS_FLAG_SWITCH, &is_self_test, NULL,
                  "then prove the device with a short sweep, in which one kernel crashes and one "
                  "hangs"},
-                {"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip", "for the self-test, as for run"},
-                {"jobs", KS_FLAG_TEXT, &jobs, "N", "for the self-test, as for run"},
+                {"device", KS_FLAG_TEXT, &flags.device, "cpu|cuda|hip",
+                 "for the self-test, as for run"},
+                {"jobs", KS_FLAG_TEXT, &flags.jobs, "N", "for the self-test, as for run"},
+                {"timeout", KS_FLAG_TEXT, &flags.timeout, "SECONDS",
+                 "for the self-test, as for run (default: 10)"},
                 {0}}});
-    if ((device || jobs) && !is_self_test) {
-        ks_error_set(&err, EINVAL, "--device and --jobs are for --self-test");
+    if ((flags.device || flags.jobs || flags.timeout) && !is_self_test) {
+        ks_error_set(&err, EINVAL, "--device, --jobs and --timeout are for --self-test");
         return ks_complain(&err);
     }
     printf("ksweep %s\n\nDevices and runtimes:\n", KS_VERSION);
@@ -90,6 +93,6 @@ int ks_doctor_command(int argc, char **argv)
         }
     }
     if (is_self_test)
-        return ks_finish_output(ks_self_test(device, jobs));
+        return ks_finish_output(ks_self_test(&flags));
     return ks_finish_output(usable ? KS_EXIT_DONE : KS_EXIT_FAILED);
 }

@@ -118,26 +118,27 @@ static int write_campaign(const char *folder, struct ks_error *err)
     return 0;
 }
 
-static int run_campaign(const char *folder, const char *device, const char *jobs)
+static int run_campaign(const char *folder, const struct ks_self_test_flags *flags)
 {
     g_autofree char *campaign = g_build_filename(folder, "campaign.yaml", NULL);
-    const char *words[16] = {"run", campaign,   "--out", folder,      "--top",
-                             "1",   "--budget", "4",     "--timeout", "2"};
-    int count = (int)g_strv_length((char **)words);
+    const char *passed[][2] = {
+        {"--out", folder},           {"--top", "1"},
+        {"--budget", "4"},           {"--timeout", flags->timeout ? flags->timeout : "10"},
+        {"--device", flags->device}, {"--jobs", flags->jobs}};
+    const char *words[3 + 2 * G_N_ELEMENTS(passed)] = {"run", campaign};
+    int count = 2;
 
-    if (device) {
-        words[count++] = "--device";
-        words[count++] = device;
-    }
-    if (jobs) {
-        words[count++] = "--jobs";
-        words[count++] = jobs;
+    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
+        if (passed[i][1]) {
+            words[count++] = passed[i][0];
+            words[count++] = passed[i][1];
+        }
     }
     optind = 0; /* getopt starts afresh */
     return ks_run_command(count, (char **)words);
 }
 
-int ks_self_test(const char *device, const char *jobs)
+int ks_self_test(const struct ks_self_test_flags *flags)
 {
     g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "ksweep-self-test-XXXXXX", NULL);
     struct ks_error err;
@@ -149,8 +150,7 @@ int ks_self_test(const char *device, const char *jobs)
     printf("\nThe self-test sweeps a few instances. Three are planted to fail.\n\n");
     (void)fflush(stdout);
 
-    int status =
-        write_campaign(folder, &err) < 0 ? ks_complain(&err) : run_campaign(folder, device, jobs);
+    int status = write_campaign(folder, &err) < 0 ? ks_complain(&err) : run_campaign(folder, flags);
     if (status != KS_EXIT_DONE && status != KS_EXIT_FAILED) {
         ks_file_remove_tree(folder);
         return status;

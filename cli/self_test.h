@@ -2,7 +2,11 @@
 #ifndef KS_SELF_TEST_H
 #define KS_SELF_TEST_H
 
-/* Run it as `run` does with these two flags, either of which may be NULL, and print its report and
- * what that proves. Returns the exit status. */
-int ks_self_test(const char *device, const char *jobs);
+/* Those of `run`, as typed; or NULL. */
+struct ks_self_test_flags {
+    const char *device, *jobs, *timeout;
+};
+
+/* Run it, and print its report and what that proves. Returns the exit status. */
+int ks_self_test(const struct ks_self_test_flags *flags);
 #endif

@@ -126,6 +126,7 @@ struct ks_device *ks_cpu_find(void)
                                      .found_count = 1,
                                      .sample_us = 20,
                                      .least_samples = 5,
+                                     .least_limit_s = 1,
                                      .health_bytes = 1 << 16};
     return &cpu->device;
 }

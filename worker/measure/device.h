@@ -77,10 +77,11 @@ struct ks_device {
     const struct ks_device_info *info; /* the one that was taken up */
     struct ks_range idle_scratch;      /* kept from one instance for the next */
     void *stream;                      /* for libraries */
-    double sample_us;    /* a sample this long makes the timer's own cost negligible */
-    int least_samples;   /* before an instance may be called a loser, unless they take long */
-    double rest;         /* in the finals, the idle time after a sample as a multiple of its own */
-    size_t health_bytes; /* of the known-good kernel's buffer */
+    double sample_us;     /* a sample this long makes the timer's own cost negligible */
+    int least_samples;    /* before an instance may be called a loser, unless they take long */
+    double rest;          /* in the finals, the idle time after a sample as a multiple of its own */
+    double least_limit_s; /* for one call, however fast the best is */
+    size_t health_bytes;  /* of the known-good kernel's buffer */
 };
 
 /* Load the back end's driver and list its devices, without taking one up. ENODEV if the driver or

@@ -10,6 +10,8 @@
 /* Without rest, an H100's power cap slowed one GEMM by up to 11% within 0.1 s, and its median
  * differed by 5% between runs. With this much, medians were within 0.2%. */
 #define REST 2
+/* On a busy H100, a trap has gone unreported for over 1 s, and so passed for a hang. */
+#define LEAST_LIMIT_S 5
 /* So few that they leave most of the GPU to the kernel that overlaps them. */
 #define PRODUCER_BLOCKS 8
 
@@ -330,6 +332,7 @@ struct ks_device *ks_gpu_find(enum ks_backend backend, struct ks_error *err)
                                      .sample_us = 200, /* a pair of events costs about 3 us */
                                      .least_samples = 2,
                                      .rest = REST,
+                                     .least_limit_s = LEAST_LIMIT_S,
                                      .health_bytes = (size_t)256 << 20};
     return &g_steal_pointer(&gpu)->device;
 }

@@ -55,7 +55,7 @@ static void report_one(const struct job *job, const struct ks_entry *entry,
 
 static double call_limit_s(const struct job *job)
 {
-    return ks_call_limit_s(job->lease->timeout_s, job->best_us);
+    return ks_call_limit_s(job->lease->timeout_s, job->best_us, job->device->least_limit_s);
 }
 
 /* NULL with a verdict if the entry cannot be called, or with `lost_blob` set. */

@@ -102,7 +102,7 @@ size_t ks_finals_next_round(const struct ks_samples *const *finalists, size_t co
     return is_settled ? 0 : chosen;
 }
 
-double ks_call_limit_s(double timeout_s, double best_us)
+double ks_call_limit_s(double timeout_s, double best_us, double least_s)
 {
-    return best_us > 0 ? fmin(timeout_s, fmax(1, LIMIT_FACTOR * 1e-6 * best_us)) : timeout_s;
+    return best_us > 0 ? fmin(timeout_s, fmax(least_s, LIMIT_FACTOR * 1e-6 * best_us)) : timeout_s;
 }

@@ -30,6 +30,7 @@ int ks_heat_wants(const struct ks_heat *heat, const struct ks_samples *samples);
 size_t ks_finals_next_round(const struct ks_samples *const *finalists, size_t count, int rounds,
                             double elapsed_s, size_t *next);
 
-/* How long one call may take: `timeout_s`, or less once the shape has a best time. */
-double ks_call_limit_s(double timeout_s, double best_us);
+/* How long one call may take: `timeout_s`, or as little as `least_s` once the shape has a best
+ * time. */
+double ks_call_limit_s(double timeout_s, double best_us, double least_s);
 #endif

@@ -111,11 +111,11 @@ static void a_calls_limit_follows_the_best_time(void **state)
 {
     static const struct {
         double timeout_s, best_us, limit_s;
-    } cases[] = {{30, 0, 30}, {30, 5, 1}, {30, 5e4, 5}, {30, 1e6, 30}, {0.5, 5, 0.5}};
+    } cases[] = {{30, 0, 30}, {30, 5, 2}, {30, 5e4, 5}, {30, 1e6, 30}, {0.5, 5, 0.5}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_float_equal(ks_call_limit_s(cases[i].timeout_s, cases[i].best_us), cases[i].limit_s,
-                           1e-6);
+        assert_float_equal(ks_call_limit_s(cases[i].timeout_s, cases[i].best_us, 2),
+                           cases[i].limit_s, 1e-6);
 }
 
 int main(void)

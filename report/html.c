@@ -115,6 +115,16 @@ static struct series *find_series(struct ks_report *report, const ks_subject *su
     return series;
 }
 
+/* Its name without its variant's, or NULL. */
+static const char *baseline_family(const struct ks_ranked *ranked)
+{
+    if (!ranked->baseline)
+        return NULL;
+    int64_t variant = ranked->baseline->result.outcome.instance;
+
+    return ks_family_facts(ks_family_resolve(ranked->subject->family, &variant))->name;
+}
+
 /* As in the JSON format, with what else the first view needs to read no rows. NULL on failure. */
 static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranked,
                            const struct series *series, struct ks_error *err)
@@ -132,6 +142,7 @@ static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranke
         {"flops", ks_value_float(problem->flops)},
         {"bytes", ks_value_float(problem->bytes)},
         {"peak_flops", ks_value_float(ks_peak_flops(subject->model, problem->operand_bits))},
+        {"baseline_family", ks_text_field(baseline_family(ranked))},
         {"noise", ks_value_float(ks_ranked_noise(ranked))},
         {"ties", ks_int_field((int64_t)ks_ranked_winner_ties(ranked))},
     }};

@@ -11,11 +11,13 @@ function eachEvent(visit) {
   for (const { rows, count } of report.rankings) {
     const { device, recorded, status } = rows;
     for (let row = 0; row < count; row++) {
-      if (device[row]) visit(device[row], recorded[row], recorded[row], status[row] !== OK);
+      if (device[row]) visit(device[row], recorded[row], recorded[row], isFault(status[row]));
     }
   }
   for (const { worker, recorded, compileMs } of report.builds) {
-    recorded.forEach((to, i) => visit(report.builders[worker[i] - 1] ?? "", to - compileMs[i], to, false));
+    recorded.forEach((to, i) =>
+      visit(report.builders[worker[i] - 1] ?? "", to - compileMs[i], to, false),
+    );
   }
 }
 
@@ -51,7 +53,8 @@ function findActivity() {
   };
 
   eachEvent((key, from, to, hasFailed) => {
-    if (!lanes.has(key)) lanes.set(key, { count: 0, bins: new Float64Array(BINS), failures: new Float64Array(BINS) });
+    if (!lanes.has(key))
+      lanes.set(key, { count: 0, bins: new Float64Array(BINS), failures: new Float64Array(BINS) });
     const lane = lanes.get(key);
     const end = binAt(to);
 

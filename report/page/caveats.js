@@ -69,7 +69,9 @@ function caveatsOf(ranking) {
 
 function rankingNotices(ranking) {
   const title = ({ name }) => `${name[0].toUpperCase()}${name.slice(1)}.`;
-  return caveatsOf(ranking).map((caveat) => notice(caveat.tone, title(caveat), caveat.why(ranking)));
+  return caveatsOf(ranking).map((caveat) =>
+    notice(caveat.tone, title(caveat), caveat.why(ranking)),
+  );
 }
 
 // Names every shape that each caveat applies to, the costliest first.
@@ -79,7 +81,8 @@ function modelNotices(model) {
     const id = `caveat-${model.number}-${number}`;
     const state = memory(id, { isWhole: false });
     const list = html("ul", { class: "names" });
-    const item = (each) => html("li", {}, shapeLink(each), caveat.aside && ` ${caveat.aside(each)}`);
+    const item = (each) =>
+      html("li", {}, shapeLink(each), caveat.aside && ` ${caveat.aside(each)}`);
     const onclick = () => {
       state.isWhole = !state.isWhole;
       keepingPlace(draw);

@@ -57,7 +57,10 @@ function explore(chart, label, marks) {
   const onpointermove = (event) => show(under(event));
   const attributes = { tabindex: 0, role: "application", "aria-label": label };
 
-  fill(chart, { ...attributes, onkeydown, onpointermove, onpointerup }, [...chart.children, cursor]);
+  fill(chart, { ...attributes, onkeydown, onpointermove, onpointerup }, [
+    ...chart.children,
+    cursor,
+  ]);
   if (!show(state.mark)) state.mark = null;
   return readout;
 }

@@ -21,7 +21,8 @@ function visible(text) {
 function setChildren(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) element.append(typeof child === "string" ? visible(child) : child);
+    if (child != null && child !== false)
+      element.append(typeof child === "string" ? visible(child) : child);
   }
   return element;
 }

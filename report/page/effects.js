@@ -24,13 +24,14 @@ function sortedSlowdowns(rankings) {
 }
 
 function tallyRanking(effects, places, ranking) {
-  const { instance } = ranking.rows;
+  const { instance, status } = ranking.rows;
   const ranked = rankedCount(ranking);
 
   for (let row = 0; row < ranking.count; row++) {
     const effect = effects[places[instance[row]]];
 
     effect.tried++;
+    effect.failed += Number(isFault(status[row]));
     if (row >= ranked) continue;
     effect.passed++;
     if (effect.lastSeen === ranking) continue;
@@ -53,21 +54,31 @@ function findQuartiles(effects, places, sorted) {
   }
 }
 
-// For each varied parameter, the `effects` of its values that were tried. `best` is the slowdown
-// of the best instance with the value, in geometric mean over the `shapes` where one passed.
-// `rankings` must all have winners.
+// For each varied parameter, the values that were only `unsupported`, and the `effects` of the
+// others that were tried. `best` is the slowdown of the best instance with the value, in geometric
+// mean over the `shapes` where one passed. `rankings` must all have winners.
 function parameterEffects(sweep, rankings) {
   const sorted = sortedSlowdowns(rankings);
 
   return variedParameters(sweep).map(({ name, values, places }) => {
-    const counts = { tried: 0, passed: 0, shapes: 0, wins: 0, logSum: 0, walked: 0 };
+    const counts = { tried: 0, failed: 0, passed: 0, shapes: 0, wins: 0, logSum: 0, walked: 0 };
     const effects = values.map((value) => ({ value, ...counts, quartiles: [], lastSeen: null }));
 
     for (const ranking of rankings) tallyRanking(effects, places, ranking);
     findQuartiles(effects, places, sorted);
     const tried = effects
       .filter((effect) => effect.tried)
-      .map((effect) => ({ ...effect, best: effect.shapes ? Math.exp(effect.logSum / effect.shapes) : null }));
-    return { name, effects: tried, spread: mostOf(tried.map((effect) => effect.best ?? 1)) };
+      .map((effect) => ({
+        ...effect,
+        best: effect.shapes ? Math.exp(effect.logSum / effect.shapes) : null,
+      }));
+    return {
+      name,
+      effects: tried.filter((effect) => effect.passed || effect.failed),
+      unsupported: tried
+        .filter((effect) => !effect.passed && !effect.failed)
+        .map((effect) => effect.value),
+      spread: mostOf(tried.map((effect) => effect.best ?? 1)),
+    };
   });
 }

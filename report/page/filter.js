@@ -32,7 +32,11 @@ function termTest(term, fields, textOf) {
 
 // The rows, of 0 to `count`, that meet every term. A field has an `id` and a `value(row)`.
 function filterRows(count, typed, fields, textOf) {
-  const terms = typed.toLowerCase().replace(/\s*([!<>]?=|[<>,])\s*/g, "$1").match(/\S+/g) ?? [];
+  const terms =
+    typed
+      .toLowerCase()
+      .replace(/\s*([!<>]?=|[<>,])\s*/g, "$1")
+      .match(/\S+/g) ?? [];
   const tests = terms.map((term) => termTest(term, fields, textOf));
   return range(count).filter((row) => tests.every((test) => test(row)));
 }

@@ -2,11 +2,12 @@
 
 const ASK_EVERY_MS = 1000;
 
+// Gives null if there is no good answer.
 function request(path, responseType) {
-  return new Promise((resolve, reject) => {
+  return new Promise((resolve) => {
     // Unlike fetch, this parses a document, and runs nothing in it.
-    const asking = Object.assign(new XMLHttpRequest(), { responseType, onerror: reject });
-    asking.onload = () => (asking.status === 200 ? resolve(asking.response) : reject());
+    const asking = Object.assign(new XMLHttpRequest(), { responseType });
+    asking.onloadend = () => resolve(asking.status === 200 ? asking.response : null);
     asking.open("GET", path);
     asking.send();
   });
@@ -29,29 +30,36 @@ function isReaderBusy() {
   return isSelecting() || document.activeElement.matches(":is(select:open)");
 }
 
+async function fetchEdition() {
+  const page = await request("./", "document");
+
+  if (!page) return;
+  report = readReport(page);
+  drawPage();
+}
+
 // Returns whether there may be more to come.
 async function refresh() {
   const progress = await request("progress", "json");
 
-  if (progress.problem) {
+  if (!progress) {
+    const text =
+      "The run has stopped, or is out of reach. Its store may hold later results than these.";
+    showProgress("warn", "Offline", text);
+  } else if (progress.problem) {
     showProgress("bad", "Stale", `The page cannot be written: ${progress.problem}`);
-    return true;
+  } else {
+    if (progress.edition !== report.edition && (progress.has_ended || !isReaderBusy()))
+      await fetchEdition();
+    if (progress.has_ended && progress.edition === report.edition) {
+      showProgress("plain", "Ended", progress.text, progress);
+      return false;
+    }
+    showProgress("good", "Live", progress.text, progress);
   }
-  if (progress.edition !== report.edition && (progress.has_ended || !isReaderBusy())) {
-    report = readReport(await request("./", "document"));
-    drawPage();
-  }
-  if (progress.has_ended) showProgress("plain", "Ended", progress.text, progress);
-  else showProgress("good", "Live", progress.text, progress);
-  return !progress.has_ended;
+  return true;
 }
 
 async function followCoordinator() {
-  try {
-    if (!document.hidden && !(await refresh())) return;
-  } catch {
-    const text = "The coordinator does not answer. These are the last results that it gave.";
-    showProgress("warn", "Offline", text);
-  }
-  setTimeout(followCoordinator, ASK_EVERY_MS);
+  if (document.hidden || (await refresh())) setTimeout(followCoordinator, ASK_EVERY_MS);
 }

@@ -21,7 +21,11 @@ function drawPage(isArrival = false) {
   const path = report.campaign?.path ?? "";
   const links = [...VIEWS].map(([name, { title }]) => {
     const href = addressOf(name, place.ranking);
-    return html("a", { id: `view-${name}`, href, "aria-current": name === current && "page" }, title);
+    return html(
+      "a",
+      { id: `view-${name}`, href, "aria-current": name === current && "page" },
+      title,
+    );
   });
 
   document.title = [VIEWS.get(current).title, path, "ksweep"].filter(Boolean).join(" · ");

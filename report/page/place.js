@@ -16,7 +16,8 @@ function currentPlace() {
   const withKey = (key) => rankings.find((ranking) => ranking.key === key);
   // With no shape in the address, new results must not change the one that is shown.
   const last = memory("shape", { key: null });
-  const ranking = withKey(given.get("shape")) ?? withKey(last.key) ?? rankings.reduce(costliest, rankings[0]);
+  const ranking =
+    withKey(given.get("shape")) ?? withKey(last.key) ?? rankings.reduce(costliest, rankings[0]);
 
   last.key = ranking?.key;
   return {

@@ -2,7 +2,7 @@
 
 // report/html_rows.c has the same bits.
 const [FINALIST, TIED, FLAGGED] = [1, 2, 4];
-const OK = 0;
+const [OK, UNSUPPORTED] = [0, 3]; // as in record/record.h
 const LEFT_OUT = -1;
 
 function readRows(block, count) {
@@ -22,6 +22,11 @@ function readRows(block, count) {
 // How many rows have a rank. They come first.
 function rankedCount(ranking) {
   return ranking.best ? ranking.counts.ok : 0;
+}
+
+// Unsupported is no fault: the family's constraints, or the device, rule the instance out.
+function isFault(status) {
+  return status !== OK && status !== UNSUPPORTED;
 }
 
 // A row's time over the winner's.

@@ -74,3 +74,9 @@ function shapeTitle(ranking) {
 function sweepTitle(sweep) {
   return report.models.length > 1 ? `${sweep.title} on ${sweep.model.name}` : sweep.title;
 }
+
+// The name of the rankings' baseline, if they share one.
+function baselineTitle(rankings) {
+  const names = new Set(rankings.map((ranking) => ranking.baseline_family).filter(Boolean));
+  return names.size === 1 ? [...names][0] : "the baselines";
+}

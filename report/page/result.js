@@ -36,13 +36,16 @@ function resultDetail(ranking, row) {
 
   return [
     facts([
-      ["Instance", code(sweep.instances.names[rows.instance[row]])],
+      ["Instance", instanceName(sweep.instances.names[rows.instance[row]])],
       ["Cause", report.causes[rows.cause[row]]],
       ["Interval", isOk && `${timing}${finals}`],
       ["Worst error", isOk && ranking.verification !== "recorded" && `${error} of the tolerance`],
       ["Resources", resourcesText(rows, row)],
       ["Device", device && `${device.worker}, ${device.address}`],
-      ["Tried", `as number ${countText(rows.order[row])}, recorded ${dateText(rows.recorded[row])}`],
+      [
+        "Tried",
+        `as number ${countText(rows.order[row])}, recorded ${dateText(rows.recorded[row])}`,
+      ],
     ]),
     logOf(ranking, row),
     reproduction("result", ranking, row),

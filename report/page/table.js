@@ -122,7 +122,13 @@ class DataTable {
       "aria-expanded": String(isOpen),
     });
     const classes = `opens ${classOf?.(row) ?? ""}`;
-    const content = isOpen && html("div", {}, detail(row, () => this.redraw()));
+    const content =
+      isOpen &&
+      html(
+        "div",
+        {},
+        detail(row, () => this.redraw()),
+      );
     return [
       html("tr", { class: classes, onclick }, html("td", { class: "opener" }, opener), cells),
       isOpen && html("tr", { class: "detail" }, html("td", { colspan: cells.length + 1 }, content)),
@@ -131,12 +137,19 @@ class DataTable {
 
   draw() {
     const { id, label, columns, detail } = this.spec;
-    setChildren(this.foot, pager(id, this.state, this.rows.length, PAGE_ROWS, () => this.redraw()));
+    setChildren(
+      this.foot,
+      pager(id, this.state, this.rows.length, PAGE_ROWS, () => this.redraw()),
+    );
 
     const shown = this.rows.slice(this.state.page * PAGE_ROWS, (this.state.page + 1) * PAGE_ROWS);
     const headings = columns.map((column) => this.heading(column));
     const head = html("thead", {}, html("tr", {}, detail && html("td"), headings));
-    const body = html("tbody", {}, shown.map((row) => this.line(row)));
+    const body = html(
+      "tbody",
+      {},
+      shown.map((row) => this.line(row)),
+    );
     setChildren(
       this.box,
       html("table", { "aria-label": label }, head, body),

@@ -20,40 +20,57 @@ function isWinnerTie(ranking, row) {
   return row <= ranking.ties;
 }
 
-function choicesTable(ranking, choices) {
-  const widest = mostOf(choices.map((choice) => choice.cost - 1), 0.05);
+function choicesTable(ranking, all) {
+  const choices = all.filter((choice) => choice.row >= 0);
+  const widest = mostOf(
+    choices.map((choice) => choice.cost - 1),
+    0.05,
+  );
   const line = ({ name, value, rival, row, cost }) => {
-    const isTie = row >= 0 && isWinnerTie(ranking, row);
-    const figure = row < 0 ? "no other passed" : isTie ? "tied" : slowdownText(cost);
-    const href = row >= 0 && addressOf("ranking", ranking, ranking.rows.instance[row]);
+    const isTie = isWinnerTie(ranking, row);
+    const figure = isTie ? "tied" : slowdownText(cost);
+    const href = addressOf("ranking", ranking, ranking.rows.instance[row]);
     return html(
       "tr",
       {},
       html("th", { scope: "row", class: "choice" }, `${name}=`, html("b", {}, value)),
-      html("td", { class: "parameter" }, href && html("a", { href }, rival)),
+      html("td", { class: "parameter" }, html("a", { href }, rival)),
       html(
         "td",
         { class: "gauge" },
         html("span", { class: "figure" }, figure),
-        href && track(!isTie && cost > 1 && bar(0, (cost - 1) / widest)),
+        track(!isTie && cost > 1 && bar(0, (cost - 1) / widest)),
       ),
     );
   };
   const headings = ["Its choice", "Next best", "Time without it"];
-  const head = html("tr", {}, headings.map((title) => html("th", { scope: "col" }, title)));
-  const rest = choices.slice(CHOICES_SHOWN).map(({ name, value }) => `${name}=${value}`);
+  const head = html(
+    "tr",
+    {},
+    headings.map((title) => html("th", { scope: "col" }, title)),
+  );
+  const listed = (words, some) =>
+    some.length > 0 &&
+    note(words, code(some.map(({ name, value }) => `${name}=${value}`).join(" ")));
 
-  return html(
-    "div",
-    { class: "card" },
-    html("h3", {}, "What each choice is worth"),
+  return card(
+    "What each choice is worth",
     note("The best instance with any other value, against the winner."),
     scroller(
       `choices-${ranking.key}`,
       "What each choice is worth",
-      html("table", {}, html("thead", {}, head), html("tbody", {}, choices.slice(0, CHOICES_SHOWN).map(line))),
+      html(
+        "table",
+        {},
+        html("thead", {}, head),
+        html("tbody", {}, choices.slice(0, CHOICES_SHOWN).map(line)),
+      ),
     ),
-    rest.length > 0 && note("Worth less: ", code(rest.join(" "))),
+    listed("Worth less: ", choices.slice(CHOICES_SHOWN)),
+    listed(
+      "No other value passed: ",
+      all.filter((choice) => choice.row < 0),
+    ),
   );
 }
 
@@ -69,7 +86,11 @@ function marginText(ranking) {
     .map(({ name, values, places }) => `${name}=${values[places[instance[next]]]}`);
   const ratio = slowdown(ranking, next);
   const outside = ratio < 1 ? ", but was timed outside the finals" : "";
-  return [`${tied}The next, with `, code(changes.join(" ")), `, is at ${slowdownText(ratio)}${outside}.`];
+  return [
+    `${tied}The next, with `,
+    code(changes.join(" ")),
+    `, is at ${slowdownText(ratio)}${outside}.`,
+  ];
 }
 
 function limitText(ranking) {
@@ -83,7 +104,9 @@ function limitText(ranking) {
     limit &&
       ` At ${digitsText(limit.intensity)} FLOP per byte, with the ridge at ` +
         `${digitsText(limit.ridge)}, ${limit.name} sets the limit.`,
-  ].filter(Boolean).join("");
+  ]
+    .filter(Boolean)
+    .join("");
 }
 
 function fieldText(ranking) {
@@ -97,20 +120,23 @@ function fieldText(ranking) {
 
 function baselineText({ name, status, reason, time_us: us, tied }, { best }) {
   if (status !== "ok") return [code(name), ` is absent (${status}): ${reason}`];
-  const verdict = tied ? "The finals could not tell it from the winner." : `The gain is ${gainText(us / best.time_us)}.`;
+  const verdict = tied
+    ? "The finals could not tell it from the winner."
+    : `The gain is ${gainText(us / best.time_us)}.`;
   return [code(name), ` takes ${timeText(us)}. ${verdict}`];
 }
 
 function winnerCard(ranking) {
   const { best } = ranking;
 
-  return html(
-    "div",
-    { class: "card" },
-    html("h3", {}, ranking.provisional ? "Best so far" : "Winner"),
-    html("p", { class: "winner" }, code(ranking.winner)),
+  return card(
+    ranking.provisional ? "Best so far" : "Winner",
+    html("p", { class: "winner" }, instanceName(ranking.winner)),
     facts([
-      ["Time", `${timeText(best.time_us)}, within ${intervalText(best.low_us, best.high_us)}.`],
+      [
+        "Time",
+        `${timeText(best.time_us)}, with the interval ${intervalText(best.low_us, best.high_us)}.`,
+      ],
       ...ranking.baselines.map((baseline) => ["Baseline", baselineText(baseline, ranking)]),
       ["Margin", marginText(ranking)],
       ["Rate", limitText(ranking)],
@@ -121,13 +147,13 @@ function winnerCard(ranking) {
   );
 }
 
-function verdictTitle({ best, gain, standing, provisional }) {
+function verdictTitle(ranking) {
+  const { best, gain, standing, provisional } = ranking;
   if (!best) return "There is no winner.";
   const takes = `The ${provisional ? "best so far" : "winner"} takes ${timeText(best.time_us)}`;
   if (!gain) return `${takes}.`;
-  if (standing === "tied") return `${takes}, level with the baseline.`;
-  const figure = html("em", { class: gain < 1 ? "loss" : "gain" }, gainText(gain));
-  return [`${takes}, at `, figure, " the baseline's speed."];
+  if (standing === "tied") return `${takes}, level with ${baselineTitle([ranking])}.`;
+  return [`${takes}, at `, speedPhrase(gain, [ranking]), "."];
 }
 
 function verdict(ranking, withLink) {
@@ -141,7 +167,13 @@ function verdict(ranking, withLink) {
     html("h2", { class: "answer" }, verdictTitle(ranking)),
     rankingNotices(ranking),
     ranking.best &&
-      html("div", { class: "pair" }, winnerCard(ranking), choices.length > 0 && choicesTable(ranking, choices)),
-    withLink && html("p", {}, html("a", { href: addressOf("ranking", ranking) }, "See every result")),
+      html(
+        "div",
+        { class: "pair" },
+        winnerCard(ranking),
+        rankedCount(ranking) > 1 && choicesTable(ranking, choices),
+      ),
+    withLink &&
+      html("p", {}, html("a", { href: addressOf("ranking", ranking) }, "See every result")),
   );
 }

@@ -1,5 +1,6 @@
 // The results that did not pass, by cause, each with its log.
 
+// Faults come first, and the most common of them first.
 function groupFailures() {
   const groups = new Map();
 
@@ -7,7 +8,7 @@ function groupFailures() {
     const { rows, sweep } = ranking;
 
     for (let row = ranking.counts.ok; row < ranking.count; row++) {
-      const [status, cause] = [report.statuses[rows.status[row]], report.causes[rows.cause[row]]];
+      const [status, cause] = [rows.status[row], report.causes[rows.cause[row]]];
       const key = `${sweep.number}-${status}-${cause}`;
       if (!groups.has(key)) groups.set(key, { key, sweep, status, cause, rankings: [], rows: [] });
       const group = groups.get(key);
@@ -16,7 +17,10 @@ function groupFailures() {
       group.rows.push(row);
     }
   }
-  return [...groups.values()].map((group) => ({
+  const compare = (a, b) =>
+    Number(isFault(b.status)) - Number(isFault(a.status)) || b.rows.length - a.rows.length;
+
+  return [...groups.values()].sort(compare).map((group) => ({
     ...group,
     shapes: new Set(group.rankings).size,
     instances: new Set(group.rows.map((row, i) => group.rankings[i].rows.instance[row])).size,
@@ -43,15 +47,23 @@ function causesTable(groups) {
     label: "Failures by cause",
     columns: [
       number("results", "Results", (group) => group.rows.length),
-      { id: "status", title: "Status", value: (group) => group.status, cell: (group) => statusBadge(group.status) },
+      {
+        id: "status",
+        title: "Status",
+        value: (group) => report.statuses[group.status],
+        cell: (group) => statusBadge(group.status),
+      },
       { id: "cause", title: "Cause", kind: "prose", value: (group) => group.cause },
       number("instances", "Instances", (group) => group.instances),
       number("shapes", "Shapes", (group) => group.shapes),
-      report.sweeps.length > 1 && { id: "sweep", title: "Sweep", value: (group) => sweepTitle(group.sweep) },
+      report.sweeps.length > 1 && {
+        id: "sweep",
+        title: "Sweep",
+        value: (group) => sweepTitle(group.sweep),
+      },
     ],
-    textOf: (group) => `${group.status} ${group.cause} ${sweepTitle(group.sweep)}`,
+    textOf: (group) => `${report.statuses[group.status]} ${group.cause} ${sweepTitle(group.sweep)}`,
     example: "status=wrong",
-    sort: "results",
     keyOf: (group) => group.key,
     detail: failureDetail,
   }).element;
@@ -64,7 +76,11 @@ function shapesTable(rankings) {
     columns: [
       { id: "shape", title: "Shape", value: shapeTitle, cell: (ranking) => shapeLink(ranking) },
       { id: "reason", title: "Reason", kind: "prose", value: (ranking) => ranking.failure },
-      report.models.length > 1 && { id: "device", title: "Device", value: (ranking) => ranking.device },
+      report.models.length > 1 && {
+        id: "device",
+        title: "Device",
+        value: (ranking) => ranking.device,
+      },
     ],
     textOf: (ranking) => `${shapeTitle(ranking)} ${ranking.failure}`,
   }).element;
@@ -88,5 +104,8 @@ function failuresView() {
       ),
     groups.length > 0 && causesTable(groups),
   );
-  return [results, failed.length > 0 && section("Shapes that failed as a whole", null, shapesTable(failed))];
+  return [
+    results,
+    failed.length > 0 && section("Shapes that failed as a whole", null, shapesTable(failed)),
+  ];
 }

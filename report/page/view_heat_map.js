@@ -44,13 +44,19 @@ function findCells(sweep, instances) {
 
 function heatKind(ranking, row) {
   if (row < 0) return "untried";
-  if (report.statuses[ranking.rows.status[row]] === "unsupported") return "unsupported";
+  if (ranking.rows.status[row] === UNSUPPORTED) return "unsupported";
   if (row >= rankedCount(ranking)) return "failed";
   return `heat${HEAT_LIMITS.findIndex((limit) => slowdown(ranking, row) <= limit)}`;
 }
 
 function textWidth(texts) {
-  return Math.ceil(CHARACTER_WIDTH * mostOf(texts.map((text) => text.length), 0));
+  return Math.ceil(
+    CHARACTER_WIDTH *
+      mostOf(
+        texts.map((text) => text.length),
+        0,
+      ),
+  );
 }
 
 // Where the parts go: a cell for each shape, and to their right the columns of `side`.
@@ -58,9 +64,11 @@ function heatLayout({ rankings }, instances, side) {
   const columns = rankings.length;
   const widths = side.map(({ cell }) => 16 + textWidth(instances.map(cell)));
   const room = byId("main").clientWidth - 100 - sumOf(widths);
-  const step = clamp(Math.floor(room / columns), columns > 60 ? Math.ceil(600 / columns) : 14, 56);
+  const step = clamp(Math.floor(room / columns), columns > 60 ? Math.ceil(600 / columns) : 18, 56);
   const labels = step >= 14 ? rankings.map((ranking) => ranking.label) : [];
-  const middles = widths.map((width, i) => columns * step + sumOf(widths.slice(0, i)) + width / 2 + 4);
+  const middles = widths.map(
+    (width, i) => columns * step + sumOf(widths.slice(0, i)) + width / 2 + 4,
+  );
   const titles = [
     ...labels.map((text, i) => ({ text, x: (i + 0.5) * step })),
     ...side.map(({ title }, i) => ({ text: title, x: middles[i] })),
@@ -87,9 +95,16 @@ function heatCells({ rankings }, cells, { boxOf, step }) {
     const kind = heatKind(ranking, row);
     const { x, y, width, height } = boxOf(mark);
     const middle = { cx: x + width / 2, cy: y + height / 2 };
+    const dash = Math.min(width, 6);
+    const shape =
+      kind === "unsupported" ? [middle.cx - dash / 2, y + 9, dash, 1] : [x, y, width, height];
 
-    paths.set(kind, (paths.get(kind) ?? "") + rectanglePath(x, y, width, height));
-    if (row === 0 && ranking.best && step > 6) winners.push(svg("circle", { class: "won", r: 2.5, ...middle }));
+    paths.set(
+      kind,
+      (paths.get(kind) ?? "") + rectanglePath(shape[0], shape[1], shape[2], shape[3]),
+    );
+    if (row === 0 && ranking.best && step > 6)
+      winners.push(svg("circle", { class: "won", r: 2.5, ...middle }));
   });
   return [[...paths].map(([kind, d]) => svg("path", { class: kind, d })), winners];
 }
@@ -102,7 +117,13 @@ function describeCell(ranking, row, instance) {
     return `${timeText(rows.time[row])}, ${row ? slowdownText(slowdown(ranking, row)) : "the winner"}`;
   };
   const link = shapeLink(ranking, instance);
-  return [link, ": ", html("b", {}, outcome()), " for ", code(sweep.instances.names[instance])];
+  return [
+    link,
+    ": ",
+    html("b", {}, outcome()),
+    " for ",
+    instanceName(sweep.instances.names[instance]),
+  ];
 }
 
 function heatMap(sweep, instances, side) {
@@ -111,10 +132,15 @@ function heatMap(sweep, instances, side) {
   const cells = findCells(sweep, instances);
   const layout = heatLayout(sweep, instances, side);
   const { step, top, width, height, middles, boxOf } = layout;
-  const title = ({ text, x }) => svg("text", { transform: `translate(${x + 2} ${top - 6}) rotate(-60)` }, text);
+  const title = ({ text, x }) =>
+    svg("text", { transform: `translate(${x + 2} ${top - 6}) rotate(-60)` }, text);
   const sideText = (instance, line) =>
     side.map(({ cell }, i) =>
-      svg("text", { class: "value", x: middles[i], y: top + line * ROW_HEIGHT + 14 }, cell(instance)),
+      svg(
+        "text",
+        { class: "value", x: middles[i], y: top + line * ROW_HEIGHT + 14 },
+        cell(instance),
+      ),
     );
   const chart = svg(
     "svg",
@@ -128,7 +154,9 @@ function heatMap(sweep, instances, side) {
     columns,
     boxOf,
     nearest: (x, y) =>
-      x >= 0 && x < columns * step ? Math.floor((y - top) / ROW_HEIGHT) * columns + Math.floor(x / step) : null,
+      x >= 0 && x < columns * step
+        ? Math.floor((y - top) / ROW_HEIGHT) * columns + Math.floor(x / step)
+        : null,
     describe: (mark) => describeCell(rankings[mark % columns], cells[mark], instanceOf(mark)),
     addressOf: (mark) => addressOf("ranking", rankings[mark % columns], instanceOf(mark)),
   });
@@ -143,7 +171,7 @@ function heatLegend() {
       limit < Infinity ? `${i ? "" : "within "}${limitText(limit)}` : "slower",
     ]),
     ["failed", "failed"],
-["unsupported", "unsupported"],
+    ["unsupported", "unsupported"],
     ["untried", "not tried"],
   ]);
 }
@@ -167,7 +195,11 @@ function heatMapView({ ranking }) {
     const all = filterRows(sweep.instances.count, state.filter, parameters, nameOf).sort(compare);
     const steps = pager("heat", state, all.length, HEAT_ROWS, redraw);
     const shown = all.slice(state.page * HEAT_ROWS, (state.page + 1) * HEAT_ROWS);
-    setChildren(body, shown.length ? heatMap(sweep, shown, side) : note("No instance matches."), steps);
+    setChildren(
+      body,
+      shown.length ? heatMap(sweep, shown, side) : note("No instance matches."),
+      steps,
+    );
   };
   const redraw = () => keepingPlace(draw);
   const orders = [

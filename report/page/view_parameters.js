@@ -1,6 +1,6 @@
 // Each parameter's effect, on one shape or on all shapes of a sweep.
 
-function effectCard({ name, effects }, number, at, shapeCount) {
+function effectCard({ name, effects, unsupported }, number, at, shapeCount) {
   const spreadCell = ({ best, quartiles: [lower, median, upper] }) =>
     best &&
     track(
@@ -22,33 +22,57 @@ function effectCard({ name, effects }, number, at, shapeCount) {
     label: `The effect of ${name}`,
     hasFilter: effects.length > PAGE_ROWS,
     columns: [
-      { id: "value", title: "Value", kind: "parameter", value: (e) => comparable(e.value), cell: (e) => e.value },
+      {
+        id: "value",
+        title: "Value",
+        kind: "parameter",
+        value: (e) => comparable(e.value),
+        cell: (e) => e.value,
+      },
       figure("best", "Best", (effect) => effect.best, bestText),
       { id: "spread", title: "All that passed", kind: "plot", cell: spreadCell },
       figure("median", "Median", (effect) => effect.quartiles[1], slowdownText),
       shapeCount > 1 && figure("wins", "Wins", (effect) => effect.wins, countText),
-      figure("passed", "Passed", (effect) => effect.passed / effect.tried, shareText),
+      figure("passed", "Passed", (effect) => effect.passed, countText),
+      effects.some((effect) => effect.failed) &&
+        figure("failed", "Failed", (effect) => effect.failed, countText),
     ],
     textOf: (effect) => effect.value,
     classOf: (effect) => (shapeCount === 1 && effect.wins ? "chosen" : ""),
   });
-  return html("div", { class: "card" }, html("h3", {}, code(name)), table.element);
+  return card(
+    code(name),
+    table.element,
+    unsupported.length > 0 && note("Unsupported: ", code(unsupported.join(" "))),
+  );
 }
 
 function effectCards(sweep, rankings) {
-  const parameters = parameterEffects(sweep, rankings).sort((a, b) => b.spread - a.spread);
+  const all = parameterEffects(sweep, rankings).sort((a, b) => b.spread - a.spread);
+  const parameters = all.filter(({ effects }) => effects.length > 1);
+  const fixed = all
+    .filter(({ effects }) => effects.length === 1)
+    .map(({ name, effects }) => `${name}=${effects[0].value}`);
   const uppers = parameters.flatMap(({ effects }) => effects.map((each) => each.quartiles[2] ?? 1));
   const most = mostOf(uppers, 1.05);
   const at = logScale(1, most, 0.03, 0.99);
 
-  if (!parameters.length) return note("Only one instance was tried.");
+  if (!parameters.length) return note("Only one instance has run.");
   return [
     legend([
-      ["finalist", rankings.length > 1 ? "the best, in geometric mean over the shapes" : "the best"],
+      [
+        "finalist",
+        rankings.length > 1 ? "the best, in geometric mean over the shapes" : "the best",
+      ],
       ["box", "the middle half, with the median"],
     ]),
     note(`The plots share a logarithmic scale, from the winner's time to ${slowdownText(most)}.`),
-    html("div", { class: "cards" }, parameters.map((each, i) => effectCard(each, i, at, rankings.length))),
+    html(
+      "div",
+      { class: "cards" },
+      parameters.map((each, i) => effectCard(each, i, at, rankings.length)),
+    ),
+    fixed.length > 0 && note("Every instance that ran has ", code(fixed.join(" "))),
   ];
 }
 

@@ -6,10 +6,6 @@ const VERIFICATIONS = {
   recorded: "not here: the times are replayed from a record",
 };
 
-function card(title, ...children) {
-  return html("div", { class: "card" }, html("h3", {}, title), children);
-}
-
 function listText(parts) {
   return [...new Set(parts.filter(Boolean))].join(", ");
 }
@@ -34,16 +30,31 @@ function modelCard(model) {
     return flops && `${digitsText(flops / 1e12)} TFLOP/s at ${bits} bits`;
   };
   const clock = (mhz, part) => mhz && `${countText(mhz)} MHz ${part}`;
-  const clocks = listText([clock(model.clock_mhz, "core"), clock(model.memory_clock_mhz, "memory")]);
+  const clocks = listText([
+    clock(model.clock_mhz, "core"),
+    clock(model.memory_clock_mhz, "memory"),
+  ]);
   const units = { cpu: "core", cuda: "SM", hip: "CU" }[model.backend];
 
   return card(
     model.name,
     facts([
       ["Target", `${model.arch} (${model.backend})`],
-      ["Size", listText([counted(model.units, units), model.memory_bytes && `${digitsText(model.memory_bytes / 2 ** 30)} GiB`])],
+      [
+        "Size",
+        listText([
+          counted(model.units, units),
+          model.memory_bytes && `${digitsText(model.memory_bytes / 2 ** 30)} GiB`,
+        ]),
+      ],
       ["Top clocks", clocks || "not known"],
-      ["Peaks", listText([...[32, 16, 8].map(peak), model.peak_bytes && `${digitsText(model.peak_bytes / 1e9)} GB/s`])],
+      [
+        "Peaks",
+        listText([
+          ...[32, 16, 8].map(peak),
+          model.peak_bytes && `${digitsText(model.peak_bytes / 1e9)} GB/s`,
+        ]),
+      ],
       ["Drivers", listText(model.devices.map((device) => device.driver))],
       ["Devices", html("a", { href: addressOf("workers") }, countText(model.devices.length))],
     ]),
@@ -69,8 +80,15 @@ function sweepCard(sweep) {
     disclosure(`parameters-${sweep.number}`, counted(sweep.parameters.length, "parameter"), () =>
       facts(sweep.parameters.map(values)),
     ),
-    disclosure(`files-${sweep.number}`, `${counted(sweep.files.length, "source file")}, with SHA-256`, () =>
-      scroller(`files-${sweep.number}-box`, "Source files", html("pre", {}, sweep.files.map(file))),
+    disclosure(
+      `files-${sweep.number}`,
+      `${counted(sweep.files.length, "source file")}, with SHA-256`,
+      () =>
+        scroller(
+          `files-${sweep.number}-box`,
+          "Source files",
+          html("pre", {}, sweep.files.map(file)),
+        ),
     ),
   );
 }

@@ -1,11 +1,11 @@
 // One shape: its verdict, then every result.
 
-// The intervals of this many leaders share a scale. Slower ones run off its end.
-const LEADERS = 20;
+// The intervals' scale reaches this many leaders, up to this slowdown. Others run off its end.
+const [LEADERS, FURTHEST] = [20, 1.25];
 
 function rankCell(ranking, row) {
   const { marks, tieOffset, status } = ranking.rows;
-  if (status[row] !== OK) return statusBadge(report.statuses[status[row]]);
+  if (status[row] !== OK) return statusBadge(status[row]);
   if (!ranking.best) return null;
   const signs = `${marks[row] & FLAGGED ? "!" : ""}${marks[row] & TIED ? "=" : ""}`;
   return `${signs}${row + 1 - tieOffset[row]}`;
@@ -14,8 +14,10 @@ function rankCell(ranking, row) {
 function intervalColumn(ranking) {
   const { time, low, high, marks } = ranking.rows;
   const leaders = Math.min(LEADERS, rankedCount(ranking));
-  const least = leastOf(low.subarray(0, leaders));
-  const most = Math.max(mostOf(time.subarray(0, leaders)), high[0], least * 1.001);
+  const rival = ranking.baseline?.time_us;
+  const reach = Math.min(mostOf(time.subarray(0, leaders)), FURTHEST * time[0]);
+  const least = leastOf(low.subarray(0, leaders), rival);
+  const most = Math.max(reach, rival ?? 0, high[0], least * 1.001);
   const at = (us) => 0.02 + (0.9 * (us - least)) / (most - least);
   const cell = (row) => {
     const kind = marks[row] & FINALIST ? "finalist" : "other";
@@ -23,10 +25,11 @@ function intervalColumn(ranking) {
     return row < rankedCount(ranking)
       ? track(
           bar(at(low[0]), at(high[0]), "band"),
+          rival && bar(at(rival), at(rival), "baseline"),
           !isBeyond && bar(at(low[row]), at(high[row]), `interval ${kind}`),
           bar(at(time[row]), at(time[row]), isBeyond ? "beyond" : `dot ${kind}`),
         )
-      : null;
+      : "";
   };
   return { id: "interval", title: "Median and interval", kind: "plot", cell };
 }
@@ -45,7 +48,12 @@ function figureColumns(ranking) {
 
   return {
     times: [
-      column("time", "Time", timed((us) => us), (us) => timeText(us, rows.time[0])),
+      column(
+        "time",
+        "Time",
+        timed((us) => us),
+        (us) => timeText(us, rows.time[0]),
+      ),
       column("loss", "Loss", loss, (percent) => slowdownText(1 + percent / 100)),
       best && intervalColumn(ranking),
     ],
@@ -77,7 +85,12 @@ function resultsTable(ranking) {
     memoryKey: `results-${sweep.hash}`,
     label: `The results for ${ranking.label}`,
     count: ranking.count,
-    columns: [{ ...rank, cell: (row) => rankCell(ranking, row) }, ...times, ...parameters.map(againstWinner), ...rest].filter(Boolean),
+    columns: [
+      { ...rank, cell: (row) => rankCell(ranking, row) },
+      ...times,
+      ...parameters.map(againstWinner),
+      ...rest,
+    ].filter(Boolean),
     fields: [{ id: "status", value: statusOf }],
     textOf: (row) =>
       `${sweep.instances.names[rows.instance[row]]} ${statusOf(row)} ${report.causes[rows.cause[row]]}`,
@@ -97,13 +110,16 @@ function tableNotes(ranking) {
     ranking.best &&
       legend([
         ["finalist", "timed in the finals"],
-        ["other", "timed once, apart"],
+        ["other", "timed outside them"],
         ["band", "the winner's 95% interval"],
+        ranking.baseline && ["baseline", baselineTitle([ranking])],
       ]),
     marks.some((mark) => mark & TIED) && note("= Tied: the finals could not tell these apart."),
     marks.some((mark) => mark & FLAGGED) && note("! The device's peak rates rule this time out."),
     isOvertaken &&
-      note("A time below the winner's was taken outside the finals, and is not comparable with it."),
+      note(
+        "A time below the winner's was taken outside the finals, and is not comparable with it.",
+      ),
   ];
 }
 
@@ -123,7 +139,7 @@ function rankingView({ ranking, instance, isArrival }) {
       section(
         "Every result",
         "Values in bold differ from the winner's. Open a row for its particulars, and the command " +
-"that runs it alone.",
+          "that runs it alone.",
         table.element,
         tableNotes(ranking),
       ),

@@ -17,8 +17,16 @@ function rooflineAxes(x, y, xs, ys, width, height) {
       svg("path", { class: "grid", d: `M${MARGIN.left} ${y(value)}H${right}` }),
       svg("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" }, tick(value)),
     ]),
-    svg("text", { x: (MARGIN.left + right) / 2, y: height - 6, "text-anchor": "middle" }, "FLOP per byte"),
-    svg("text", { transform: `translate(12 ${middle}) rotate(-90)`, "text-anchor": "middle" }, "TFLOP/s"),
+    svg(
+      "text",
+      { x: (MARGIN.left + right) / 2, y: height - 6, "text-anchor": "middle" },
+      "FLOP per byte",
+    ),
+    svg(
+      "text",
+      { transform: `translate(12 ${middle}) rotate(-90)`, "text-anchor": "middle" },
+      "TFLOP/s",
+    ),
   ];
 }
 
@@ -26,14 +34,26 @@ function rooflineAxes(x, y, xs, ys, width, height) {
 function roofs(x, y, xs, peaks, bandwidth) {
   const [left, foot] = [x(xs.least), y(bandwidth * xs.least)];
   const angle = (Math.atan2(y(10) - y(1), x(10) - x(1)) * 180) / Math.PI;
-  const transform = `translate(${left} ${foot}) rotate(${angle}) translate(24 -8)`;
+  const middle = Math.sqrt((xs.least * mostOf(peaks)) / bandwidth);
+  const transform = `translate(${x(middle)} ${y(bandwidth * middle)}) rotate(${angle}) translate(0 -10)`;
 
   return [
     peaks.map((peak) => [
-      svg("path", { class: "roof", d: `M${left} ${foot}L${x(peak / bandwidth)} ${y(peak)}H${x(xs.most)}` }),
-      svg("text", { class: "strong", x: x(xs.most), y: y(peak) - 7, "text-anchor": "end" }, `${digitsText(peak)} TFLOP/s`),
+      svg("path", {
+        class: "roof",
+        d: `M${left} ${foot}L${x(peak / bandwidth)} ${y(peak)}H${x(xs.most)}`,
+      }),
+      svg(
+        "text",
+        { class: "strong", x: x(xs.most), y: y(peak) - 7, "text-anchor": "end" },
+        `${digitsText(peak)} TFLOP/s`,
+      ),
     ]),
-    svg("text", { class: "strong", transform }, `${digitsText(1000 * bandwidth)} GB/s`),
+    svg(
+      "text",
+      { class: "strong", transform, "text-anchor": "middle" },
+      `${digitsText(1000 * bandwidth)} GB/s`,
+    ),
   ];
 }
 
@@ -44,7 +64,7 @@ function describePoint({ ranking, intensity }) {
     ": ",
     html("b", {}, `${digitsText(best.tflops)} TFLOP/s`),
     ` at ${digitsText(intensity)} FLOP per byte, ${shareText(best.peak_share)} of the roof`,
-    baseline && `, ${gainText(ranking.gain)} the baseline's speed`,
+    baseline && `, ${gainText(ranking.gain)} the speed of ${baselineTitle([ranking])}`,
   ];
 }
 
@@ -54,21 +74,42 @@ function roofline(model, rankings) {
   const bandwidth = model.peak_bytes / 1e12;
   const peaks = [...new Set(rankings.map((ranking) => ranking.peak_flops / 1e12))];
   const points = rankings
-    .map((ranking) => ({ ranking, intensity: limitOf(ranking).intensity, rate: ranking.best.tflops }))
+    .map((ranking) => ({
+      ranking,
+      intensity: limitOf(ranking).intensity,
+      rate: ranking.best.tflops,
+    }))
     .sort((a, b) => a.intensity - b.intensity);
-  const others = points.filter((each) => each.ranking.gain).map((each) => ({ ...each, rate: each.rate / each.ranking.gain }));
-  const across = [...points.map((point) => point.intensity), ...peaks.map((peak) => peak / bandwidth)];
+  const others = points
+    .filter((each) => each.ranking.gain)
+    .map((each) => ({ ...each, rate: each.rate / each.ranking.gain }));
+  const across = [
+    ...points.map((point) => point.intensity),
+    ...peaks.map((peak) => peak / bandwidth),
+  ];
   const xs = { least: leastOf(across) / 2, most: mostOf(across) * 3 };
-  const rates = [...points, ...others].map((point) => point.rate).concat(peaks, bandwidth * xs.least);
+  const rates = [...points, ...others]
+    .map((point) => point.rate)
+    .concat(peaks, bandwidth * xs.least);
   const ys = { least: leastOf(rates) / 1.4, most: mostOf(rates) * 1.8 };
   const x = logScale(xs.least, xs.most, MARGIN.left, width - MARGIN.right);
   const y = logScale(ys.least, ys.most, height - MARGIN.bottom, MARGIN.top);
   const widest = mostOf(rankings.map((ranking) => ranking.weighted.share ?? 0)) || 1;
   const [smallest, growth] = points.length > 100 ? [2, 4] : [3.5, 6];
-  const radius = ({ ranking }) => smallest + growth * Math.sqrt((ranking.weighted.share ?? 0) / widest);
+  const radius = ({ ranking }) =>
+    smallest + growth * Math.sqrt((ranking.weighted.share ?? 0) / widest);
   const dot = (point) =>
-    svg("circle", { class: `point ${point.ranking.standing ?? ""}`, cx: x(point.intensity), cy: y(point.rate), r: radius(point) });
-  const dash = (point) => svg("path", { class: "rival", d: `M${x(point.intensity) - smallest - 2} ${y(point.rate)}h${2 * smallest + 4}` });
+    svg("circle", {
+      class: `point ${point.ranking.standing ?? ""}`,
+      cx: x(point.intensity),
+      cy: y(point.rate),
+      r: radius(point),
+    });
+  const dash = (point) =>
+    svg("path", {
+      class: "rival",
+      d: `M${x(point.intensity) - smallest - 2} ${y(point.rate)}h${2 * smallest + 4}`,
+    });
   const chart = svg(
     "svg",
     { id: `roofline-${model.number}`, class: "chart", width, height },
@@ -80,10 +121,17 @@ function roofline(model, rankings) {
     count: points.length,
     boxOf: (mark) => {
       const [point, half] = [points[mark], radius(points[mark]) + 3];
-      return { x: x(point.intensity) - half, y: y(point.rate) - half, width: 2 * half, height: 2 * half };
+      return {
+        x: x(point.intensity) - half,
+        y: y(point.rate) - half,
+        width: 2 * half,
+        height: 2 * half,
+      };
     },
     nearest: (left, top) => {
-      const distances = points.map((each) => Math.hypot(x(each.intensity) - left, y(each.rate) - top));
+      const distances = points.map((each) =>
+        Math.hypot(x(each.intensity) - left, y(each.rate) - top),
+      );
       return distances.indexOf(leastOf(distances, NEAR_PIXELS));
     },
     describe: (mark) => describePoint(points[mark]),
@@ -91,8 +139,11 @@ function roofline(model, rankings) {
   });
   const keys = legend([
     ["point", "a winner, sized by its share of time"],
-    rankings.some((ranking) => ranking.standing === "slower") && ["point slower", "slower than the baseline"],
-    others.length > 0 && ["rival", "the baseline"],
+    rankings.some((ranking) => ranking.standing === "slower") && [
+      "point slower",
+      "slower than the baseline",
+    ],
+    others.length > 0 && ["rival", baselineTitle(rankings)],
   ]);
   return [keys, chart, readout];
 }
@@ -104,8 +155,8 @@ function modelRoofline(model) {
 
   return section(
     `Roofline of ${model.name}`,
-    "Under the slope, memory limits a shape; under the flat part, compute does. The gap to the " +
-      "roof is the most that a better kernel could gain." +
+    "Under the slope, memory limits a shape; under the flat part, compute does. The gap is " +
+      "what is left to gain." +
       (model.backend === "cpu" ? " A CPU's roof is one core's, from main memory." : ""),
     drawn.length > 0 && roofline(model, drawn),
     missing > 0 && note(`Not drawn: ${counted(missing, "shape")} without ${needs}.`),

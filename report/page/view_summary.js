@@ -14,12 +14,14 @@ function headline({ rankings, sum }) {
 
   const { compared } = sum;
   const theirUs = sumOf(sum.shapes.map((shape) => shape.weight * shape.baseline_us));
-  const [ours, theirs] = [timeText(theirUs / sum.speedup), timeText(theirUs)];
-  const over = compared < timed ? `the ${counted(compared, "shape")} with a baseline` : "all shapes";
-  const tone = sum.speedup < 1 ? "loss" : "gain";
+  const ourUs = theirUs / sum.speedup;
+  const over =
+    compared < timed
+      ? `the ${counted(compared, "shape")} with a baseline`
+      : counted(timed, "shape");
   return [
-    [`${winners} run at `, html("em", { class: tone }, gainText(sum.speedup)), " the baseline's speed."],
-    `Weighted by calls, over ${over}: ${ours} against ${theirs}.`,
+    [`${winners} run at `, speedPhrase(sum.speedup, rankings), "."],
+    `Weighted by calls, over ${over}: ${timeText(ourUs)} against ${timeText(theirUs, ourUs)}.`,
   ];
 }
 
@@ -38,26 +40,30 @@ function modelTiles({ rankings, sum }) {
   return html(
     "dl",
     { class: "tiles" },
-    faster + tied + slower > 0
-      ? tile(`${faster} · ${tied} · ${slower}`, "shapes faster · level · slower")
-      : tile(`${rankings.length - sum.without_winner} of ${rankings.length}`, "shapes with a winner"),
+    sum.compared
+      ? tile(`${faster} of ${sum.compared}`, `shapes faster, ${tied} level, ${slower} slower`)
+      : tile(
+          `${rankings.length - sum.without_winner} of ${rankings.length}`,
+          "shapes with a winner",
+        ),
     rated.length > 0 && tile(shareText(peak), "of the device's peak, by time"),
     tile(countText(passed), "results passed"),
-    tile(failed ? failures : "0", unsupported ? `failed, and ${countText(unsupported)} unsupported` : "failed"),
+    tile(
+      failed ? failures : "0",
+      unsupported ? `failed, and ${countText(unsupported)} unsupported` : "failed",
+    ),
   );
 }
 
-function gainColumns(rankings) {
-  const reach = mostOf(rankings.map((each) => Math.abs(Math.log(each.gain ?? 1))), Math.log(1.1));
+function gainColumn(rankings) {
+  const gains = rankings.map((ranking) => ranking.gain ?? 1);
+  const at = logScale(leastOf(gains, 1), mostOf(gains, 1.1), 0, 1);
   const cell = ({ gain, standing }) =>
     gain && [
       html("span", { class: `figure ${standing}` }, gainText(gain)),
-      track(bar(0.5, 0.5, "axis"), bar(0.5, 0.5 + Math.log(gain) / reach / 2, standing)),
+      track(bar(at(1), at(1), "axis"), bar(at(1), at(gain), standing)),
     ];
-  return [
-    { id: "gain", title: "Gain", kind: "gauge", value: (each) => each.gain, cell },
-    timeColumn("baseline", "Baseline", (each) => each.baseline?.time_us),
-  ];
+  return { id: "gain", title: "Gain", kind: "gauge", value: (each) => each.gain, cell };
 }
 
 function timeColumn(id, title, value) {
@@ -91,8 +97,9 @@ function summaryColumns(model) {
 
   return [
     { id: "shape", title: "Shape", kind: "shape", value: shapeTitle, cell: (e) => shapeLink(e) },
-    ...(rankings.some((ranking) => ranking.gain) ? gainColumns(rankings) : []),
-    timeColumn("time", "Winner", (each) => each.best?.time_us),
+    model.sum.compared && gainColumn(rankings),
+    timeColumn("time", "Time", (each) => each.best?.time_us),
+    model.sum.compared && timeColumn("baseline", "Baseline", (each) => each.baseline?.time_us),
     rankings.some((ranking) => ranking.best?.peak_share) && {
       ...{ id: "peak", title: "Of peak", kind: "number", descending: true },
       value: ({ best }) => (best?.peak_share ? 100 * best.peak_share : null),
@@ -108,7 +115,11 @@ function summaryColumns(model) {
       value: ({ weighted: { share } }) => (share == null ? null : 100 * share),
       cell: shareCell,
     },
-    { id: "notes", title: "Notes", cell: marks },
+    rankings.some((each) => marks(each).flat().some(Boolean)) && {
+      id: "notes",
+      title: "Notes",
+      cell: marks,
+    },
     ...winnerColumns(model),
   ].filter(Boolean);
 }
@@ -129,9 +140,17 @@ function winnersTable(model) {
   }).element;
 }
 
+function coverageText({ rankings }) {
+  const searched = rankings.filter(({ planned, space }) => planned < space).length;
+  return (
+    searched > 0 && ` On ${counted(searched, "shape")}, a search tried only a part of the space.`
+  );
+}
+
 function modelSummary(model) {
   const [title, lead] = headline(model);
-  const subject = model.sweeps.length === 1 ? model.sweeps[0].title : counted(model.sweeps.length, "sweep");
+  const subject =
+    model.sweeps.length === 1 ? model.sweeps[0].title : counted(model.sweeps.length, "sweep");
 
   if (model.rankings.length === 1) return verdict(model.rankings[0], true);
   return html(
@@ -143,7 +162,7 @@ function modelSummary(model) {
     modelTiles(model),
     modelNotices(model),
     winnersTable(model),
-    note("Open a shape to see why its winner won."),
+    note("Open a shape to see why its winner won.", coverageText(model)),
   );
 }
 

@@ -5,6 +5,10 @@ function section(title, lead, ...children) {
   return html("section", {}, html("h2", {}, title), intro, children);
 }
 
+function card(title, ...children) {
+  return html("div", { class: "card" }, html("h3", {}, title), children);
+}
+
 function controls(...children) {
   return children.some(Boolean) && html("div", { class: "toolbar" }, children);
 }
@@ -18,9 +22,8 @@ function badge(tone, text) {
   return html("span", { class: `badge ${tone}` }, text);
 }
 
-// Unsupported is no fault: the family's constraints, or the device, rule the instance out.
 function statusBadge(status) {
-  return badge(status === "unsupported" ? "plain" : "bad", status);
+  return badge(isFault(status) ? "bad" : "plain", report.statuses[status]);
 }
 
 function notice(tone, title, ...children) {
@@ -33,10 +36,23 @@ function facts(pairs) {
   return html("dl", { class: "facts" }, pairs.filter(([, value]) => value).map(entry));
 }
 
-// Long names break after an underscore.
 function code(text) {
-  const pieces = text?.split(/(?<=_)/).flatMap((piece, i) => (i ? [html("wbr"), piece] : piece));
-  return text && html("code", {}, pieces);
+  return text && html("code", {}, text);
+}
+
+// It may break after an underscore.
+function instanceName(name) {
+  return html(
+    "code",
+    {},
+    name.split(/(?<=_)/).map((piece) => [piece, html("wbr")]),
+  );
+}
+
+// "1.07× the speed of cuBLASLt".
+function speedPhrase(gain, rankings) {
+  const figure = html("em", { class: gain < 1 && "loss" }, gainText(gain));
+  return [figure, ` the speed of ${baselineTitle(rankings)}`];
 }
 
 // Wide content scrolls by itself, also by keyboard.
@@ -58,7 +74,11 @@ function track(...bars) {
 
 function legend(entries) {
   const entry = ([kind, text]) => html("li", {}, html("span", { class: `key ${kind}` }), text);
-  return html("ul", { class: "legend", "aria-label": "Legend" }, entries.filter(Boolean).map(entry));
+  return html(
+    "ul",
+    { class: "legend", "aria-label": "Legend" },
+    entries.filter(Boolean).map(entry),
+  );
 }
 
 function command(id, text) {

@@ -2,10 +2,27 @@
 
 import sqlite3
 
-from page_case import SCRATCH, TESTS, TILES, VIEWS, PageCase, invent_store, json_report, ksweep, write_page
+from page_case import (
+    SCRATCH,
+    TESTS,
+    TILES,
+    VIEWS,
+    PageCase,
+    invent_store,
+    json_report,
+    ksweep,
+    write_page,
+)
 
 SHAPE = {"m": 64, "n": 64, "k": 64}
-ONE_TILE = {"block_m": 32, "block_n": 32, "block_k": 32, "stages": 2, "swizzle": 1, "pipeline": "plain"}
+ONE_TILE = {
+    "block_m": 32,
+    "block_n": 32,
+    "block_k": 32,
+    "stages": 2,
+    "swizzle": 1,
+    "pipeline": "plain",
+}
 
 
 def change(store, statements):
@@ -54,7 +71,10 @@ class Extremes(PageCase):
 
     def test_no_result_and_no_ranking_are_said_plainly(self):
         store = invent_store("none", {"family": TILES, "parameters": ONE_TILE, "shapes": [SHAPE]})
-        for table, words in [("measurements", "There is no winner."), ("campaign_rankings", "no rankings yet")]:
+        for table, words in [
+            ("measurements", "There is no winner."),
+            ("campaign_rankings", "no rankings yet"),
+        ]:
             change(store, f"DELETE FROM {table}; DELETE FROM builds")
             self.open("about:blank")
             self.open(write_page(store))
@@ -65,7 +85,11 @@ class Extremes(PageCase):
         names = ["block_m", "block_n", "block_k"]
         campaign = {
             "family": TILES,
-            "parameters": {**ONE_TILE, **dict.fromkeys(names, wide), "stages": {"min": 1, "max": 999}},
+            "parameters": {
+                **ONE_TILE,
+                **dict.fromkeys(names, wide),
+                "stages": {"min": 1, "max": 999},
+            },
             "constraints": [f"{name} > 59997" for name in names] + ["stages > 997"],
             "shapes": [SHAPE],
         }
@@ -77,10 +101,12 @@ class Extremes(PageCase):
 
     def test_logs_that_do_not_fit_are_counted(self):
         store = invent_store("logs", {"family": TILES, "shapes": [SHAPE]})
-        change(store, "UPDATE texts SET text = text || hex(zeroblob(150000)) WHERE text LIKE 'In %'")
+        change(
+            store, "UPDATE texts SET text = text || hex(zeroblob(150000)) WHERE text LIKE 'In %'"
+        )
         self.open(f"{write_page(store)}#view=failures")
         self.assertRegex(self.find(".notice").text, r"The logs of \d+ results did not fit")
-        self.script("[...document.querySelectorAll('.badge')].find((e) => e.textContent == 'compile_error').click()")
+        self.browser.find_element("xpath", "//span[.='compile_error']").click()
         self.assertIn("In instantiation", self.texts("#log")[0])
         self.find("#failure-Last").click()
         self.assertIn("no room for this log", self.texts(".detail")[0])

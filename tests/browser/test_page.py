@@ -6,6 +6,7 @@ import statistics
 from browser import set_screen
 from page_case import TILES, VIEWS, PageCase, invent_store, json_report, write_page
 from selenium.webdriver import Keys
+from selenium.webdriver.support.color import Color
 
 # invent_store.c has what befalls the second to the seventh.
 SHAPES = [{"m": 16 << i, "n": 4096, "k": 4096, "weight": 800 - 100 * i} for i in range(8)]
@@ -74,7 +75,9 @@ class Page(PageCase):
         ranks = [f"{'=' if r['tied'] else ''}{r['tie_rank']}" for r in results[:25]]
         self.assertEqual(self.column("results", "Rank"), ranks)
         self.assert_times(results)
-        self.assertEqual(self.column("results", "Regs"), [str(r["registers"]) for r in results[:25]])
+        self.assertEqual(
+            self.column("results", "Regs"), [str(r["registers"]) for r in results[:25]]
+        )
 
         self.find("#results-Last").click()
         self.assertIn(f"of {len(results)}", self.find("#results .pager").text)
@@ -93,7 +96,9 @@ class Page(PageCase):
             if rival["tie_rank"] == 1:
                 self.assertEqual(figure, "tied")
             else:
-                self.assertAlmostEqual(ratio(figure), rival["time_us"] / winner["time_us"], delta=6e-4)
+                self.assertAlmostEqual(
+                    ratio(figure), rival["time_us"] / winner["time_us"], delta=6e-4
+                )
 
     def test_sorting_goes_by_number_both_ways_and_keeps_failures_last(self):
         results = passed(self.open_shape(0))
@@ -110,7 +115,10 @@ class Page(PageCase):
         box = self.find("#results-filter")
         for typed, holds in [
             ("block_m >= 128", lambda r, p: p["block_m"] >= 128),
-            ("Pipeline=plain,persistent split_k!=1", lambda r, p: p["pipeline"] != "ping_pong" and p["split_k"] == 2),
+            (
+                "Pipeline=plain,persistent split_k!=1",
+                lambda r, p: p["pipeline"] != "ping_pong" and p["split_k"] == 2,
+            ),
             ("status=ok regs<64", lambda r, p: r["status"] == "ok" and r["registers"] < 64),
             ("assertion", lambda r, p: r["status"] == "compile_error"),
             ("_block_k32_stages3", lambda r, p: (p["block_k"], p["stages"]) == (32, 3)),
@@ -118,7 +126,9 @@ class Page(PageCase):
         ]:
             box.send_keys(Keys.CONTROL + "a", Keys.NULL, typed)
             count = sum(holds(result, result["parameters"]) for result in results)
-            self.assertEqual(self.texts("#results [role=status]"), [f"{count} of {len(results)} rows"])
+            self.assertEqual(
+                self.texts("#results [role=status]"), [f"{count} of {len(results)} rows"]
+            )
         self.assertEqual(self.texts("#results .empty"), ["No row matches."])
 
     def tab_to(self, start):
@@ -155,20 +165,29 @@ class Page(PageCase):
     def test_a_parameter_shows_the_best_and_the_median_of_each_value(self):
         self.open_shape(0)
         self.go("parameters")
-        for scope, rankings in [("One shape", self.rankings[:1]), ("All 8 shapes", [r for r in self.rankings if r["winner"]])]:
+        for scope, rankings in [
+            ("One shape", self.rankings[:1]),
+            ("All 8 shapes", [r for r in self.rankings if r["winner"]]),
+        ]:
             self.choose("scope", scope)
             name = self.texts(".card h3")[0]
             columns = (self.column("effects-0", title) for title in ("Value", "Best", "Median"))
             for value, best, median in zip(*columns, strict=True):
                 each = [
-                    [r["time_us"] / passed(k)[0]["time_us"] for r in passed(k) if str(r["parameters"][name]) == value]
+                    [
+                        r["time_us"] / passed(k)[0]["time_us"]
+                        for r in passed(k)
+                        if str(r["parameters"][name]) == value
+                    ]
                     for k in rankings
                 ]
                 for text, expected in [
                     (best.split()[0], statistics.geometric_mean(min(one) for one in each if one)),
                     (median, statistics.median_low(sum(each, []))),
                 ]:
-                    self.assertAlmostEqual(ratio(text), expected, delta=0.051 if expected >= 2 else 1e-3)
+                    self.assertAlmostEqual(
+                        ratio(text), expected, delta=0.051 if expected >= 2 else 1e-3
+                    )
 
     def test_the_roofline_has_each_winner_and_says_what_it_leaves_out(self):
         self.open(f"{self.url}#view=roofline")
@@ -176,7 +195,10 @@ class Page(PageCase):
         self.assertIn("Not drawn: 2 shapes", self.find("main").text)
         self.tab_to("roofline-0")
         self.press(Keys.RIGHT)
-        self.assertIn(f"{label(self.rankings[0])}: {self.rankings[0]['results'][0]['tflops']:.1f} TFLOP/s", self.find(".readout").text)
+        self.assertIn(
+            f"{label(self.rankings[0])}: {self.rankings[0]['results'][0]['tflops']:.1f} TFLOP/s",
+            self.find(".readout").text,
+        )
 
     def test_failures_and_workers_account_for_every_result(self):
         self.open(f"{self.url}#view=failures")
@@ -201,8 +223,8 @@ class Page(PageCase):
 
     def test_the_theme_follows_the_system_until_it_is_chosen(self):
         def is_dark():
-            code = "const s = getComputedStyle(document.documentElement); return [s.backgroundColor, s.color]"
-            page, ink = (int(color[4:].split(",")[0]) for color in self.script(code))
+            colors = map(self.find("html").value_of_css_property, ("background-color", "color"))
+            page, ink = (Color.from_string(color).red for color in colors)
             self.assertGreater(abs(page - ink), 200)
             return page < ink
 
@@ -218,7 +240,9 @@ class Page(PageCase):
         sweeps = [SWEEP, {**SWEEP, "dtype": "fp16", "shapes": SHAPES[:1]}]
         self.open(write_page(invent_store("mixed", {"sweeps": sweeps}, models=2)))
         set_screen(self.browser, 360, 740, "dark")
-        self.assertEqual(self.texts(".eyebrow"), ["2 sweeps on Invented GPU", "2 sweeps on Other GPU"])
+        self.assertEqual(
+            self.texts(".eyebrow"), ["2 sweeps on Invented GPU", "2 sweeps on Other GPU"]
+        )
         self.go("ranking")
         self.navigate(lambda: self.choose("sweep", "tiles dtype=fp16 on Other GPU"))
         self.assertIn("dtype=fp16: m=16 n=4096 k=4096 on Other GPU", self.find(".eyebrow").text)

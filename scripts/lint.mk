@@ -47,17 +47,18 @@ $(LINT)/%.c.ok: %.c .clang-tidy | deps-lint
 	@$(call tidy,$<,$(LANGUAGE) $(TEST_MACROS))
 	@touch $@
 
-# One instance of gemm for the CPU and one for AMD, which clang can parse without a toolkit. Clang
-# 14 knows neither gfx942 nor the macro __GFX9__.
-GEMM_MACROS := dtype_is_bf16=1 in_type=bf16 out_type=bf16 a_is_k_major=1 b_is_k_major=1
+# One instance of gemm and of fused_mlp for the CPU and one for AMD, which clang can parse without a
+# toolkit. Clang 14 knows neither gfx942, the macro __GFX9__ nor AMD's own exp2.
+GEMM_MACROS := dtype_is_bf16=1 in_type=bf16 out_type=bf16 a_is_k_major=1 b_is_k_major=1 \
+	is_gelu=1
 tidy_flags.c := $(addprefix -D,$(GEMM_MACROS) tile_rows=6 tile_vectors=2 vector_lanes=8 \
 	panel_m=96 panel_n=768 panel_k=128)
 tidy_flags.cu := $(addprefix -D,$(GEMM_MACROS) block_m=64 block_n=64 block_k=32 warp_m=32 \
 	warp_n=32 stages=2 __GFX9__) -x hip -std=c++17 --offload-arch=gfx90a --cuda-device-only \
-	-nogpuinc -nogpulib -include kernels/support/hip_prelude.h
+	-nogpuinc -nogpulib -include kernels/support/hip_prelude.h -D__builtin_amdgcn_exp2f=__builtin_exp2f
 
 lint-kernels: $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cu,$(wildcard kernels/gemm/* \
-	kernels/support/* kernels/dispatch/*)))
+	kernels/fused_mlp/* kernels/support/* kernels/dispatch/*)))
 $(LINT)/kernels/dispatch/%: tidy_flags.c := -D_GNU_SOURCE -DKSWEEP_CUDA -DKSWEEP_ANY_NAME=0 \
 	-DTOOLKIT=\"\"
 $(LINT)/%.tidy: % $(KERNEL_FILES) .clang-tidy | deps-lint

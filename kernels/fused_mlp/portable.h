@@ -6,10 +6,10 @@
 #include "gated.h"
 #include "gpu_types.h"
 
+extern __shared__ ks::Chunk mlp_shared[];
+
 KS_KERNEL(ks::block_threads) fused_mlp(KS_MLP_PARAMETERS)
 {
-    extern __shared__ ks::Chunk mlp_shared[];
-
     ks::wait_for_earlier_kernels();
     ks::portable_product<ks::GatedProduct>(h, x, {gate, up}, batch, hidden, dim, 1, up_splits,
                                            partials, arrivals, (char *)mlp_shared);
@@ -17,8 +17,6 @@ KS_KERNEL(ks::block_threads) fused_mlp(KS_MLP_PARAMETERS)
 
 KS_KERNEL(ks::block_threads) fused_mlp_down(KS_MLP_PARAMETERS)
 {
-    extern __shared__ ks::Chunk mlp_shared[];
-
     ks::wait_for_earlier_kernels();
     ks::portable_product<ks::PlainProduct>(y, h, {down}, batch, dim, hidden, 1, down_splits,
                                            partials, arrivals, (char *)mlp_shared);

@@ -1,4 +1,4 @@
-/* reference.cu - the MLP with sums and the activation in fp64. Only h and y are rounded. Both
+/* reference.cu - the MLP with sums in fp64, rounding only h and y to their type. Both
  * kernels take blocks of 256 threads, in a grid of any length. */
 #include "../gemm/gpu_reference.h"
 #include "activation.h"
@@ -17,7 +17,8 @@ KS_KERNEL(256) fused_mlp_reference(KS_MLP_PARAMETERS)
         for (int i = 0; i < each * each; i++) {
             const double g = gates.sums[i / each][i % each];
 
-            result.sums[i / each][i % each] *= g / (1 + exp(-SIGMOID_ARGUMENT(double, g)));
+            result.sums[i / each][i % each] *=
+                g / (1.0 + expf((float)-SIGMOID_ARGUMENT(double, g)));
         }
         result.store(h, batch, hidden);
     }

@@ -273,7 +273,7 @@ operators:
       seq_len: sizes[0]
       head_dim: scalars[3]
       pairing: "'half' if scalars[5] else 'interleaved'"
-  # Otherwise x is the largest tensor of four axes, and a table of angles tells which is the tokens'.
+  # Otherwise x is the largest tensor of four axes, and a table of angles shows the tokens' axis.
   # A custom operator that takes (q, k, cos, sin) turns the heads of both.
   - parts: [_triton_poi_]
     type: rotary_embedding

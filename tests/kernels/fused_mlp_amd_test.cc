@@ -13,9 +13,7 @@
 
 using namespace ks;
 
-extern "C" {
 Chunk mlp_shared[65536 / chunk_bytes];
-}
 
 namespace
 {

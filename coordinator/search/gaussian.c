@@ -10,15 +10,23 @@
 #define FIRST_STRIDE 0.3 /* likewise in the logarithm */
 #define MAX_FITTED_OUTPUTS 24
 
+/* An output's scale is taken to be this, with the weight of so many values. One that has a single
+ * value would otherwise seem certain everywhere. */
+#define PRIOR_SCALE 0.25
+#define PRIOR_VALUES 3
+
+typedef double triangle[KS_MAX_POINTS][KS_MAX_POINTS];
+
 struct ks_gaussian {
     size_t traits, width, outputs; /* a point's width is its traits and its hints */
     const double *priors;
     float *weights;
     size_t known, count; /* points with values, and with the expected ones */
     float *points;       /* count x width */
-    double factor[KS_MAX_POINTS]
-                 [KS_MAX_POINTS]; /* Cholesky's lower triangle L of the kernel matrix */
-    double *whitened;             /* outputs x KS_MAX_POINTS: the solutions z of L z = values */
+    triangle kernel;
+    triangle factor;  /* Cholesky's L of that */
+    triangle partial; /* likewise, for the points where one output has values */
+    double *whitened; /* outputs x KS_MAX_POINTS: the solutions z of L z = values */
     double *scales;
 };
 
@@ -100,67 +108,103 @@ static double dot(const double *a, const double *b, size_t count)
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* Solve L x = b in place, where b is 0 before `first`. A NAN is taken to be just what the
- * points before it predict. */
-static void solve(const struct ks_gaussian *process, double *b, size_t first, size_t count)
+/* Solve L x = b in place, where b is 0 before `first`. */
+static void solve(triangle factor, double *b, size_t first, size_t count)
 {
     for (size_t i = first; i < count; i++)
-        b[i] = isnan(b[i]) ? 0
-                           : (b[i] - dot(process->factor[i] + first, b + first, i - first)) /
-                                 process->factor[i][i];
+        b[i] = (b[i] - dot(factor[i] + first, b + first, i - first)) / factor[i][i];
+}
+
+/* Turn a row that holds the kernel's values into the factor's. */
+static void extend(triangle factor, size_t row)
+{
+    solve(factor, factor[row], 0, row);
+    factor[row][row] = sqrt(fmax(factor[row][row] - dot(factor[row], factor[row], row), 0) + NOISE);
 }
 
 void ks_gaussian_expect(struct ks_gaussian *process, const float *point)
 {
-    size_t count = process->count;
+    size_t row = process->count;
 
-    if (count == KS_MAX_POINTS)
+    if (row == KS_MAX_POINTS)
         return;
-    double *row = process->factor[count];
-    memcpy(process->points + count * process->width, point, process->width * sizeof *point);
-    for (size_t i = 0; i < count; i++)
-        row[i] = likeness(distance_between(process, point, point_at(process, i))) +
-                 product_of_hints(process, point, point_at(process, i));
-    solve(process, row, 0, count);
-    row[count] =
-        sqrt(fmax(1 + product_of_hints(process, point, point) - dot(row, row, count), 0) + NOISE);
-    process->count++;
+    memcpy(process->points + row * process->width, point, process->width * sizeof *point);
+    for (size_t i = 0; i <= row; i++)
+        process->factor[row][i] = process->kernel[row][i] = process->kernel[i][row] =
+            likeness(distance_between(process, point, point_at(process, i))) +
+            product_of_hints(process, point, point_at(process, i));
+    extend(process->factor, process->count++);
 }
 
-static void factorise(struct ks_gaussian *process, const float *points, const double *values)
+static void factorise(struct ks_gaussian *process, const float *points)
 {
-    size_t count = process->known;
-
     process->count = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < process->known; i++)
         ks_gaussian_expect(process, points + i * process->width);
-    for (size_t output = 0; output < process->outputs; output++) {
-        double *whitened = process->whitened + output * KS_MAX_POINTS;
-        size_t given = 0;
+}
 
-        for (size_t i = 0; i < count; i++) {
-            whitened[i] = values[i * process->outputs + output];
-            given += !isnan(whitened[i]);
-        }
-        solve(process, whitened, 0, count);
-        process->scales[output] =
-            sqrt(dot(whitened, whitened, count) / (double)MAX(given, 1)) + 1e-6;
+/* Replace each NAN by what the other values predict there, which moves no mean. Returns how many
+ * those are. */
+static size_t fill_in(struct ks_gaussian *process, double *values)
+{
+    size_t given[KS_MAX_POINTS], count = 0;
+    double alphas[KS_MAX_POINTS];
+
+    for (size_t i = 0; i < process->known; i++)
+        if (!isnan(values[i]))
+            given[count++] = i;
+    if (count == process->known)
+        return count;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j <= i; j++)
+            process->partial[i][j] = process->kernel[given[i]][given[j]];
+        extend(process->partial, i);
+        alphas[i] = values[given[i]];
     }
+    solve(process->partial, alphas, 0, count);
+    for (size_t i = count; i-- > 0;) {
+        alphas[i] /= process->partial[i][i];
+        for (size_t j = 0; j < i; j++)
+            alphas[j] -= process->partial[i][j] * alphas[i];
+    }
+    for (size_t i = 0; i < process->known; i++) {
+        if (!isnan(values[i]))
+            continue;
+        values[i] = 0;
+        for (size_t j = 0; j < count; j++)
+            values[i] += process->kernel[i][given[j]] * alphas[j];
+    }
+    return count;
+}
+
+static void whiten(struct ks_gaussian *process, const double *values, size_t output)
+{
+    double *whitened = process->whitened + output * KS_MAX_POINTS;
+
+    for (size_t i = 0; i < process->known; i++)
+        whitened[i] = values[i * process->outputs + output];
+    size_t given = fill_in(process, whitened);
+    solve(process->factor, whitened, 0, process->known);
+    process->scales[output] =
+        sqrt((dot(whitened, whitened, process->known) + PRIOR_VALUES * PRIOR_SCALE * PRIOR_SCALE) /
+             (double)(given + PRIOR_VALUES));
 }
 
 /* The gradient of the log marginal likelihood by the logarithm of each weight. With K the kernel
  * matrix and a = K^-1 y / scale, it is half the sum of (a a' - K^-1) times K's derivative. */
-static void find_gradient(const struct ks_gaussian *process, double *gradient)
+static void find_gradient(struct ks_gaussian *process, const double *values, double *gradient)
 {
     size_t count = process->known, fitted = MIN(process->outputs, MAX_FITTED_OUTPUTS);
     g_autofree double *columns = g_new0(double, count *count); /* of L^-1, one in each row */
     g_autofree double *alphas = g_new(double, count *fitted);
 
+    for (size_t at = 0; at < fitted; at++)
+        whiten(process, values, at * process->outputs / fitted);
     for (size_t i = 0; i < count; i++) {
         double *column = columns + i * count;
 
         column[i] = 1;
-        solve(process, column, i, count);
+        solve(process->factor, column, i, count);
         for (size_t at = 0; at < fitted; at++) {
             size_t output = at * process->outputs / fitted;
 
@@ -196,11 +240,11 @@ void ks_gaussian_train(struct ks_gaussian *process, const float *points, const d
 
     g_assert(count <= KS_MAX_POINTS);
     process->known = count;
-    factorise(process, points, values);
+    factorise(process, points);
     for (int step = 0; step < steps && count > 1; step++) {
         g_autofree double *gradient = g_new0(double, process->traits);
 
-        find_gradient(process, gradient);
+        find_gradient(process, values, gradient);
         for (size_t i = 0; i < process->traits; i++) {
             double slope = gradient[i] - log(process->weights[i] / process->priors[i]) /
                                              (PRIOR_WIDTH * PRIOR_WIDTH);
@@ -209,8 +253,10 @@ void ks_gaussian_train(struct ks_gaussian *process, const float *points, const d
             strides[i] = copysign(step ? stride : FIRST_STRIDE, slope);
             process->weights[i] *= (float)exp(strides[i]);
         }
-        factorise(process, points, values);
+        factorise(process, points);
     }
+    for (size_t output = 0; output < process->outputs; output++)
+        whiten(process, values, output);
 }
 
 void ks_gaussian_predict(const struct ks_gaussian *process, const float *points, float *means,

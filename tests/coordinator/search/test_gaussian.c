@@ -29,7 +29,8 @@ static void two_points_predict_as_the_formula_says(void **state)
     assert_float_equal(means[KS_BLOCK], (10 * first + 20 * second), 1e-4);
     assert_float_equal(spreads[0], sqrt(1 - first * near - second * far), 1e-4);
     assert_float_equal(ks_gaussian_scale(process, 0),
-                       sqrt((10 * own + 6 * mutual) / determinant / 2), 1e-4);
+                       sqrt(((10 * own + 6 * mutual) / determinant + 3 * 0.25 * 0.25) / (2 + 3)),
+                       1e-4);
     ks_gaussian_destroy(process);
 }
 
@@ -90,6 +91,24 @@ static void each_output_follows_a_hint_by_its_own_slope(void **state)
     ks_gaussian_destroy(process);
 }
 
+static void a_missing_value_moves_no_mean(void **state)
+{
+    static const double weights[] = {2};
+    const float points[] = {0.4f, 0, 1, 0.7f};
+    const double values[] = {NAN, 1, -3, 2};
+    float means[2][KS_BLOCK], spreads[KS_BLOCK], at[KS_BLOCK] = {0.3f};
+
+    for (size_t first = 0; first < 2; first++) {
+        struct ks_gaussian *process = ks_gaussian_create(weights, 1, 0, 1);
+
+        ks_gaussian_train(process, points + first, values + first, 4 - first, 0);
+        ks_gaussian_predict(process, at, means[first], spreads);
+        ks_gaussian_destroy(process);
+    }
+    assert_true(means[1][0] > 1);
+    assert_float_equal(means[0][0], means[1][0], 1e-3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +116,7 @@ int main(void)
         cmocka_unit_test(an_expected_point_shrinks_the_spread_and_moves_no_mean),
         cmocka_unit_test(fitting_finds_the_trait_that_matters),
         cmocka_unit_test(each_output_follows_a_hint_by_its_own_slope),
+        cmocka_unit_test(a_missing_value_moves_no_mean),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -97,16 +97,26 @@ void ks_http_wake(struct ks_http *http)
     g_source_set_ready_time(&http->source, 0);
 }
 
+static unsigned count_connections(const struct ks_http *http)
+{
+    return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections;
+}
+
 /* One step for each connection, which sends at most a socket's buffer. */
 static gboolean dispatch(GSource *source, GSourceFunc callback, void *data)
 {
     struct ks_http *http = (struct ks_http *)source;
+    bool was_full = count_connections(http) >= MOST_CONNECTIONS;
     MHD_UNSIGNED_LONG_LONG pause_ms;
 
     MHD_run(http->daemon);
-    g_source_set_ready_time(source, MHD_get_timeout(http->daemon, &pause_ms) == MHD_YES
-                                        ? g_get_monotonic_time() + 1000 * (gint64)pause_ms
-                                        : -1);
+    /* When it is full, the library stops listening until a run that begins with room. */
+    if (was_full && count_connections(http) < MOST_CONNECTIONS)
+        g_source_set_ready_time(source, 0);
+    else if (MHD_get_timeout(http->daemon, &pause_ms) == MHD_YES)
+        g_source_set_ready_time(source, g_get_monotonic_time() + 1000 * (gint64)pause_ms);
+    else
+        g_source_set_ready_time(source, -1);
     return G_SOURCE_CONTINUE;
 }
 

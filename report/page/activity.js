@@ -3,7 +3,7 @@
 const BINS = 120;
 const MINUTE_MS = 60000;
 // A longer time with nothing recorded, as between a run and its resumption, is cut out.
-const LONGEST_PAUSE_MS = 30 * MINUTE_MS;
+const LONGEST_PAUSE_MS = 5 * MINUTE_MS;
 
 // Calls `visit(key, from, to, hasFailed)` for each result and each build. A result's key is its
 // device's id, and a build's is its worker's name. A build is taken to last its CPU time.

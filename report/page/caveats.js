@@ -5,7 +5,7 @@ const CAVEATS = [
   {
     tone: "bad",
     name: "no winner",
-    holds: (ranking) => !ranking.best,
+    holds: (ranking) => !ranking.best && !ranking.provisional,
     why: (ranking) =>
       ranking.failure ? `This shape failed: ${ranking.failure}` : "No instance has passed.",
     all: "without a winner, left out of the totals",
@@ -29,8 +29,15 @@ const CAVEATS = [
   },
   {
     tone: "warn",
+    name: "unfinished",
+    holds: (ranking) => !ranking.best && ranking.provisional,
+    why: (ranking) => `No instance has passed so far: ${ranking.provisional}.`,
+    all: "without a winner so far, left out of the totals",
+  },
+  {
+    tone: "warn",
     name: "provisional",
-    holds: (ranking) => ranking.provisional,
+    holds: (ranking) => ranking.best && ranking.provisional,
     why: (ranking) => `The order may yet change: ${ranking.provisional}.`,
     all: "provisional, so the best may yet change",
   },

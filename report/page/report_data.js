@@ -26,11 +26,23 @@ function readReport(source) {
     sweep.title ??= [ranking.family, settingsText(ranking.options)].join(" ").trim();
     lazily(ranking, { rows: () => readRows(readBlock(source, "rows", number), ranking.count) });
   });
+  for (const sweep of report.sweeps) sweep.shortTitle = shortTitle(sweep);
   return lazily(report, {
     causes: () => ["", ...readBlock(source, "causes")],
     logs: () => ["", ...readBlock(source, "logs")],
     builds: () => range(report.build_blocks).map((i) => readBuilds(readBlock(source, "builds", i))),
   });
+}
+
+// With no more than tells it from the other sweeps of its device model.
+function shortTitle(sweep) {
+  const { family, options } = sweep.rankings[0];
+  const kin = sweep.model.sweeps.filter((other) => other.rankings[0].family === family);
+  const differs = ([name, value]) => kin.some((other) => other.rankings[0].options[name] !== value);
+  const hasTwin = kin.some((other) => other !== sweep && other.title === sweep.title);
+  const settings = settingsText(Object.fromEntries(Object.entries(options).filter(differs)));
+
+  return [family, settings, hasTwin && `(${sweep.hash.slice(0, 6)})`].filter(Boolean).join(" ");
 }
 
 function readInstances({ count, places, kept, endings }) {
@@ -65,14 +77,13 @@ function instanceIndex(sweep, instance) {
   return sweep.parameters.reduce(addDigit, 0n);
 }
 
-// With no more than tells it from the others of its device model.
 function shapeTitle(ranking) {
   const { sweep, label } = ranking;
-  return sweep.model.sweeps.length > 1 ? `${sweep.title}: ${label}` : label;
+  return sweep.model.sweeps.length > 1 ? `${sweep.shortTitle}: ${label}` : label;
 }
 
 function sweepTitle(sweep) {
-  return report.models.length > 1 ? `${sweep.title} on ${sweep.model.name}` : sweep.title;
+  return report.models.length > 1 ? `${sweep.shortTitle} on ${sweep.model.name}` : sweep.shortTitle;
 }
 
 // The name of the rankings' baseline, if they share one.

@@ -128,15 +128,16 @@ function baselineText({ name, status, reason, time_us: us, tied }, { best }) {
 
 function winnerCard(ranking) {
   const { best } = ranking;
+  const origin =
+    ranking.verification === "recorded"
+      ? "replayed from a record"
+      : `with the interval ${intervalText(best.low_us, best.high_us)}`;
 
   return card(
     ranking.provisional ? "Best so far" : "Winner",
     html("p", { class: "winner" }, instanceName(ranking.winner)),
     facts([
-      [
-        "Time",
-        `${timeText(best.time_us)}, with the interval ${intervalText(best.low_us, best.high_us)}.`,
-      ],
+      ["Time", `${timeText(best.time_us)}, ${origin}.`],
       ...ranking.baselines.map((baseline) => ["Baseline", baselineText(baseline, ranking)]),
       ["Margin", marginText(ranking)],
       ["Rate", limitText(ranking)],
@@ -149,7 +150,7 @@ function winnerCard(ranking) {
 
 function verdictTitle(ranking) {
   const { best, gain, standing, provisional } = ranking;
-  if (!best) return "There is no winner.";
+  if (!best) return `There is no winner${provisional ? " yet" : ""}.`;
   const takes = `The ${provisional ? "best so far" : "winner"} takes ${timeText(best.time_us)}`;
   if (!gain) return `${takes}.`;
   if (standing === "tied") return `${takes}, level with ${baselineTitle([ranking])}.`;

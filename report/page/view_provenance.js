@@ -43,7 +43,7 @@ function modelCard(model) {
       [
         "Size",
         listText([
-          counted(model.units, units),
+          units && counted(model.units, units),
           model.memory_bytes && `${digitsText(model.memory_bytes / 2 ** 30)} GiB`,
         ]),
       ],
@@ -56,19 +56,24 @@ function modelCard(model) {
         ]),
       ],
       ["Drivers", listText(model.devices.map((device) => device.driver))],
-      ["Devices", html("a", { href: addressOf("workers") }, countText(model.devices.length))],
+      [
+        "Devices",
+        model.devices.length &&
+          html("a", { href: addressOf("workers") }, countText(model.devices.length)),
+      ],
     ]),
   );
 }
 
 function sweepCard(sweep) {
-  const { compiler, flags, verification, cache, space } = sweep.rankings[0];
+  const { options, compiler, flags, verification, cache, space } = sweep.rankings[0];
   const values = ({ name, values }) => [name, code(values.join(" "))];
   const file = ({ path, sha256 }) => `${sha256}  ${path}\n`;
 
   return card(
     sweepTitle(sweep),
     facts([
+      ["Options", code(settingsText(options))],
       ["Compiler", compiler],
       ["Flags", code(flags)],
       ["Source hash", code(sweep.hash)],

@@ -6,10 +6,11 @@ function tile(value, label) {
 
 function headline({ rankings, sum }) {
   const timed = rankings.filter((ranking) => ranking.best).length;
-  const winners = sum.provisional ? "The leaders so far" : "The winners";
+  const isOpen = rankings.some((ranking) => ranking.provisional);
+  const winners = isOpen ? "The leaders so far" : "The winners";
   const total = `${winners} of ${counted(timed, "shape")} take ${timeText(sum.time_us ?? 0)}`;
 
-  if (!timed) return ["No shape has a winner.", null];
+  if (!timed) return [`No shape has a winner${isOpen ? " yet" : ""}.`, null];
   if (!sum.speedup) return [`${total}.`, "Each shape counts by its calls. No baseline was timed."];
 
   const { compared } = sum;

@@ -72,13 +72,21 @@ class Extremes(PageCase):
     def test_no_result_and_no_ranking_are_said_plainly(self):
         store = invent_store("none", {"family": TILES, "parameters": ONE_TILE, "shapes": [SHAPE]})
         for table, words in [
-            ("measurements", "There is no winner."),
+            ("measurements", "There is no winner yet."),
             ("campaign_rankings", "no rankings yet"),
         ]:
             change(store, f"DELETE FROM {table}; DELETE FROM builds")
             self.open("about:blank")
             self.open(write_page(store))
             self.assertIn(words, self.read_every_view()["summary"])
+
+    def test_a_replay_has_no_device_and_no_command(self):
+        record = invent_store("record", {"family": TILES, "shapes": [SHAPE]})
+        ksweep("run", "--replay", record, "--budget", "20", "--out", SCRATCH / "replay")
+        self.open(write_page(SCRATCH / "replay"))
+        texts = self.read_every_view()
+        self.assertIn("replayed from a record", texts["summary"])
+        self.assertNotIn("ksweep reproduce", texts["ranking"])
 
     def test_an_index_past_53_bits_is_exact(self):
         wide = {"min": 1, "max": 60000}

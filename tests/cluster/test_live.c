@@ -23,9 +23,11 @@ static int port_of(const struct fleet *fleet)
 static int send_to(const struct fleet *fleet, const char *request)
 {
     struct sockaddr_in address = {AF_INET, htons(port_of(fleet)), {htonl(INADDR_LOOPBACK)}};
+    struct timeval patience = {(time_t)TEST_PATIENCE_S};
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
     assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){4096}, sizeof(int)), 0);
+    assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), 0);
     assert_int_equal(connect(fd, (struct sockaddr *)&address, sizeof address), 0);
     assert_int_equal(ks_write_all(fd, request, strlen(request)), 0);
     return fd;
@@ -89,6 +91,26 @@ static void only_reading_from_this_host_is_answered(void **state)
     kill(fleet.coordinator->pid, SIGTERM);
     assert_exits(fleet.coordinator, 128 + SIGTERM);
     close(waiting);
+}
+
+static void it_answers_again_once_a_crowd_has_left(void **state)
+{
+    struct fleet fleet = {.steps = 3, .shapes = 1, .http = "0"};
+    int crowd[64]; /* as many as it takes at once */
+    char byte;
+
+    fleet_prepare(&fleet);
+    fleet_lead(&fleet, ANY_PORT);
+    for (size_t i = 0; i < G_N_ELEMENTS(crowd); i++) {
+        crowd[i] = send_to(&fleet, "HEAD /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        assert_int_equal(read(crowd[i], &byte, 1), 1);
+    }
+    /* Stopped, so that it sees them all go in one turn. */
+    kill(fleet.coordinator->pid, SIGSTOP);
+    for (size_t i = 0; i < G_N_ELEMENTS(crowd); i++)
+        close(crowd[i]);
+    kill(fleet.coordinator->pid, SIGCONT);
+    assert_contains(get(&fleet, "/metrics"), "ksweep_workers 0");
 }
 
 static void an_address_beyond_loopback_is_refused_before_anything_starts(void **state)
@@ -186,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fleet_test(only_reading_from_this_host_is_answered),
+        fleet_test(it_answers_again_once_a_crowd_has_left),
         fleet_test(an_address_beyond_loopback_is_refused_before_anything_starts),
         fleet_test(metrics_escape_names_and_add_up_workers_that_share_one),
         fleet_test(a_campaign_ends_past_stalled_clients_and_an_open_page_gets_its_end),

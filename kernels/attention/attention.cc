@@ -106,14 +106,16 @@ class Tile
         Line tops, added = {};
 
         __builtin_memcpy(tops, peaks, sizeof tops);
-        for (i64 i = 0; i < depth; i++)
+        for (i64 i = 0; i < depth; i++) {
 #pragma GCC unroll 1
             for (int j = 0; j < tile_queries; j++)
                 tops[j] = larger(scores[i][j], tops[j]);
-        for (i64 i = 0; i < depth; i++)
+        }
+        for (i64 i = 0; i < depth; i++) {
 #pragma GCC unroll 1
             for (int j = 0; j < tile_queries; j++)
                 added[j] += scores[i][j] = power_of_two(scores[i][j] - tops[j]);
+        }
 #pragma GCC unroll 1
         for (int j = 0; j < tile_queries; j++) {
             shrink[j] = power_of_two(peaks[j] - tops[j]);

@@ -1,9 +1,8 @@
 /* hopper.h - attention on wgmma, in blocks that stay resident and draw tasks.
  *
  * Each consumer group has 64 rows. It starts the scores of one block of keys together with the
- * values of the block before, and takes the softmax of the scores while the values are summed. That
- * goes on across tasks. The groups take turns to start products, so that one's softmax also runs
- * beside another's products. */
+ * values of the block before, also across tasks. The groups take turns at that, so that one's
+ * softmax runs beside another's products. */
 #ifndef KS_ATTENTION_HOPPER_H
 #define KS_ATTENTION_HOPPER_H
 #include "../common/overlap.h"
@@ -263,6 +262,15 @@ class Consumer
 constexpr int producer_registers = consumer_groups == 2 ? 40 : 32;
 constexpr int consumer_registers = (512 - producer_registers) / consumer_groups / 8 * 8;
 
+/* Rows that no box of queries reaches still have a say in when their warp's peaks rise. Stale data
+ * there would change the other rows' last bits from run to run. */
+KS_DEVICE void clear_queries(Stages &shared)
+{
+    for (unsigned i = threadIdx.x; i < sizeof shared.queries / chunk_bytes; i += block_threads)
+        ((Chunk *)shared.queries)[i] = Chunk{};
+    fence_for_async();
+}
+
 KS_DEVICE void attend(const Problem &p, const Maps &maps, char *memory)
 {
     Stages &shared = *(Stages *)memory;
@@ -278,6 +286,8 @@ KS_DEVICE void attend(const Problem &p, const Maps &maps, char *memory)
         shared.value_gates.init();
         publish_barriers();
     }
+    if (consumer_groups > 1 && p.tile_heads * p.tile_tokens < block_m)
+        clear_queries(shared);
     __syncthreads();
     if (warp < group_warps) {
 #if block_m > 64

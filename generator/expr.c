@@ -105,9 +105,12 @@ int ks_expr_integer(const struct ks_expr *expr, struct ks_variables variables, c
     if (ks_expr_eval(expr, variables, &value, err) < 0)
         return -1;
 
-    bool is_whole = ks_value_whole(value, integer);
-    if (is_whole && *integer >= least && *integer <= most)
+    int64_t whole = 0;
+    bool is_whole = ks_value_whole(value, &whole);
+    if (is_whole && whole >= least && whole <= most) {
+        *integer = whole;
         return 0;
+    }
 
     g_autofree char *text = ks_value_text(value);
     if (!ks_value_is_number(value))
@@ -117,7 +120,7 @@ int ks_expr_integer(const struct ks_expr *expr, struct ks_variables variables, c
                             "%s must be an integer, not %s (// and cdiv divide integers)", what,
                             text);
 
-    bool is_low = is_whole ? *integer < least : value.real < 0;
+    bool is_low = is_whole ? whole < least : value.real < 0;
     return ks_expr_fail(expr, variables, err, "%s must be at %s %" PRId64 ", not %s", what,
                         is_low ? "least" : "most", is_low ? least : most, text);
 }

@@ -97,7 +97,8 @@ int ks_expr_eval(const struct ks_expr *expr, struct ks_variables variables, stru
 /* 1 if the value is true, 0 if not, or -1. */
 int ks_expr_test(const struct ks_expr *expr, struct ks_variables variables, struct ks_error *err);
 
-/* The value must be a whole number from `least` to `most`. `what` names it in the error. */
+/* The value must be a whole number from `least` to `most`, or `integer` is left as it is. `what`
+ * names it in the error. */
 int ks_expr_integer(const struct ks_expr *expr, struct ks_variables variables, const char *what,
                     int64_t least, int64_t most, int64_t *integer, struct ks_error *err);
 

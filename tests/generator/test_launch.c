@@ -94,6 +94,31 @@ static void what_a_device_would_refuse_is_known_before_compiling(void **state)
     }
 }
 
+static void a_value_out_of_range_is_an_error_of_the_call(void **state)
+{
+    static const char *const rows[][2] = {
+        {FOR_CUDA(WITH_LAUNCH("cluster: [2 & 1]")), "a cluster's size must be at least 1"},
+        {FOR_CUDA(WITH_LAUNCH("cluster: [1, -1]")), "a cluster's size must be at least 1"},
+        {FOR_CUDA(WITH_LAUNCH("shared: -n")), "shared memory must be at least 0"},
+        {FOR_CUDA(WITH_LAUNCH("then: {entry: e, grid: n - 64, block: 1}")), "a grid's size"},
+        {FOR_CUDA(WITH_MAP("box: [1, 0]")), "a box with sizes from 1"},
+        {FOR_CUDA(WITH_MAP("box: [1, -8]")), "a box's size must be at least 0"},
+        {FOR_CUDA(WITH_MAP("box: [1, 8], swizzle: 48")), "swizzle must be 0, 32, 64 or 128"},
+        {FOR_CUDA(WITH_MAP("box: [1, 8], strides: [2 ** 62, 1]")), "outer strides"},
+    };
+    struct ks_call call;
+    struct ks_error err;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_family) family = fixture_open(rows[i][0], "sm_90a");
+        g_autoptr(ks_problem) problem = ks_problem_open(family, "{\"n\":64}", 132, NULL);
+
+        assert_true(ks_problem_allows(problem, 0, NULL, NULL) >= 0);
+        assert_int_equal(ks_problem_call(problem, 0, &call, &err), -1);
+        assert_contains(err.text, rows[i][1]);
+    }
+}
+
 static void slips_are_refused_at_their_line(void **state)
 {
     static const struct refusal rows[] = {
@@ -120,6 +145,7 @@ int main(void)
         cmocka_unit_test(later_launches_are_made_where_they_are_wanted),
         cmocka_unit_test(a_map_follows_its_buffer_unless_it_says_otherwise),
         cmocka_unit_test(what_a_device_would_refuse_is_known_before_compiling),
+        cmocka_unit_test(a_value_out_of_range_is_an_error_of_the_call),
         cmocka_unit_test(slips_are_refused_at_their_line),
     };
 

@@ -2,7 +2,7 @@
 """The built-in families' winners beside PyTorch and the vendor's library, on an NVIDIA GPU.
 
 Sweeps each group of families.yaml from a cold compile cache, and then times its peers on the same
-shapes. Needs torch and PyYAML.
+shapes. "Apart" is the same winner with `overlap: false`. Needs torch and PyYAML.
 """
 
 import multiprocessing
@@ -21,8 +21,29 @@ COPIED_BYTES = 2**31  # read and written
 LARGE_BYTES = 250e6
 
 
-def print_group(sweep: Sweep, peers: list[str], pool: Executor, copy_gbps: float) -> None:
-    rankings: list[Json] = sweep.report["rankings"]
+def without_overlap(rankings: list[Json]) -> Json:
+    """A campaign of only the winners, whose calls may not start during the one before."""
+    sweeps = [
+        ranking["options"]
+        | {
+            "family": ranking["family"],
+            "overlap": False,
+            "parameters": ranking["results"][0]["parameters"],
+            "shapes": [ranking["shape"]],
+        }
+        for ranking in rankings
+    ]
+    return {"baselines": False, "sweeps": sweeps}
+
+
+def label(ranking: Json) -> str:
+    return " ".join([ranking["family"], *(f"{dim}={n}" for dim, n in ranking["shape"].items())])
+
+
+def print_group(
+    rankings: list[Json], apart: Sweep, peers: list[str], pool: Executor, copy_gbps: float
+) -> None:
+    apart_us = {label(each): each["results"][0]["time_us"] for each in apart.report["rankings"]}
     pending = [
         {
             peer: pool.submit(
@@ -39,13 +60,14 @@ def print_group(sweep: Sweep, peers: list[str], pool: Executor, copy_gbps: float
         if baseline := ranking["baseline"]:
             times_us["baseline"] = baseline["time_us"]
             times_us["the faster"] = min(times_us.values())
-        shape = " ".join(f"{name}={value}" for name, value in ranking["shape"].items())
-        print(f"{ranking['family']} {shape}: {winner['time_us']:.2f} us", end="")
+        alone_us = apart_us[label(ranking)]
+        print(f"{label(ranking)}: {winner['time_us']:.2f} us ({alone_us:.2f} apart)", end="")
         print(f", {winner['tflops']:.0f} TFLOP/s, {winner['gbps'] / copy_gbps:.0%} of copy", end="")
         if 1e3 * winner["gbps"] * winner["time_us"] >= LARGE_BYTES:
             print(" (large)", end="")
         for peer, time_us in times_us.items():
             ratios[ranking["family"], peer].append(time_us / winner["time_us"])
+            ratios[ranking["family"], f"{peer}, apart"].append(time_us / alone_us)
             print(f"; {peer} {time_us:.2f} us, {time_us / winner['time_us']:.2f}x", end="")
         print()
     for (family, peer), values in ratios.items():
@@ -73,7 +95,9 @@ def main() -> None:
             sweep = ksweep.run({"dtype": "bf16", "sweeps": groups[name]["sweeps"]})
             print(f"\n{name} on {sweep.report['rankings'][0]['device']}: {sweep.wall_s:.1f} s")
             print(f"{sweep.counts()}; {sweep.summary}")
-            print_group(sweep, groups[name]["peers"], pool, copy_gbps)
+            rankings = sweep.report["rankings"]
+            apart = ksweep.run(without_overlap(rankings))
+            print_group(rankings, apart, groups[name]["peers"], pool, copy_gbps)
 
 
 if __name__ == "__main__":

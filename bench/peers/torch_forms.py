@@ -1,4 +1,7 @@
-"""What each built-in family computes, as a user of PyTorch would write it, in bf16."""
+"""What each built-in family computes, as a user of PyTorch would write it, in bf16.
+
+Tensor cores draw power, and so lose speed, by the data. Their inputs are drawn as the family's are.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -13,10 +16,9 @@ from torch_timer import Inputs, Turn, time_us
 Form = tuple[Callable[..., Any], Inputs]
 
 
-def tensors(*sizes: tuple[int, ...]) -> Inputs:
-    return [
-        torch.empty(size, device="cuda", dtype=torch.bfloat16).uniform_(-1, 1) for size in sizes
-    ]
+def tensors(*sizes: tuple[int, ...], limit: float = 1) -> Inputs:
+    empty = (torch.empty(size, device="cuda", dtype=torch.bfloat16) for size in sizes)
+    return [tensor.uniform_(-limit, limit) for tensor in empty]
 
 
 def gemm(m: int, n: int, k: int) -> Form:
@@ -56,19 +58,22 @@ def rotary_embedding(batch: int, heads: int, seq_len: int, head_dim: int) -> For
 def fused_mlp(batch: int, dim: int, hidden: int) -> Form:
     return (
         lambda x, gate, up, down: F.linear(F.silu(F.linear(x, gate)) * F.linear(x, up), down),
-        tensors((batch, dim), (hidden, dim), (hidden, dim), (dim, hidden)),
+        tensors((batch, dim))
+        + tensors((hidden, dim), (hidden, dim), limit=3 / dim**0.5)
+        + tensors((dim, hidden), limit=(3 / hidden) ** 0.5),
     )
 
 
 def attention(
     batch: int, heads: int, kv_heads: int, seq_len: int, kv_len: int, head_dim: int, causal: bool
 ) -> Form:
-    keys = (batch, kv_heads, kv_len, head_dim)
+    queries = tensors((batch, heads, seq_len, head_dim), limit=2 if seq_len == 1 else 4)
+    keys, values = tensors(*[(batch, kv_heads, kv_len, head_dim)] * 2)
     return (
         lambda q, k, v: F.scaled_dot_product_attention(
             q, k, v, is_causal=causal, enable_gqa=heads != kv_heads
         ),
-        tensors((batch, heads, seq_len, head_dim), keys, keys),
+        [*queries, keys.normal_(), values],
     )
 
 

@@ -27,7 +27,7 @@ KS_DEVICE Packed load_chunk(const Element *from)
 }
 
 /* Also brings the 256 bytes around it into L2, for the blocks beside this one. On an H100 that
- * gains a kernel that also writes up to 6%, and costs one that only reads up to 20%. */
+ * gains a kernel that also writes up to 6%, and costs one that only reads up to 12%. */
 KS_DEVICE Packed load_with_neighbours(const Element *from)
 {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

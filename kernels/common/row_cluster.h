@@ -11,11 +11,9 @@
 namespace ks
 {
 
-constexpr int max_cluster_blocks = 8;
-
 /* Lives in shared memory. Every thread of the cluster calls open, and later exchange, once. */
 template <class T, int Count> struct Mailbox {
-    T from[max_cluster_blocks][Count];
+    T from[cluster_limit][Count];
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     Barrier full;

@@ -34,6 +34,8 @@ gpu:
     ragged: [1, 0]
   runtime_parameters:
     splits: [1, 2, 4, 8, 16, 32, 64, 256, 1024]
+  macros:
+    cluster_limit: 16 if is_row_major else 8
   let:
     block_rows: block_threads // row_threads * (1 if is_row_major else 16 // e)
     row_blocks: cdiv(row_count, block_rows)
@@ -43,7 +45,7 @@ gpu:
     split_unit: 8 if is_row_major and splits > 1 else 1
     rounds: cdiv(align(cdiv(row_loads, splits), split_unit), row_threads * loads)
     has_clusters: backend == 'cuda' and not fnmatch(arch, 'sm_[78]?')
-    is_clustered: has_clusters and 2 <= splits <= 8 and row_threads >= 32
+    is_clustered: has_clusters and 2 <= splits <= cluster_limit and row_threads >= 32
     merges: splits > 1 and not is_clustered
     partial_floats: blocks * block_rows * summary_floats if merges else 0
     is_ragged: is_row_major or row_count * e % 16 != 0
@@ -73,7 +75,7 @@ gpu:
     - any_teams or not is_row_major or row_threads > 1 or loads <= 2
     - >-
       any_teams or not is_row_major or splits == 1 or
-      (loads >= 2 and (splits <= 8 or row_threads in (256, 512)))
+      (loads >= 2 and (splits <= cluster_limit or row_threads in (256, 512)))
     - any_teams or is_row_major or (loads >= 4 and row_threads != 4)
     # No idle threads, no long runs on a few units, and no second kernel where there are rows enough.
     - >-

@@ -8,8 +8,14 @@
 
 using namespace ks;
 
-/* Under KS_KERNEL, ptxas takes registers that are better spent on more blocks. */
+/* Under KS_KERNEL, ptxas takes registers that are better spent on more blocks. The largest rounds
+ * must be held to 64, or an SM has too few blocks to load one while another computes. */
+#if !defined(__HIP__) && is_row_major && one_round && loads == 8 && row_threads >= 256
+#define KS_LEAN_KERNEL \
+    extern "C" __global__ void __launch_bounds__(block_threads, 1024 / block_threads)
+#else
 #define KS_LEAN_KERNEL extern "C" __global__ void __launch_bounds__(block_threads)
+#endif
 
 KS_LEAN_KERNEL
 row_operator(KS_OPERANDS, i64 rows, i64 length, int splits, float *partials)

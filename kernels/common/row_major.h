@@ -25,11 +25,11 @@ KS_DEVICE void first_pass(const Operator &op, Extent extent, int splits, Summary
 
     Summary all = block_reduce<row_threads>(share.summarise(), Sum(), slots);
     if (is_clustered) {
-        const int from = lane_index() % max_cluster_blocks;
+        const int from = lane_index() % cluster_limit;
 
         mailbox.exchange(splits, &all);
-        all = wave_reduce<max_cluster_blocks>(
-            from < splits ? mailbox.from[from][0] : Summary::empty(), Sum());
+        all = wave_reduce<cluster_limit>(from < splits ? mailbox.from[from][0] : Summary::empty(),
+                                         Sum());
     } else if (share.is_split) {
         if (share.thread == 0)
             partials[blockIdx.x] = all;

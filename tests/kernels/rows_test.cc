@@ -1,6 +1,7 @@
 /* rows_test.cc - one instance of a row operator against its reference, also on values that a sweep
  * does not draw. It is emulated as on AMD, or is the CPU's version if `row_threads` is 0. */
 #if row_threads
+#define cluster_limit 8
 #include "emulator.h"
 
 #include "../../kernels/common/row_kernel.cu"

@@ -8,7 +8,7 @@ function headline({ rankings, sum }) {
   const timed = rankings.filter((ranking) => ranking.best).length;
   const isOpen = rankings.some((ranking) => ranking.provisional);
   const winners = isOpen ? "The leaders so far" : "The winners";
-  const total = `${winners} of ${counted(timed, "shape")} take ${timeText(sum.time_us ?? 0)}`;
+  const total = `${winners} take ${timeText(sum.time_us ?? 0)} on ${counted(timed, "shape")}`;
 
   if (!timed) return [`No shape has a winner${isOpen ? " yet" : ""}.`, null];
   if (!sum.speedup) return [`${total}.`, "Each shape counts by its calls. No baseline was timed."];
@@ -71,11 +71,13 @@ function timeColumn(id, title, value) {
   return { id, title, kind: "number", value, cell: (each) => value(each) && timeText(value(each)) };
 }
 
-// With one sweep, the parameters in which its winners differ; with several, the winners' names.
+// With one sweep, its parameters, those in which winners differ first; with several, their names.
 function winnerColumns({ sweeps, rankings }) {
   const winners = rankings.filter((ranking) => ranking.best);
   const differs = ({ name }) => new Set(winners.map(({ best }) => best.parameters[name])).size > 1;
-  const varied = sweeps.length === 1 ? sweeps[0].parameters.filter(differs) : [];
+  const swept =
+    sweeps.length === 1 ? sweeps[0].parameters.filter(({ values }) => values.length > 1) : [];
+  const varied = [...swept.filter(differs), ...swept.filter((parameter) => !differs(parameter))];
   const column = ({ name }) => {
     const value = ({ best }) => best && String(best.parameters[name]);
     return { id: name, title: name, kind: "parameter", value };

@@ -4,6 +4,7 @@
 
 /* After this many failures the shape itself is likely at fault, and must not take the budget. */
 #define MOST_FAILURES 8
+#define LEAST_WEIGHT 1e-9
 
 struct cover {
     size_t pending, failures;
@@ -65,32 +66,43 @@ size_t ks_coverage_bare(const struct ks_coverage *coverage)
     return count;
 }
 
-size_t ks_coverage_served(const struct ks_coverage *coverage, int64_t index)
+static double need_of(const struct ks_coverage *coverage, size_t shape)
 {
-    size_t count = 0;
-
-    for (size_t shape = 0; shape < coverage->shapes->count; shape++)
-        count += is_bare(coverage, shape) && ks_shape_supports(coverage->shapes, shape, index);
-    return count;
+    return is_bare(coverage, shape) ? fmax(coverage->shapes->items[shape].weight, LEAST_WEIGHT) : 0;
 }
 
-int64_t ks_coverage_find(struct ks_coverage *coverage, GHashTable *begun)
+double ks_coverage_served(const struct ks_coverage *coverage, int64_t index)
+{
+    double sum = 0;
+
+    for (size_t shape = 0; shape < coverage->shapes->count; shape++)
+        if (is_bare(coverage, shape) && ks_shape_supports(coverage->shapes, shape, index))
+            sum += need_of(coverage, shape);
+    return sum;
+}
+
+int64_t ks_coverage_neediest(const struct ks_coverage *coverage)
+{
+    size_t neediest = 0;
+
+    for (size_t shape = 1; shape < coverage->shapes->count; shape++)
+        if (need_of(coverage, shape) > need_of(coverage, neediest))
+            neediest = shape;
+    return is_bare(coverage, neediest) ? (int64_t)neediest : -1;
+}
+
+int64_t ks_coverage_find(struct ks_coverage *coverage, size_t shape, GHashTable *begun)
 {
     const struct ks_domain *domain = coverage->domain;
+    struct cover *cover = &coverage->covers[shape];
 
-    for (size_t shape = 0; shape < coverage->shapes->count; shape++) {
-        struct cover *cover = &coverage->covers[shape];
+    for (; cover->cursor < domain->count; cover->cursor++) {
+        int64_t index = domain->listed[cover->cursor];
 
-        if (!is_bare(coverage, shape))
-            continue;
-        for (; cover->cursor < domain->count; cover->cursor++) {
-            int64_t index = domain->listed[cover->cursor];
-
-            if (ks_shape_supports(coverage->shapes, shape, index) &&
-                !g_hash_table_contains(begun, GSIZE_TO_POINTER(index)))
-                return index;
-        }
-        cover->is_over = true;
+        if (ks_shape_supports(coverage->shapes, shape, index) &&
+            !g_hash_table_contains(begun, GSIZE_TO_POINTER(index)))
+            return index;
     }
+    cover->is_over = true;
     return -1;
 }

@@ -18,10 +18,13 @@ void ks_coverage_report(struct ks_coverage *coverage, const double *times);
 
 size_t ks_coverage_bare(const struct ks_coverage *coverage);
 
-/* How many bare shapes support the instance. */
-size_t ks_coverage_served(const struct ks_coverage *coverage, int64_t index);
+/* The weight of the bare shapes that support the instance. One of weight 0 counts a little. */
+double ks_coverage_served(const struct ks_coverage *coverage, int64_t index);
 
-/* A listed instance that some bare shape supports, and that is not among the keys of `begun`; or
- * -1. Shapes that turn out to have none no longer count as bare. */
-int64_t ks_coverage_find(struct ks_coverage *coverage, GHashTable *begun);
+/* The bare shape of the most weight, or -1. */
+int64_t ks_coverage_neediest(const struct ks_coverage *coverage);
+
+/* A listed instance that the shape supports, and that is not among the keys of `begun`. Or -1, and
+ * the shape no longer counts as bare. */
+int64_t ks_coverage_find(struct ks_coverage *coverage, size_t shape, GHashTable *begun);
 #endif

@@ -34,7 +34,7 @@ struct candidate {
     double appeal; /* what is thought of it apart from the model */
     double worth;  /* with the model's expected gain; it only falls as others are begun */
     size_t judged; /* how many had been begun then */
-    size_t served; /* bare shapes, which count before worth */
+    double served; /* the weight of bare shapes, which counts before worth */
 };
 
 struct ks_search {
@@ -222,11 +222,10 @@ static void consider_sample(struct ks_search *search)
             found += consider(search, ks_domain_sample(domain, search->random));
 }
 
-/* Chance seldom finds the last few, or the few that a shape supports. */
-static void consider_rare(struct ks_search *search)
+/* Chance seldom finds the last few. */
+static void consider_last(struct ks_search *search)
 {
     const struct ks_domain *domain = &search->domain;
-    size_t served = 0;
 
     if (search->candidates->len < KS_MAX_EXPECTED && !is_narrowed(search)) {
         search->domain = ks_domain_narrow(&search->whole, &search->shapes);
@@ -238,10 +237,18 @@ static void consider_rare(struct ks_search *search)
     for (size_t i = search->first_free;
          i < domain->count && search->candidates->len < KS_MAX_EXPECTED; i++)
         consider(search, domain->listed[i]);
-    for (size_t i = 0; i < search->candidates->len; i++)
-        served += candidate_at(search, i)->served;
-    if (!served)
-        consider(search, ks_coverage_find(search->coverage, search->begun));
+}
+
+/* Nor the few that a shape supports. */
+static void consider_for_bare_shape(struct ks_search *search)
+{
+    for (int64_t shape; (shape = ks_coverage_neediest(search->coverage)) >= 0;) {
+        for (size_t i = 0; i < search->candidates->len; i++)
+            if (ks_shape_supports(&search->shapes, (size_t)shape, candidate_at(search, i)->index))
+                return;
+        if (consider(search, ks_coverage_find(search->coverage, (size_t)shape, search->begun)))
+            return;
+    }
 }
 
 /* Learn, and find candidates afresh: around the fastest, among the last survey's best, at random,
@@ -267,7 +274,8 @@ static void survey(struct ks_search *search)
     for (size_t i = 0; i < search->recalled_count; i++)
         consider(search, search->recalled[i]);
     consider_sample(search);
-    consider_rare(search);
+    consider_last(search);
+    consider_for_bare_shape(search);
 
     size_t judged = search->candidates->len;
     judge(search, 0, judged);

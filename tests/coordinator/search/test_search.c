@@ -311,6 +311,20 @@ static void every_shape_is_served_first_and_the_unsupported_come_last(void **sta
     }
 }
 
+static void the_heaviest_shape_is_served_first(void **state)
+{
+    for (size_t heavy = 0; heavy < 2; heavy++) {
+        g_autoptr(terrain) self = terrain_of("parameters: {" SIDES ", d: " ONE_TO(12) "}");
+
+        self->supports = supports_few;
+        self->items[heavy].weight = 3;
+        self->items[!heavy].weight = 0;
+        g_autoptr(ks_search) search = search_of(self, 2, 0, 1);
+        assert_true(supports_few(self, heavy, ks_search_next(search)));
+        assert_true(supports_few(self, !heavy, ks_search_next(search)));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -325,6 +339,7 @@ int main(void)
         cmocka_unit_test(an_earlier_ranking_with_another_winner_trains_the_model),
         cmocka_unit_test(weights_steer_it_to_the_shape_that_matters),
         cmocka_unit_test(every_shape_is_served_first_and_the_unsupported_come_last),
+        cmocka_unit_test(the_heaviest_shape_is_served_first),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -283,7 +283,7 @@ static void set_stakes(struct ks_forecast *forecast)
 size_t ks_forecast_learn(struct ks_forecast *forecast, int64_t *leaders, size_t most)
 {
     const struct trial *trained[MAX_TRAINED];
-    int64_t indexes[MAX_TRAINED];
+    int64_t indexes[MAX_TRAINED] = {0};
 
     set_stakes(forecast);
     size_t count = choose_trained(forecast, trained), total = forecast->noted;

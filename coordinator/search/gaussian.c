@@ -265,6 +265,7 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
     float lanes[KS_MAX_TRAITS + KS_MAX_HINTS][KS_BLOCK], solved[KS_MAX_POINTS][KS_BLOCK],
         explained[KS_BLOCK] = {0};
 
+    g_assert(process->traits <= process->width);
     for (size_t at = 0; at < process->width; at++)
         for (int lane = 0; lane < KS_BLOCK; lane++)
             lanes[at][lane] = points[lane * process->width + at];

@@ -16,26 +16,38 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary; /* NULL keeps it out of the help */
     bool fills_cache;
+    const char *heading; /* of the group that it opens in the help */
 } commands[] = {
-    {"run", ks_run_command, "sweep a campaign on this machine and print the ranking", true},
-    {"build", ks_build_command, "compile a campaign into the cache, with no GPU", true},
+    {"profile", ks_profile_command, "rank the operators and kernels in a profile",
+     .heading = "Find what to tune"},
+    {"extract", ks_extract_command, "write a campaign that tunes a profile's hot operators"},
+    {"shapes", ks_shapes_command, "list the shapes of a model, a log or a grid"},
+
+    {"run", ks_run_command, "sweep a campaign on this machine and print the rankings", true,
+     "Tune"},
     {"list", ks_list_command, "list or count a campaign's instances"},
-    {"shapes", ks_shapes_command, "list the shapes of a log, a model or a grid"},
-    {"report", ks_report_command, "print a store's rankings as text, JSON, CSV or a page"},
+    {"build", ks_build_command, "compile a campaign into the cache, with no GPU", true},
+    {"status", ks_status_command, "show how far a campaign is"},
+
+    {"report", ks_report_command, "print the rankings as text, JSON, CSV, T4 or a page",
+     .heading = "Use the results"},
     {"compare", ks_compare_command, "show what got faster, slower or broken between two runs"},
     {"export", ks_export_command, "write the winners as a C library or a table"},
     {"reproduce", ks_reproduce_command, "write out one row's sources, and run it alone", true},
     {KS_RTC_COMMAND, ks_rtc_command},
-    {"doctor", ks_doctor_command, "show the compilers, runtimes and devices found"},
-    {"cache", ks_cache_command, "show or clear the compile cache"},
-    {"keygen", ks_keygen_command, "make the key that a cluster's nodes share"},
+
+    {"keygen", ks_keygen_command, "make the key that a cluster's nodes share",
+     .heading = "Tune on a cluster"},
     {"coordinator", ks_coordinator_command, "lead a campaign for workers on other nodes", true},
     {"worker", ks_worker_command, "build and measure for a coordinator", true},
-    {"status", ks_status_command, "show how far a campaign is"},
-    {"profile", ks_profile_command, "rank the operators and kernels in a profile"},
-    {"extract", ks_extract_command, "write a campaign that tunes a profile's hot operators"},
-    {"ck-gemm", ks_ck_gemm_command, "list or write Composable Kernel's GEMM instances"},
-    {"ck-fmha", ks_ck_fmha_command, "list or write Composable Kernel's attention instances"},
+
+    {"doctor", ks_doctor_command, "show the devices and compilers found, or run a self-test",
+     .heading = "Check this machine"},
+    {"cache", ks_cache_command, "show or clear the compile cache"},
+
+    {"ck-gemm", ks_ck_gemm_command, "list or write its GEMM instances",
+     .heading = "Stand in for Composable Kernel's generators"},
+    {"ck-fmha", ks_ck_fmha_command, "list or write its attention instances"},
 };
 
 /* The parts that ksweep starts by itself, as children. */
@@ -53,16 +65,19 @@ static void print_help(FILE *out)
 {
     (void)fputs("Usage: ksweep COMMAND [ARGUMENTS]\n\n"
                 "Finds the fastest correct instance of a GPU or CPU kernel, on one machine or a "
-                "cluster.\n\nCommands:\n",
+                "cluster.\n",
                 out);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (commands[i].heading)
+            (void)fprintf(out, "\n%s:\n", commands[i].heading);
         if (commands[i].summary)
             (void)fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].summary);
+    }
     (void)fputs(
         "\nExamples:\n"
         "  ksweep run examples/gemm.yaml --out results\n"
-        "  ksweep report results --format json\n"
-        "  ksweep list examples/gemm.yaml --count --target gfx942\n\n"
+        "  ksweep report results --format html > results.html\n"
+        "  ksweep export results --out tuned\n\n"
         "`ksweep COMMAND --help` has each command's options; `ksweep --version` the version.\n"
         "Exit status: 0 done, 1 failed or a shape has no winner, 2 bad usage or input.\n",
         out);

@@ -45,7 +45,7 @@ int ks_profile_command(int argc, char **argv)
             "  ksweep profile trace.json.gz\n"
             "  ksweep profile results_kernel_stats.csv --out profile_report.json\n",
             (const struct ks_flag[]){
-                {"format", KS_FLAG_TEXT, &format, "FORMAT", "text or json (default: text)"},
+                {"format", KS_FLAG_TEXT, &format, "text|json", "(default: text)"},
                 {"out", KS_FLAG_TEXT, &out, "FILE", "also write the JSON report there"},
                 {"top", KS_FLAG_INTEGER, &rows, "N", "rows of the text table (default: 20)", 1,
                  INT32_MAX},

@@ -24,7 +24,7 @@ static int parse(struct job *job, int argc, char **argv, struct ks_usage usage,
 {
     static const char *const formats[KS_SHAPE_FORMAT_COUNT] = {"text", "json", "csv"};
     const struct ks_flag common[] = {
-        {"format", KS_FLAG_TEXT, &job->format_name, "FORMAT", "text (default), json or csv"}, {0}};
+        {"format", KS_FLAG_TEXT, &job->format_name, "text|json|csv", "(default: text)"}, {0}};
 
     usage.more_flags = common;
     const char *given = ks_parse_arguments(argc, argv, &usage);

@@ -7,7 +7,7 @@ _ksweep() {
     local before=${COMP_WORDS[COMP_CWORD - 1]} choices='' help
 
     if ((COMP_CWORD == 1)) || [[ $before == help ]]; then
-        choices=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\) .*/\1/p')
+        choices=$("$program" --help | sed -n '/^Examples:/q; s/^  \([a-z-]*\) .*/\1/p')
     else
         help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
         if [[ $word == -* ]]; then

@@ -51,6 +51,11 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void refuse(const char *c
 static _Noreturn void print_help(const char *command, const struct ks_usage *usage,
                                  const struct ks_flag *const *flags, size_t count)
 {
+    size_t columns = 0;
+
+    for (size_t i = 0; i < count; i++)
+        columns = MAX(columns, strlen(flags[i]->name) +
+                                   (flags[i]->placeholder ? 1 + strlen(flags[i]->placeholder) : 0));
     printf("Usage: ksweep %s%s%s", command, usage->operand ? " " : "",
            usage->operand ? usage->operand : "");
     for (size_t i = 0; i < count; i++)
@@ -60,7 +65,7 @@ static _Noreturn void print_help(const char *command, const struct ks_usage *usa
     for (size_t i = 0; i < count; i++) {
         g_autofree char *form = g_strjoin(" ", flags[i]->name, flags[i]->placeholder, NULL);
 
-        printf("  --%-22s %s\n", form, flags[i]->help);
+        printf("  --%-*s  %s\n", (int)columns, form, flags[i]->help);
     }
     printf("\nExamples:\n%s", usage->examples);
     exit(ks_finish_output(KS_EXIT_DONE));
@@ -138,9 +143,11 @@ int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struc
     int backend = name ? ks_backend_find(name) : -1;
 
     *backends = !name ? (1U << KS_BACKEND_COUNT) - 1 : backend >= 0 ? 1U << backend : 0;
+    if (name && g_ascii_strcasecmp(name, "gpu") == 0)
+        *backends = 1U << KS_BACKEND_CUDA | 1U << KS_BACKEND_HIP;
     if (*backends || (allow_none && g_ascii_strcasecmp(name, "none") == 0))
         return 0;
-    return ks_fail(err, EINVAL, "--device takes cpu, cuda%s, not '%s'",
+    return ks_fail(err, EINVAL, "--device takes cpu, gpu, cuda%s, not '%s'",
                    allow_none ? ", hip or none" : " or hip", name);
 }
 

@@ -63,8 +63,8 @@ const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usa
 /* Likewise, but returns all the operands, and a NULL after them. */
 const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usage *usage);
 
-/* A value of --device as a set of back ends; "none" is allowed, as 0, if `allow_none`. With NULL,
- * the set of all. */
+/* A value of --device as a set of back ends: one by its name, or "gpu". "none" is allowed, as 0, if
+ * `allow_none`. With NULL, the set of all. */
 int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err);
 
 /* A value of --format that is "json" or else `other`, in any letter case. */

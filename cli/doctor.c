@@ -57,7 +57,7 @@ int ks_doctor_command(int argc, char **argv)
                 {"self-test", KS_FLAG_SWITCH, &is_self_test, NULL,
                  "then prove the device with a short sweep, in which one kernel crashes and one "
                  "hangs"},
-                {"device", KS_FLAG_TEXT, &flags.device, "cpu|cuda|hip",
+                {"device", KS_FLAG_TEXT, &flags.device, "cpu|gpu|cuda|hip",
                  "for the self-test, as for run"},
                 {"jobs", KS_FLAG_TEXT, &flags.jobs, "N", "for the self-test, as for run"},
                 {"timeout", KS_FLAG_TEXT, &flags.timeout, "SECONDS",

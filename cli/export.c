@@ -43,7 +43,7 @@ int ks_export_command(int argc, char **argv)
                  "of the library, and the start of its functions' (default: tuned)"},
                 {"max-kernels", KS_FLAG_INTEGER, &options.most_kernels, "K",
                  "for each function and device model, the K that lose least", 1, INT32_MAX},
-                {"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip",
+                {"device", KS_FLAG_TEXT, &device, "cpu|gpu|cuda|hip",
                  "the back end, if there are results for several"},
                 {"campaign", KS_FLAG_INTEGER, &options.campaign, "ID",
                  "an earlier campaign in the same store (default: the latest)", 1, INT64_MAX},

@@ -170,12 +170,12 @@ int ks_run_command(int argc, char **argv)
             "  ksweep run examples/gemm.yaml --budget 20\n"
             "  ksweep run --replay cache.json.gz --budget 100 --seed 7\n",
             (const struct ks_flag[]){
-                {"device", KS_FLAG_TEXT, &device, "cpu|cuda|hip",
-                 "the back end (default: the first of hip, cuda, cpu)"},
+                {"device", KS_FLAG_TEXT, &device, "cpu|gpu|cuda|hip",
+                 "the back end (default: a GPU, or else the CPU)"},
                 {"jobs", KS_FLAG_INTEGER, &jobs, "N",
                  "compilers at once (default: one for each core)", 1, KS_MAX_WORKER_JOBS},
                 {"replay", KS_FLAG_SWITCH, &is_replay, NULL,
-                 "run nothing: search the times in FILE, a store, Kernel Tuner cache or T4 file"},
+                 "run nothing: search the times in FILE (a store, Kernel Tuner cache or T4)"},
                 {0}},
             lead.flags});
 

@@ -28,8 +28,8 @@ int ks_worker_command(int argc, char **argv)
             (const struct ks_flag[]){
                 {"key", KS_FLAG_TEXT, &key_path, "KEYFILE", "the coordinator's",
                  .is_required = true},
-                {"device", KS_FLAG_TEXT, &device, "KIND",
-                 "cpu, cuda, hip, or none to only build (default: the first of hip, cuda, cpu)"},
+                {"device", KS_FLAG_TEXT, &device, "cpu|gpu|cuda|hip|none",
+                 "none only builds (default: a GPU, or else the CPU)"},
                 {"jobs", KS_FLAG_INTEGER, &jobs, "N",
                  "compilers at once; 0 to only measure (default: one for each core)", 0,
                  KS_MAX_WORKER_JOBS},

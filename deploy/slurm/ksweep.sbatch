@@ -39,10 +39,7 @@ work() {
 
     # The device is always named. Otherwise a job without GPUs could take those of other jobs, and a
     # node with a broken driver would add its CPU to the campaign.
-    if [[ ${SLURM_STEP_GPUS-} ]]; then
-        device=hip
-        [[ -e /dev/nvidiactl ]] && device=cuda
-    fi
+    [[ ${SLURM_STEP_GPUS-} ]] && device=gpu
     # Slurm puts one list in both ROCR_ and CUDA_VISIBLE_DEVICES, and HIP would apply the second to
     # what the first has left. HIP_VISIBLE_DEVICES replaces the second, and NVIDIA ignores it.
     if [[ ${ROCR_VISIBLE_DEVICES-} &&

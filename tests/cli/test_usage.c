@@ -62,7 +62,7 @@ static void bad_usage_exits_with_2_and_names_the_cause(void **state)
         {{"run", "a", "--jobs"}, "--jobs needs a value"},
         {{"run", "a", "--jobs", "0"}, "--jobs takes a whole number from 1"},
         {{"run", "a", "--timeout", "soon"}, "--timeout takes a time"},
-        {{"run", "a", "--device", "tpu"}, "--device takes cpu, cuda or hip"},
+        {{"run", "a", "--device", "tpu"}, "--device takes cpu, gpu, cuda or hip"},
         {{"report", "/nonexistent"}, "/nonexistent"},
         {{"report", ".", "--format", "pdf"}, "text, json, csv"},
         {{"list", KS_TEST_ROOT "/examples/gemm.yaml", "--target", "z80"}, "z80"},
@@ -119,6 +119,9 @@ static void without_a_gpu_run_says_that_it_uses_the_cpu(void **state)
     assert_null(strpbrk(test_err(run), "\r\033"));
     run = test_start("CUDA_VISIBLE_DEVICES=-1", KSWEEP, "run", FAMILY_FILE("accumulate.yaml"),
                      "--out", out, "--device", "cuda");
+    assert_contains(test_err(assert_exits(run, 1)), "no GPU to run on");
+    run = test_start("CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1", KSWEEP, "run",
+                     FAMILY_FILE("accumulate.yaml"), "--out", out, "--device", "gpu");
     assert_contains(test_err(assert_exits(run, 1)), "no GPU to run on");
 }
 

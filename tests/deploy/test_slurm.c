@@ -194,11 +194,10 @@ static void test_tasks_get_their_gpus_and_a_builder_joins(void **state)
 
     assert_ends(job, 0);
     assert_ends(builder, 0);
-    const char *device = access("/dev/nvidiactl", F_OK) == 0 ? "cuda" : "hip";
     for (int task = 0; task < 2; task++)
-        assert_contains(log_of(job),
-                        test_format("%d: spy: rocr=%d hip=0 cuda=%d --device %s --jobs 2 ", task,
-                                    task, task, device));
+        assert_contains(
+            log_of(job),
+            test_format("%d: spy: rocr=%d hip=0 cuda=%d --device gpu --jobs 2 ", task, task, task));
     assert_contains(log_of(builder), "spy: rocr= hip= cuda= --device cpu --jobs 3 ");
     assert_int_equal(stat(test_format("%s/key", out), &key), 0);
     assert_int_equal(key.st_mode & 0777, 0600);

@@ -17,7 +17,7 @@ struct replay {
 /* A real search would have read this from the constraints. */
 static bool supports(const void *series, size_t shape, int64_t index)
 {
-    return !g_str_has_prefix(ks_recorded_outcome(series, index, shape)->cause, KS_CAUSE_RULED_OUT);
+    return !ks_outcome_is_left_out(ks_recorded_outcome(series, index, shape));
 }
 
 /* Returns the indexes tried, in order. */

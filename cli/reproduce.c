@@ -55,7 +55,7 @@ static int check_allowed(const struct ks_row *row, const struct ks_family *famil
 {
     g_autoptr(ks_problem) problem = ks_problem_open(family, row->shape, row->model->units, err);
     const char *constraint = NULL;
-    int allowed = problem ? ks_problem_allows(problem, row->instance, &constraint, err) : -1;
+    int allowed = problem ? ks_problem_supports(problem, row->instance, &constraint, err) : -1;
 
     if (allowed == 0)
         return ks_fail(err, ENOTSUP, "it is not run, since this shape breaks the constraint %s",

@@ -88,15 +88,13 @@ static int record_absence(struct ks_scheduler *scheduler, const struct lease *le
     const struct ranking *ranking = lease->ranking;
     const struct unit *unit = &ranking->series->plan->units[FIRST_BASELINE_UNIT + place];
     struct ks_outcome outcome = {unit->id, KS_UNSUPPORTED, .detail = "", .resources = {-1, -1, -1}};
-    const char *constraint = NULL;
     g_autofree char *broken = NULL;
     struct ks_error fault;
-    int allowed = ks_problem_allows(ranking->problem, unit->id, &constraint, &fault);
+    int allowed = ks_problem_admits(ranking->problem, unit->id, &broken, &fault);
 
     if (allowed < 0) {
         outcome.cause = fault.text;
     } else if (!allowed) {
-        broken = g_strconcat(KS_CAUSE_RULED_OUT, constraint, NULL);
         outcome.cause = broken;
     } else if (unit->state == UNIT_FAILED) {
         outcome.status = unit->status;

@@ -77,9 +77,10 @@ void ks_scheduler_progress(const struct ks_scheduler *scheduler, struct ks_progr
             FOR_EACH(struct ranking, ranking, series->rankings) {
                 progress->rankings++;
                 progress->settled += ranking->standing.stage == KS_STAGE_SETTLED;
-                progress->planned += series->plan->goal;
-                progress->results += ranking->done;
-                progress->failures += ranking->failures;
+                progress->planned += series->plan->goal - ranking->left_out;
+                progress->results += ranking->done - ranking->left_out;
+                progress->failures += ranking->failures - ranking->left_out;
+                progress->left_out += ranking->left_out;
             }
         }
     }

@@ -58,6 +58,7 @@ static void set_state(struct ranking *ranking, uint32_t position, enum cell_stat
 
     ranking->done += (state >= CELL_OK) - (cell->state >= CELL_OK);
     ranking->failures += (state > CELL_OK) - (cell->state > CELL_OK);
+    ranking->left_out += (state == CELL_LEFT_OUT) - (cell->state == CELL_LEFT_OUT);
     cell->state = state;
     cell->is_waived = false;
 }
@@ -75,6 +76,7 @@ void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranki
 
     set_state(ranking, position,
               outcome->status == KS_OK                          ? CELL_OK
+              : ks_outcome_is_left_out(outcome)                 ? CELL_LEFT_OUT
               : g_str_equal(outcome->cause, KS_CAUSE_DISAGREES) ? CELL_DISAGREES
                                                                 : CELL_FAILED);
     note_source(ranking, result);

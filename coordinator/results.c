@@ -21,7 +21,7 @@ static int take_reference_failure(struct ks_scheduler *scheduler, struct ranking
 {
     int64_t anchor = ks_plan_position(ranking->series->plan, outcome->instance);
 
-    if (anchor >= 0 && ranking->cells[anchor].state == CELL_FAILED)
+    if (anchor >= 0 && ranking->cells[anchor].state >= CELL_FAILED)
         return 0;
     if (anchor >= 0)
         return ks_ranking_record(scheduler, ranking, (uint32_t)anchor, outcome, device, 0, err);

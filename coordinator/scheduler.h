@@ -66,6 +66,7 @@ bool ks_scheduler_is_done(const struct ks_scheduler *scheduler);
 
 struct ks_progress {
     int64_t results, planned, failures;
+    int64_t left_out;             /* by the families, for a shape; in none of the other counts */
     int64_t resumed;              /* results that were in the store at the start */
     int64_t built, to_build;      /* units, in this run */
     int64_t compiled;             /* of `built`, those that no cache had */

@@ -115,7 +115,7 @@ static int recall_result(void *context, const struct ks_measurement *result)
         series->orders[position] = (uint32_t)result->order;
     if (position >= 0 && !deserves_another_try(recall, result)) {
         ks_ranking_note(recall->scheduler, recall->ranking, (uint32_t)position, result);
-        recall->scheduler->resumed++;
+        recall->scheduler->resumed += !ks_outcome_is_left_out(&result->outcome);
     }
     return 0;
 }
@@ -124,15 +124,13 @@ static int rule_out(struct ks_scheduler *scheduler, struct ranking *ranking, uin
                     struct ks_error *err)
 {
     struct plan *plan = ranking->series->plan;
-    const char *constraint = NULL;
-    int allowed =
-        ks_problem_allows(ranking->problem, plan->instances[position].index, &constraint, err);
+    g_autofree char *cause = NULL;
+    int allowed = ks_problem_admits(ranking->problem, plan->instances[position].index, &cause, err);
 
     if (allowed > 0)
         ks_builds_require(plan, ks_plan_unit_at(plan, position));
     if (allowed)
         return allowed;
-    g_autofree char *cause = g_strconcat(KS_CAUSE_RULED_OUT, constraint, NULL);
     return ks_ranking_record_failure(scheduler, ranking, position, KS_UNSUPPORTED, cause, "", err);
 }
 

@@ -110,10 +110,10 @@ struct series {
     uint32_t last_order;
 };
 
-enum cell_state { CELL_TODO, CELL_OK, CELL_DISAGREES, CELL_FAILED };
+enum cell_state { CELL_TODO, CELL_OK, CELL_DISAGREES, CELL_FAILED, CELL_LEFT_OUT };
 
 struct cell {
-    uint8_t state : 2;
+    uint8_t state : 3;
     uint8_t holders : 2;    /* leases that are not revoked, finals aside */
     uint8_t has_agreed : 1; /* with some anchor */
     uint8_t is_waived : 1;  /* skipped as its shape failed, so a late result still counts */
@@ -139,8 +139,8 @@ struct ranking {
     const struct ks_sweep_shape *shape;
     struct ks_problem *problem;
     struct ks_standing standing;
-    struct cell *cells; /* by position */
-    uint32_t done, failures;
+    struct cell *cells;                /* by position */
+    uint32_t done, failures, left_out; /* each is a part of the one before */
 
     uint32_t cursor;  /* into the plan's `ready` */
     GArray *returned; /* positions to lease again */

@@ -248,12 +248,12 @@ static int compile_instance_name(struct build *build)
 }
 
 /* Adds each to `constraints`, or to the family's own if it uses the shape. */
-static int compile_constraints(struct build *build, const char *key, GPtrArray *constraints)
+static int compile_constraints(struct build *build, const struct ks_node *list, size_t first,
+                               GPtrArray *constraints)
 {
     struct ks_family *family = build->family;
-    const struct ks_node *list = ks_node_get(build->section, key);
 
-    for (size_t i = 0; i < ks_node_count(list); i++) {
+    for (size_t i = first; i < ks_node_count(list); i++) {
         const struct ks_expr *expr = ks_expr_compile(family->scope, list->items[i], build->err);
 
         if (!expr)
@@ -289,15 +289,26 @@ static int compile_listing(struct build *build)
     return ks_expr_forbid(listing->line, (struct ks_uses){.inputs = UINT64_MAX}, "a listing", err);
 }
 
+/* `false` drops the rules before it. */
+static size_t first_rule_in_force(const struct ks_node *shortlist)
+{
+    size_t first = ks_node_count(shortlist);
+
+    while (first && !g_str_equal(shortlist->items[first - 1]->text, "false"))
+        first--;
+    return first;
+}
+
 static int compile_space(struct build *build)
 {
     struct ks_family *family = build->family;
+    const struct ks_node *shortlist = ks_node_get(build->section, "shortlist");
     g_autoptr(GPtrArray) constraints = g_ptr_array_new();
 
-    if (compile_constraints(build, "constraints", constraints) < 0)
+    if (compile_constraints(build, ks_node_get(build->section, "constraints"), 0, constraints) < 0)
         return -1;
     family->binding_count = family->shape_constraints->len;
-    if (compile_constraints(build, "shortlist", constraints) < 0)
+    if (compile_constraints(build, shortlist, first_rule_in_force(shortlist), constraints) < 0)
         return -1;
     family->space = ks_space_create(build->parameters.items, build->parameters.count,
                                     (const struct ks_expr *const *)constraints->pdata,

@@ -213,8 +213,13 @@ static const char *broken_limit(const struct ks_problem *problem, struct ks_vari
     return limit;
 }
 
-int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
-                      struct ks_error *err)
+struct ruling {
+    const char *rule; /* the one that failed */
+    bool is_of_shortlist;
+};
+
+static int judge(const struct ks_problem *problem, int64_t instance, bool with_shortlist,
+                 struct ruling *ruling, struct ks_error *err)
 {
     struct ks_value values[KS_MAX_PARAMETERS];
     int result = 1;
@@ -227,32 +232,64 @@ int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const 
     const struct ks_expr *broken =
         problem->family->is_baseline ? ks_space_broken_constraint(problem->family->space, instance)
                                      : NULL;
+    guint binding_count = problem->family->binding_count;
     if (broken) {
-        if (constraint)
-            *constraint = ks_expr_node(broken)->text;
+        ruling->rule = ks_expr_node(broken)->text;
         return 0;
     }
     if ((constraints->len || problem->family->launches.count) &&
         ks_family_values(problem->family, instance, values, err) < 0)
         return -1;
     /* As in a space, a constraint need not be evaluable where another is false. */
-    for (size_t i = 0; i < constraints->len; i++) {
+    for (size_t i = 0; i < (with_shortlist ? constraints->len : binding_count); i++) {
         int verdict =
             ks_expr_test(constraints->pdata[i], (struct ks_variables){values, problem->inputs},
                          result < 0 ? NULL : err);
 
         if (verdict == 0) {
-            if (constraint)
-                *constraint = ks_expr_node(constraints->pdata[i])->text;
+            *ruling =
+                (struct ruling){ks_expr_node(constraints->pdata[i])->text, i >= binding_count};
             return 0;
         }
         result = MIN(result, verdict);
     }
+    ruling->rule = broken_limit(problem, (struct ks_variables){values, problem->inputs});
+    return ruling->rule ? 0 : result;
+}
 
-    const char *limit = broken_limit(problem, (struct ks_variables){values, problem->inputs});
-    if (limit && constraint)
-        *constraint = limit;
-    return limit ? 0 : result;
+static int judge_by_rule(const struct ks_problem *problem, int64_t instance, bool with_shortlist,
+                         const char **constraint, struct ks_error *err)
+{
+    struct ruling ruling = {0};
+    int result = judge(problem, instance, with_shortlist, &ruling, err);
+
+    if (result == 0 && constraint)
+        *constraint = ruling.rule;
+    return result;
+}
+
+int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
+                      struct ks_error *err)
+{
+    return judge_by_rule(problem, instance, true, constraint, err);
+}
+
+int ks_problem_supports(const struct ks_problem *problem, int64_t instance, const char **constraint,
+                        struct ks_error *err)
+{
+    return judge_by_rule(problem, instance, false, constraint, err);
+}
+
+int ks_problem_admits(const struct ks_problem *problem, int64_t instance, char **cause,
+                      struct ks_error *err)
+{
+    struct ruling ruling = {0};
+    int result = judge(problem, instance, true, &ruling, err);
+
+    if (result == 0)
+        *cause = g_strconcat(ruling.is_of_shortlist ? KS_CAUSE_OFF_SHORTLIST : KS_CAUSE_RULED_OUT,
+                             ruling.rule, NULL);
+    return result;
 }
 
 bool ks_problem_may_allow(const struct ks_problem *problem, int64_t instance)

@@ -37,11 +37,19 @@ const struct ks_problem_facts *ks_problem_facts(const struct ks_problem *problem
 const struct ks_problem *ks_problem_resolve(const struct ks_problem *problem, int64_t *index,
                                             struct ks_error *err);
 
-/* Whether the constraints that use the shape or device allow this instance, and a GPU's limits
- * allow its launches and tensor maps. Returns 1; or 0 with what failed in `constraint`, as text
- * that can follow "the constraint "; or -1. */
+/* Whether the constraints and shortlist that use the shape or device allow this instance, and a
+ * GPU's limits allow its launches and tensor maps. Returns 1; or 0 with what failed in
+ * `constraint`, as text that can follow "the constraint "; or -1. */
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err);
+
+/* Likewise, but on 0 `cause` is an outcome's whole cause, for g_free. */
+int ks_problem_admits(const struct ks_problem *problem, int64_t instance, char **cause,
+                      struct ks_error *err);
+
+/* As ks_problem_allows, without the shortlist: whether the instance can run at all. */
+int ks_problem_supports(const struct ks_problem *problem, int64_t instance, const char **constraint,
+                        struct ks_error *err);
 
 /* False only if a constraint that does not use `units` rules the instance out, and so does on every
  * device of the target. */

@@ -337,17 +337,24 @@ static const struct field baseline_fields[] = {
 static const struct field baseline = {"a baseline that is no map", switch_or_record,
                                       baseline_fields};
 
+/* An expression; or true or false, however it is spelt. */
+static const struct ks_node *switch_or_text(struct ks_doc *doc, const struct field *field,
+                                            const struct ks_node *node, struct ks_error *err)
+{
+    const struct ks_node *result = truth(doc, field, node, NULL);
+
+    return result ? result : text(doc, field, node, err);
+}
+
+static const struct field rule = {"a rule of the shortlist", switch_or_text};
+
 /* A section of a campaign. */
 static const struct field choice_fields[] = {
-    {"parameters", named, &parameter, BY_NAME},
-    {"constraints", list, &item, APPEND},
-    {"flags", flags, &item, APPEND},
-    {"include", list, &item, APPEND},
-    {"compiler", text},
-    {"tolerance", record, tolerance_fields},
-    {"cache", word, WORDS("cold", "warm")},
-    {"baselines", list, &baseline, APPEND},
-    {NULL},
+    {"parameters", named, &parameter, BY_NAME}, {"constraints", list, &item, APPEND},
+    {"shortlist", list, &rule, APPEND},         {"flags", flags, &item, APPEND},
+    {"include", list, &item, APPEND},           {"compiler", text},
+    {"tolerance", record, tolerance_fields},    {"cache", word, WORDS("cold", "warm")},
+    {"baselines", list, &baseline, APPEND},     {NULL},
 };
 
 /* A section of a family. */
@@ -362,7 +369,6 @@ static const struct field section_fields[] = {
     {"runtime_parameters", named, &parameter, BY_NAME},
     {"let", named, &item, BY_NAME},
     {"macros", named, &item, BY_NAME},
-    {"shortlist", list, &item, APPEND},
     {"instance_name", text},
     {"listing", record, listing_fields},
     {"flops", text},

@@ -204,21 +204,31 @@ static int add_constraint(struct draft *draft, const struct ks_layer *layer,
     return is_refused && !is_used ? fail_constraint(draft, layer, constraint) : 0;
 }
 
+static int add_constraints(struct draft *draft, const struct ks_layer *layer, const char *key,
+                           struct ks_node *added[KS_BACKEND_COUNT])
+{
+    const struct ks_node *list = ks_node_get(layer->node, key);
+
+    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
+        added[backend] = ks_doc_node(draft->doc, layer->node, KS_NODE_LIST);
+    for (size_t i = 0; i < ks_node_count(list); i++)
+        if (add_constraint(draft, layer, list->items[i], added) < 0)
+            return -1;
+    return 0;
+}
+
 static int apply_layer(struct draft *draft, const struct ks_layer *layer)
 {
     const struct ks_node *choices = layer->node;
     const struct ks_node *parameters = ks_node_get(choices, "parameters");
-    const struct ks_node *constraints = ks_node_get(choices, "constraints");
-    struct ks_node *added[KS_BACKEND_COUNT];
+    struct ks_node *added[KS_BACKEND_COUNT], *rules[KS_BACKEND_COUNT];
 
     for (size_t i = 0; i < ks_node_count(parameters); i++)
         if (override_parameter(draft, layer, parameters->keys[i], parameters->items[i]) < 0)
             return -1;
-    for (int backend = 0; backend < KS_BACKEND_COUNT; backend++)
-        added[backend] = ks_doc_node(draft->doc, choices, KS_NODE_LIST);
-    for (size_t i = 0; i < ks_node_count(constraints); i++)
-        if (add_constraint(draft, layer, constraints->items[i], added) < 0)
-            return -1;
+    if (add_constraints(draft, layer, "constraints", added) < 0 ||
+        add_constraints(draft, layer, "shortlist", rules) < 0)
+        return -1;
     for (int backend = 0; backend < KS_BACKEND_COUNT; backend++) {
         if (!is_reached(draft, layer, backend))
             continue;
@@ -226,6 +236,8 @@ static int apply_layer(struct draft *draft, const struct ks_layer *layer)
         struct ks_node *rest = ks_doc_copy(draft->doc, choices);
         ks_doc_put(draft->doc, rest, "parameters", ks_doc_node(draft->doc, choices, KS_NODE_MAP));
         ks_doc_put(draft->doc, rest, "constraints", added[backend]);
+        if (ks_node_get(choices, "shortlist"))
+            ks_doc_put(draft->doc, rest, "shortlist", rules[backend]);
         ks_schema_overlay(draft->doc, draft->sections[backend], rest);
     }
     return 0;

@@ -42,6 +42,8 @@ static void append_progress(GString *text, const struct ks_progress *progress)
     } metrics[] = {
         {"results", "Results so far, with those of earlier runs.", (double)progress->results},
         {"results_failed", "Results that are not ok.", (double)progress->failures},
+        {"results_left_out", "Left out by their family for a shape, and in no other count.",
+         (double)progress->left_out},
         {"results_planned", "Results in the plan.", (double)progress->planned},
         {"rankings", "Shapes times device models.", (double)progress->rankings},
         {"rankings_settled", "Rankings that are finished.", (double)progress->settled},

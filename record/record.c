@@ -13,6 +13,13 @@ const char *ks_status_name(int64_t status)
     return status >= 0 && status < KS_STATUS_COUNT ? names[status] : "unknown";
 }
 
+bool ks_outcome_is_left_out(const struct ks_outcome *outcome)
+{
+    return outcome->status == KS_UNSUPPORTED &&
+           (g_str_has_prefix(outcome->cause, KS_CAUSE_RULED_OUT) ||
+            g_str_has_prefix(outcome->cause, KS_CAUSE_OFF_SHORTLIST));
+}
+
 bool ks_model_equal(const struct ks_model *a, const struct ks_model *b)
 {
     return g_str_equal(a->name, b->name) && g_str_equal(a->backend, b->backend) &&

@@ -140,4 +140,11 @@ struct ks_outcome {
     double error; /* the worst element's error as a share of its tolerance */
     struct ks_resources resources;
 };
+
+/* How the cause of an `unsupported` outcome begins where the family itself left the instance out
+ * for the shape, so that nothing ran. The rule follows. */
+#define KS_CAUSE_RULED_OUT "the shape fails the constraint "
+#define KS_CAUSE_OFF_SHORTLIST "not tried, as it is off the shortlist for this shape: "
+
+bool ks_outcome_is_left_out(const struct ks_outcome *outcome);
 #endif

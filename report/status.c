@@ -36,8 +36,12 @@ static int count_result(void *context, const struct ks_measurement *result)
 {
     struct count *count = context;
 
-    count->results++;
-    count->failures += result->outcome.status != KS_OK;
+    if (ks_outcome_is_left_out(&result->outcome)) {
+        count->planned--;
+    } else {
+        count->results++;
+        count->failures += result->outcome.status != KS_OK;
+    }
     return 0;
 }
 

@@ -9,6 +9,27 @@
 /* Of each status, unless every row was asked for. */
 #define CAUSES_SHOWN 8
 
+struct text_state {
+    char *failure;    /* the last that was written */
+    int64_t left_out; /* in all rankings */
+};
+
+static void *create_state(void)
+{
+    return g_new0(struct text_state, 1);
+}
+
+static void destroy_state(void *state)
+{
+    g_free(((struct text_state *)state)->failure);
+    g_free(state);
+}
+
+static struct text_state *state_of(const struct ks_report *report)
+{
+    return report->state;
+}
+
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
@@ -68,15 +89,16 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
 /* The lines after the first, such as a compiler's log, are not repeated from shape to shape. */
 static void write_failure(struct ks_report *report, const char *failure)
 {
+    struct text_state *state = state_of(report);
     size_t length = strcspn(failure, "\n");
 
     ks_terminal_line(report->out, "  No winner. This shape failed: %.*s", (int)length, failure);
-    if (failure[length] && g_strcmp0(report->state, failure) == 0)
+    if (failure[length] && g_strcmp0(state->failure, failure) == 0)
         ks_terminal_line(report->out, "  The details are above.");
     else if (failure[length])
         ks_terminal_lines(report->out, "", failure + length + 1);
-    g_free(report->state);
-    report->state = g_strdup(failure);
+    g_free(state->failure);
+    state->failure = g_strdup(failure);
 }
 
 static void write_verdict(struct ks_report *report, const struct ks_ranked *ranked)
@@ -160,14 +182,64 @@ static void write_cause(const struct ks_ranked *ranked, const struct cause *caus
                      *outcome->cause ? ": " : "", outcome->cause);
     ks_terminal_line(out, "      %s%s%s%s", cause->count > 1 ? "such as " : "", name,
                      *detail ? ": " : "", detail);
-    /* Nothing ran where a constraint ruled the shape out. */
-    if (reproduce && (outcome->status != KS_UNSUPPORTED || cause->example->result.device))
+    if (reproduce && !ks_outcome_is_left_out(outcome))
         ks_terminal_line(out, "      %s", reproduce);
 }
 
-static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)
+/* What the family itself kept from running on a shape. */
+struct left_out {
+    int64_t unsupported, off_shortlist;
+    const char *sole_cause; /* of the unsupported, if they have only one */
+};
+
+/* Add up the causes of that kind, and remove them unless they are to be listed. */
+static int64_t take_left_out(GArray *causes, bool are_listed, struct left_out *left_out)
 {
+    int64_t removed = 0;
+    guint kept = 0;
+
+    for (guint i = 0; i < causes->len; i++) {
+        struct cause cause = g_array_index(causes, struct cause, i);
+        const struct ks_outcome *outcome = &cause.example->result.outcome;
+        bool is_left_out = ks_outcome_is_left_out(outcome);
+
+        if (is_left_out && g_str_has_prefix(outcome->cause, KS_CAUSE_OFF_SHORTLIST)) {
+            left_out->off_shortlist += cause.count;
+        } else if (is_left_out) {
+            left_out->sole_cause = left_out->unsupported ? NULL : outcome->cause;
+            left_out->unsupported += cause.count;
+        }
+        if (is_left_out && !are_listed)
+            removed += cause.count;
+        else
+            g_array_index(causes, struct cause, kept++) = cause;
+    }
+    g_array_set_size(causes, kept);
+    return removed;
+}
+
+static void write_left_out(const struct left_out *left_out, FILE *out)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+
+    if (left_out->off_shortlist)
+        g_string_printf(line, "%" PRId64 " off the shortlist%s", left_out->off_shortlist,
+                        left_out->unsupported ? ", " : "");
+    if (left_out->unsupported)
+        g_string_append_printf(line, "%" PRId64 " unsupported: %s", left_out->unsupported,
+                               left_out->sole_cause ? left_out->sole_cause
+                                                    : "the shape fails their constraints");
+    if (line->len)
+        ks_terminal_line(out, "  Left out for this shape: %s", line->str);
+}
+
+static void write_failures(struct ks_report *report, const struct ks_ranked *ranked, bool all)
+{
+    FILE *out = report->out;
     int64_t first = ranked->counts[KS_OK];
+    /* Where nothing passed, the family's rules may be the reason. */
+    bool lists_left_out = all || !ranked->counts[KS_OK];
+    struct left_out left_out = {0};
 
     if ((size_t)first < ranked->row_count)
         (void)fputc('\n', out);
@@ -177,6 +249,7 @@ static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)
         if (!left)
             continue;
         g_autoptr(GArray) causes = group_by_cause(&ranked->rows[first], left);
+        left -= take_left_out(causes, lists_left_out, &left_out);
         guint shown = all ? causes->len : MIN(causes->len, CAUSES_SHOWN);
 
         for (guint i = 0; i < shown; i++) {
@@ -188,6 +261,9 @@ static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)
                              ks_status_name(status), causes->len - shown,
                              plural(causes->len - shown));
     }
+    if (!lists_left_out)
+        write_left_out(&left_out, out);
+    state_of(report)->left_out += left_out.unsupported + left_out.off_shortlist;
 }
 
 static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,
@@ -203,7 +279,7 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
         (void)fputc('\n', report->out);
         ks_ranked_write_table(ranked, MIN(wanted, ok), report->out);
     }
-    write_failures(ranked, top == 0, report->out);
+    write_failures(report, ranked, top == 0);
     (void)fputc('\n', report->out);
     return 0;
 }
@@ -212,14 +288,18 @@ static void write_totals(const struct ks_report *report)
 {
     const struct ks_report_summary *summary = &report->summary;
     g_autoptr(GString) parts = g_string_new(NULL);
-    int64_t total = 0;
+    int64_t total = 0, left_out = state_of(report)->left_out;
 
     for (int status = 0; status < KS_STATUS_COUNT; status++) {
-        if (status == KS_OK || report->counts[status])
-            g_string_append_printf(parts, "%s%" PRId64 " %s", status == KS_OK ? "" : ", ",
-                                   report->counts[status], ks_status_name(status));
-        total += report->counts[status];
+        int64_t count = report->counts[status] - (status == KS_UNSUPPORTED ? left_out : 0);
+
+        if (status == KS_OK || count)
+            g_string_append_printf(parts, "%s%" PRId64 " %s", status == KS_OK ? "" : ", ", count,
+                                   ks_status_name(status));
+        total += count;
     }
+    if (left_out)
+        g_string_append_printf(parts, "; %" PRId64 " more left out", left_out);
     if (summary->without_winner)
         g_string_append_printf(parts, "; %" PRId64 " ranking%s without a winner",
                                summary->without_winner, plural(summary->without_winner));
@@ -244,5 +324,8 @@ static void end(struct ks_report *report)
                          report->other_campaigns);
 }
 
-const struct ks_report_format ks_report_text = {
-    .name = "text", .ranking = write_ranking, .end = end, .destroy_state = g_free};
+const struct ks_report_format ks_report_text = {.name = "text",
+                                                .ranking = write_ranking,
+                                                .end = end,
+                                                .create_state = create_state,
+                                                .destroy_state = destroy_state};

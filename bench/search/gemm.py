@@ -18,7 +18,7 @@ from pathlib import Path
 from replay import Json, rankings, replay
 
 RUNTIME_PARAMETER = "split_k"
-RULED_OUT = "the shape fails the constraint"
+RULED_OUT = ("the shape fails the constraint", "not tried, as it is off the shortlist")
 
 
 def unit(result: Json) -> str:

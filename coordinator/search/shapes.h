@@ -3,9 +3,6 @@
 #define KS_SEARCH_SHAPES_H
 #include "generator/campaign.h"
 
-/* How the cause of a result begins where the shape does not support the instance. */
-#define KS_CAUSE_RULED_OUT "the shape fails the constraint "
-
 struct ks_shapes {
     const struct ks_sweep_shape *items;
     size_t count;

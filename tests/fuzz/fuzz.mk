@@ -15,8 +15,10 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 fuzz-%: fuzzer
 	@mkdir -p $(FUZZ)/$*/corpus
-	@KS_FUZZ_TARGET=$* G_SLICE=always-malloc G_DEBUG=fatal-criticals \
-		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=16384 \
+	@scratch=$$(mktemp -d -p /dev/shm) && trap 'rm -rf "$$scratch"' EXIT && \
+		XDG_CACHE_HOME=$$scratch TMPDIR=$$scratch KS_FUZZ_TARGET=$* \
+		G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=32768 \
 		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
 		-artifact_prefix=$(FUZZ)/$*/ </dev/null >$(FUZZ)/$*/log 2>&1 || \
 		{ grep -v "^[[:punct:]][0-9]" $(FUZZ)/$*/log; false; }
@@ -27,8 +29,10 @@ fuzzer: $(BUILD)/fuzz-frames | deps-test
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	@$< $(FUZZ)/frame/corpus
 
-$(BUILD)/fuzzer: $(addprefix $(BUILD)/obj/tests/fuzz/,programs/fuzzer.o targets.o) $(FUZZED)
-	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+$(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/programs/fuzzer.o \
+		$(filter %targets.o,$(call objects,tests/fuzz)) $(FUZZED)
+	@$(LINK) -fsanitize=fuzzer -Wl,--wrap=ks_op_rules_load,--wrap=ks_op_rules_destroy \
+		-o $@ $^ $(LIBS)
 
 $(BUILD)/fuzz-frames: $(addprefix $(BUILD)/obj/tests/,fuzz/programs/frames.o proto/sample.o) \
 		$(call archives,proto record util)

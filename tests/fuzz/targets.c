@@ -1,23 +1,18 @@
 #include "tests/fuzz/targets.h"
 
-#include <stdio.h>
-
 #include "cli/campaign.h"
-#include "cli/replay_recording.h"
+#include "generator/ck_gemm.h"
+#include "generator/config.h"
 #include "generator/includes.h"
+#include "generator/origin.h"
 #include "generator/problem.h"
+#include "generator/schema.h"
 #include "generator/template.h"
 #include "proto/frame.h"
 #include "tests/proto/sample.h"
+#include "util/file.h"
 #include "util/span.h"
 #include "worker/compile/module.h"
-#include "workload/profile/extraction.h"
-#include "workload/profile/report.h"
-#include "workload/shapes/file.h"
-#include "workload/shapes/layers.h"
-#include "workload/shapes/output.h"
-#include "workload/shapes/router.h"
-#include "workload/shapes/selection.h"
 
 /* A larger space is rightly slow to walk. */
 #define MOST_WALKED 100000
@@ -119,69 +114,32 @@ static bool campaign(const struct fuzz_input *input, struct ks_error *err)
            calls_first_instance(loaded->sweeps, "gfx942", err);
 }
 
-static bool profile(const struct fuzz_input *input, struct ks_error *err)
+/* CK's config; or, from a digit on, a tile and after a space its traits. */
+static bool ck(const struct fuzz_input *input, struct ks_error *err)
 {
-    g_autoptr(ks_profile) read = ks_profile_read(input->path, err);
+    static struct ks_doc *built_in;
+    static const struct ks_node *family;
 
-    if (!read)
-        return false;
-    g_autofree char *json = ks_profile_json(read);
-    g_autofree char *text = ks_profile_text(read, 20);
-    g_assert(g_utf8_validate(json, -1, NULL) && g_utf8_validate(text, -1, NULL));
-    ks_extraction_destroy(ks_extraction_make(read, (struct ks_extraction_request){.top = 1}, err));
-    return true;
-}
+    if (g_ascii_isdigit(*input->text)) {
+        g_auto(GStrv) flags = g_strsplit(input->text, " ", 2);
+        g_autofree char *header = ks_ck_gemm_write_single(
+            &(struct ks_ck_gemm){input->folder, "gfx942", "fp16", "rcr",
+                                 KS_TEST_ROOT "/examples/ck-gemm.json",
+                                 "gemm_fp16_rcr_compv3_cshuffle_intrawave_False_False_False_False_"
+                                 "128x128x64_2x2x1_32x32x16",
+                                 flags[0], flags[1] ? g_strchomp(flags[1]) : "", INT32_MAX},
+            err);
 
-static bool prints(struct ks_shape_list *shapes)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-
-    for (int format = 0; shapes && format < KS_SHAPE_FORMAT_COUNT; format++)
-        ks_shape_list_append(text, shapes, format);
-    ks_shape_list_destroy(shapes);
-    return text->len > 0;
-}
-
-static bool list(const struct fuzz_input *input, struct ks_error *err)
-{
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-
-    return prints(ks_shape_file_read(input->path, notes, err));
-}
-
-static bool model(const struct fuzz_input *input, struct ks_error *err)
-{
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+        return header != NULL;
+    }
+    if (!family) {
+        built_in = ks_doc_create();
+        family = ks_schema_family(built_in,
+                                  ks_origin_built_in(built_in, "ck-gemm/family.yaml", err), err);
+    }
     g_autoptr(ks_doc) doc = ks_doc_create();
-    const struct ks_node tokens = scalar("1,512");
-    struct ks_serving serving = {.tp = 2, .context = KS_DEFAULT_CONTEXT};
-
-    ks_sizes_read(doc, &tokens, "tokens", 1, KS_MAX_TOKENS, &serving.tokens, err);
-    return prints(ks_layers_derive(input->path, &serving, notes, err));
-}
-
-static bool grid(const struct fuzz_input *input, struct ks_error *err)
-{
-    g_autoptr(ks_router) router = ks_router_open(input->path, NULL, NULL, err);
-    g_autoptr(GPtrArray) rows = router ? ks_router_rows(router, "Op", err) : NULL;
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) text = g_string_new(NULL);
-    const struct ks_selection selection = KS_DEFAULT_SELECTION;
-
-    if (!rows)
-        return false;
-    ks_rows_select_distinct(rows, "Op", &selection, notes);
-    for (int format = 0; format < KS_SHAPE_FORMAT_COUNT; format++)
-        ks_rows_append(text, rows, format);
-    return true;
-}
-
-/* Kernel Tuner's caches, and T4 files. */
-static bool record(const struct fuzz_input *input, struct ks_error *err)
-{
-    g_autoptr(ks_recording) recording = ks_recording_read(input->path, err);
-
-    return recording != NULL;
+    const struct ks_node *root = ks_doc_read(doc, input->path, err);
+    return root && ks_config_read(doc, family, root, err);
 }
 
 /* What a compiler gives back: a code object, and a log. */
@@ -194,31 +152,47 @@ static bool module(const struct fuzz_input *input, struct ks_error *err)
     return symbol != NULL;
 }
 
-const struct fuzz_target fuzz_targets[] = {
+static const struct fuzz_target own_targets[] = {
     {"frame", frame},
     {"expression", expression},
     {"template", template},
     {"campaign", campaign},
-    {"profile", profile},
-    {"list", list},
-    {"model", model},
-    {"grid", grid},
-    {"record", record},
+    {"ck", ck},
     {"module", module},
     {NULL},
 };
 
-bool fuzz_try(const struct fuzz_target *target, struct ks_bytes bytes, const char *path,
+const struct fuzz_target *fuzz_find(const char *name)
+{
+    const struct fuzz_target *const tables[] = {own_targets, fuzz_workload_targets,
+                                                fuzz_state_targets};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const struct fuzz_target *target = tables[i]; target->name; target++)
+            if (g_strcmp0(target->name, name) == 0)
+                return target;
+    g_error("there is no fuzz target '%s'", name);
+}
+
+char *fuzz_write(const char *folder, const char *name, struct ks_bytes bytes)
+{
+    char *path = g_build_filename(folder, name, NULL);
+    struct ks_error err;
+
+    if (ks_file_write(path, bytes.data, bytes.size, &err) < 0)
+        g_error("%s", err.text);
+    return path;
+}
+
+bool fuzz_try(const struct fuzz_target *target, struct ks_bytes bytes, const char *folder,
               struct ks_error *err)
 {
     g_autofree char *text = g_strndup(bytes.size ? bytes.data : "", bytes.size);
+    g_autofree char *path = fuzz_write(folder, target->file ? target->file : "input", bytes);
 
-    FILE *file = fopen(path, "w");
-    if (!file || fwrite(bytes.data, 1, bytes.size, file) != bytes.size || fclose(file) != 0)
-        g_error("cannot write %s", path);
     *err = (struct ks_error){0};
 
-    bool accepts = target->accepts(&(struct fuzz_input){bytes, text, path}, err);
+    bool accepts = target->accepts(&(struct fuzz_input){bytes, text, path, folder}, err);
     g_assert(accepts || (err->code && *err->text));
     return accepts;
 }

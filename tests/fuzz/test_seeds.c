@@ -5,10 +5,11 @@
 #include "tests/fuzz/targets.h"
 #include "tests/support/testing.h"
 
+#define SEEDS KS_TEST_ROOT "/tests/fuzz/seeds"
 #define DAMAGED_COPIES 40
 
 static void try_damaged(const struct fuzz_target *target, const char *seed, size_t size,
-                        const char *path)
+                        const char *scratch)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct ks_error err;
@@ -18,30 +19,31 @@ static void try_damaged(const struct fuzz_target *target, const char *seed, size
         int at = g_rand_int_range(random, 0, (int)size);
 
         damaged[at] = seed[g_rand_int_range(random, 0, (int)size)];
-        fuzz_try(target, (struct ks_bytes){damaged, copy % 4 ? size : (size_t)at}, path, &err);
+        fuzz_try(target, (struct ks_bytes){damaged, copy % 4 ? size : (size_t)at}, scratch, &err);
     }
 }
 
 static void seeds_get_their_verdicts_and_damage_is_survived(void **state)
 {
-    const char *path = test_format("%s/input", test_folder());
+    g_autoptr(GDir) kinds = g_dir_open(SEEDS, 0, NULL);
     int tried = 0;
 
-    for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
-        const char *folder = test_format(KS_TEST_ROOT "/tests/fuzz/seeds/%s", target->name);
+    for (const char *kind; (kind = g_dir_read_name(kinds));) {
+        const struct fuzz_target *target = fuzz_find(kind);
+        const char *folder = test_format(SEEDS "/%s", kind), *scratch = test_folder();
         g_autoptr(GDir) seeds = g_dir_open(folder, 0, NULL);
 
-        for (const char *name; seeds && (name = g_dir_read_name(seeds)); tried++) {
+        for (const char *name; (name = g_dir_read_name(seeds)); tried++) {
             g_autofree char *seed = NULL;
             struct ks_error err;
             size_t size;
 
             assert_true(
                 g_file_get_contents(test_format("%s/%s", folder, name), &seed, &size, NULL));
-            if (fuzz_try(target, (struct ks_bytes){seed, size}, path, &err) ==
+            if (fuzz_try(target, (struct ks_bytes){seed, size}, scratch, &err) ==
                 g_str_has_prefix(name, "bad"))
                 fail_msg("%s/%s: %s", folder, name, err.code ? err.text : "accepted");
-            try_damaged(target, seed, size, path);
+            try_damaged(target, seed, size, scratch);
         }
     }
     assert_true(tried > 20);

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <glib.h>
-#include <stdbool.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -112,4 +111,12 @@ int ks_copy_database(const char *source, const char *target, struct ks_error *er
     }
     return ks_fail(err, EAGAIN, "%s changed during each of %d tries to read it; try again", source,
                    TRIES);
+}
+
+bool ks_log_has_content(const char *database)
+{
+    g_autofree char *log = g_strconcat(database, KS_LOG_SUFFIX, NULL);
+    struct stat info;
+
+    return stat(log, &info) == 0 && info.st_size > 0;
 }

@@ -15,6 +15,7 @@ struct ks_store {
     /* For writing. */
     struct ks_owner *owner; /* NULL in a snapshot, and in a temporary store */
     struct ks_texts *texts; /* NULL in a snapshot */
+    char *path_to_seal;     /* once it is open for writing */
     int64_t campaign;       /* 0 until one is begun */
     int64_t sequence;       /* of the last measurement */
 

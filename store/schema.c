@@ -2,16 +2,15 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "store/copy.h"
 #include "util/hash.h"
 
 #define APPLICATION_ID 0x6b737770 /* "kswp" */
-#define VERSION 1
+#define VERSION 2
 
 static const char tables[] =
-    "CREATE TABLE store (identity TEXT, sequence INTEGER);"
+    "CREATE TABLE store (identity TEXT, sequence INTEGER, seal INTEGER);"
 
     "CREATE TABLE campaigns (id INTEGER PRIMARY KEY, hash TEXT UNIQUE, path TEXT, seed INTEGER,"
     " begun TEXT, turn INTEGER);"
@@ -66,10 +65,8 @@ struct header {
 
 int ks_schema_check_file(const char *path, const char *name, struct ks_error *err)
 {
-    g_autofree char *log = g_strconcat(path, KS_LOG_SUFFIX, NULL);
     FILE *file = fopen(path, "rbe");
     struct header header = {0};
-    struct stat info;
 
     if (!file)
         return ks_fail_errno(err, "cannot read %s", name);
@@ -79,7 +76,7 @@ int ks_schema_check_file(const char *path, const char *name, struct ks_error *er
     if (status < 0)
         return -1;
     /* SQLite would delete the log, which may hold results. */
-    if (size == 0 && stat(log, &info) == 0 && info.st_size > 0)
+    if (size == 0 && ks_log_has_content(path))
         return ks_fail(err, EINVAL, "%s is damaged (it is empty, but its log is not)", name);
     if (size > 0 && (memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0 ||
                      GUINT32_FROM_BE(header.application_id) != APPLICATION_ID))
@@ -96,9 +93,10 @@ int ks_schema_check_version(struct ks_db *db, const char *name, struct ks_error 
         return -1;
     if (version != 0 && version != VERSION)
         return ks_fail(err, EINVAL,
-                       "%s has format %" PRId64 ", and this ksweep knows only format %d; use a "
-                       "newer ksweep, or another folder",
-                       name, version, VERSION);
+                       "%s has format %" PRId64
+                       ", and this ksweep knows only format %d; use %s, or another folder",
+                       name, version, VERSION,
+                       version > VERSION ? "a newer ksweep" : "the ksweep that made it");
     return version == VERSION;
 }
 
@@ -130,6 +128,6 @@ int ks_schema_create(struct ks_db *db, struct ks_error *err)
     if (ks_db_execute(db, prepare, err) < 0 || ks_db_execute(db, "BEGIN IMMEDIATE", err) < 0 ||
         ks_db_execute(db, tables, err) < 0)
         return -1;
-    return ks_db_write(db, "INSERT INTO store VALUES (?1, 0)", SQL_VALUES(SQL_TEXT(identity.hex)),
-                       err);
+    return ks_db_write(db, "INSERT INTO store VALUES (?1, 0, NULL)",
+                       SQL_VALUES(SQL_TEXT(identity.hex)), err);
 }

@@ -1,12 +1,12 @@
 /* Opening, committing and closing. */
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/copy.h"
 #include "store/private.h"
 #include "store/schema.h"
+#include "store/seal.h"
 #include "util/file.h"
 
 #define BRIMMING_BYTES (32 << 20) /* twice the cache of pages that have not changed */
@@ -34,6 +34,9 @@ void ks_store_close(struct ks_store *store)
     /* The log of a store that was taken over is its new owner's. */
     if (store->db && store->owner && ks_owner_check(store->owner, NULL) < 0)
         ks_db_tidy_on_close(store->db, false);
+    else if (store->path_to_seal)
+        ks_db_seal(store->db, store->path_to_seal, NULL); /* it is whole without one */
+    g_free(store->path_to_seal);
     ks_texts_destroy(store->texts);
     ks_db_close(store->db);
     ks_owner_release(store->owner);
@@ -74,7 +77,7 @@ static int prepare_to_write(struct ks_store *store, const char *path, struct ks_
     int has_tables = ks_schema_check_version(store->db, path, err);
 
     if (has_tables < 0 || ks_schema_check_pages(store->db, err) < 0 ||
-        ks_store_keep(store, err) < 0)
+        (has_tables && ks_db_check_seal(store->db, path, err) < 0) || ks_store_keep(store, err) < 0)
         return -1;
     if (!has_tables && (ks_schema_create(store->db, err) < 0 || ks_store_commit(store, err) < 0))
         return -1;
@@ -99,14 +102,13 @@ struct ks_store *ks_store_open(const char *folder, struct ks_error *err)
     if (!store->owner)
         return NULL;
     if (connect_to(store, path, path, err) < 0 || prepare_to_write(store, path, err) < 0) {
-        struct stat info;
-
         /* Merely reading makes an empty log. */
-        if (stat(log, &info) == 0 && info.st_size == 0 && ks_owner_check(store->owner, NULL) == 0)
+        if (!ks_log_has_content(path) && ks_owner_check(store->owner, NULL) == 0)
             unlink(log);
         return NULL;
     }
     ks_db_tidy_on_close(store->db, true);
+    store->path_to_seal = g_steal_pointer(&path);
     return g_steal_pointer(&store);
 }
 
@@ -129,6 +131,8 @@ static int open_copy(struct ks_store *store, const char *copy, struct ks_error *
 
     if (has_tables <= 0)
         return has_tables < 0 ? -1 : fail_no_store(folder, err);
+    if (ks_db_check_seal(store->db, copy, err) < 0)
+        return -1;
     ks_error_set(&read_only, EROFS, "a snapshot of %s cannot be written", path);
     ks_db_abandon(store->db, &read_only, NULL);
     return read_identity(store, err);
@@ -218,8 +222,10 @@ int ks_store_commit(struct ks_store *store, struct ks_error *err)
 
     if (!ks_db_in_transaction(store->db))
         return ks_db_check_writable(store->db, err);
-    if (ks_db_write(store->db, "UPDATE store SET sequence = ?1 WHERE sequence != ?1",
-                    SQL_VALUES(SQL_INT(store->sequence)), err) < 0)
+    if (ks_db_write(
+            store->db,
+            "UPDATE store SET sequence = ?1, seal = NULL WHERE sequence != ?1 OR seal NOT NULL",
+            SQL_VALUES(SQL_INT(store->sequence)), err) < 0)
         return -1;
     if (ks_owner_check(store->owner, &cause) < 0)
         return ks_db_abandon(store->db, &cause, err);

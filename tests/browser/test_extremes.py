@@ -28,6 +28,7 @@ ONE_TILE = {
 def change(store, statements):
     database = sqlite3.connect(store / "ksweep.db")
     database.executescript(statements)
+    database.executescript("UPDATE store SET seal = NULL")
     database.close()
 
 

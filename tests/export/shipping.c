@@ -25,6 +25,7 @@ void alter(const char *store, const char *sql)
 
     assert_int_equal(sqlite3_open(test_format("%s/ksweep.db", store), &db), SQLITE_OK);
     assert_int_equal(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, "UPDATE store SET seal = NULL", NULL, NULL, NULL), SQLITE_OK);
     sqlite3_close(db);
 }
 

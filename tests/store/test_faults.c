@@ -216,7 +216,19 @@ static void make_foreign(const char *folder)
 static void make_newer(const char *folder)
 {
     ks_store_close(open_with_results(folder, 3));
-    assert_string_equal(run_sql(folder, "PRAGMA user_version = 2"), "");
+    assert_string_equal(run_sql(folder, "PRAGMA user_version = 3"), "");
+}
+
+static void make_older(const char *folder)
+{
+    ks_store_close(open_with_results(folder, 3));
+    assert_string_equal(run_sql(folder, "PRAGMA user_version = 1"), "");
+}
+
+static void make_mistimed(const char *folder)
+{
+    ks_store_close(open_with_results(folder, 3));
+    assert_string_equal(run_sql(folder, "UPDATE measurements SET median_us = 0.5"), "");
 }
 
 static void make_truncated(const char *folder)
@@ -256,9 +268,14 @@ static void bad_files_are_refused_and_left_as_they_are(void **state)
         void (*make)(const char *folder);
         const char *message;
     } cases[] = {
-        {make_text, "is not a ksweep store"}, {make_foreign, "is not a ksweep store"},
-        {make_newer, "has format 2"},         {make_truncated, "is damaged"},
-        {make_emptied, "is damaged"},         {make_overwritten, "is damaged"},
+        {make_text, "is not a ksweep store"},
+        {make_foreign, "is not a ksweep store"},
+        {make_newer, "has format 3"},
+        {make_older, "has format 1"},
+        {make_mistimed, "is damaged (its checksum"},
+        {make_truncated, "is damaged"},
+        {make_emptied, "is damaged"},
+        {make_overwritten, "is damaged"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -278,6 +295,24 @@ static void bad_files_are_refused_and_left_as_they_are(void **state)
             assert_int_equal(ks_store_each_result(snapshot, 1, ignore_result, NULL, &err), -1);
         assert_contains(err.text, message);
         assert_string_equal(hash_folder(folder), before);
+    }
+}
+
+static void sqlites_own_tools_leave_a_store_readable(void **state)
+{
+    static const char *const uses[] = {"SELECT 1 FROM store", "VACUUM", "ANALYZE",
+                                       "CREATE INDEX mine ON measurements (status)",
+                                       "UPDATE texts SET text = ''; UPDATE store SET seal = NULL"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
+        const char *folder = test_folder();
+
+        ks_store_close(open_with_results(folder, 300));
+        run_sql(folder, uses[i]);
+        assert_int_equal(count_stored(folder), 300);
+        ks_store_close(open_store(folder));
+        assert_int_equal(count_stored(folder), 300);
+        assert_string_equal(run_sql(folder, "SELECT seal NOT NULL FROM store"), "1");
     }
 }
 
@@ -309,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_in_a_commit_leaves_the_store_intact),
         cmocka_unit_test(a_full_disk_in_a_checkpoint_leaves_the_store_intact),
         cmocka_unit_test(bad_files_are_refused_and_left_as_they_are),
+        cmocka_unit_test(sqlites_own_tools_leave_a_store_readable),
         cmocka_unit_test(a_store_that_was_never_finished_is_no_store_yet),
     };
 

@@ -6,18 +6,21 @@
 #include "report/report.h"
 
 #define DISPLAY_EVERY_MS 200
+#define DEFAULT_OUT "ksweep-out"
+
+static const char default_out[] = DEFAULT_OUT;
 
 void ks_lead_init(struct ks_lead *lead)
 {
     struct ks_limits *limits = &lead->options.limits;
 
     *lead = (struct ks_lead){
-        .out = "ksweep-out",
+        .out = default_out,
         .top = 10,
         .options = {.limits = {.timeout_s = 30, .seed = 1}, .say = ks_lead_say, .owner = lead},
         .flags = {
             {"out", KS_FLAG_TEXT, &lead->out, "DIR",
-             "the store; the same one resumes (default: ksweep-out)"},
+             "the store; the same one resumes (default: " DEFAULT_OUT ")"},
             {"timeout", KS_FLAG_SPAN, &limits->timeout_s, "SECONDS",
              "the longest that one call of an instance may take (default: 30)"},
             {"budget", KS_FLAG_INTEGER, &limits->budget, "N",
@@ -182,6 +185,8 @@ int ks_lead_conclude(struct ks_lead *lead)
     g_clear_pointer(&lead->coordinator, ks_coordinator_destroy);
     int status = ks_lead_report(lead);
 
+    if (lead->out == default_out)
+        ks_print_notice("the results are in " DEFAULT_OUT ", for `ksweep report` and `export`");
     while (lead->live && !lead->signal_number && ks_live_is_awaited(lead->live))
         g_main_context_iteration(NULL, TRUE);
     return status;

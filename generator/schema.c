@@ -246,6 +246,12 @@ static const struct field items = {.normalise = list, .inner = &item};
 static const struct ks_node *values(struct ks_doc *doc, const struct field *field,
                                     const struct ks_node *node, struct ks_error *err)
 {
+    /* YAML takes this for one word, which C would then take for its comma operator. */
+    if (node->kind == KS_NODE_SCALAR &&
+        g_regex_match_simple("^[-\\d.]+(\\s*,\\s*[-\\d.]+)+,?\\z", node->text, G_REGEX_RAW, 0)) {
+        ks_node_error(node, err, "several values need square brackets: [%.200s]", node->text);
+        return NULL;
+    }
     return node->kind == KS_NODE_MAP ? record(doc, field, node, err) : list(doc, &items, node, err);
 }
 

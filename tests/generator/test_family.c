@@ -56,6 +56,8 @@ static void bad_families_are_blamed_at_their_line(void **state)
         {BASE "cpu: {dims: [n]}", 5, "unknown key 'dims'"},
         {BASE "flops: [1, 2]", 5, "flops must be a single value, not a list"},
         {BASE "tolerance: 0.1", 5, "a map with keys such as 'rtol'"},
+        {BASE "parameters:\n  a: 8, 16", 6, "several values need square brackets: [8, 16]"},
+        {BASE "flops: rows", 5, "no shape has a dimension of that name"},
         {BASE "cache: hot", 5, "known: cold, warm"},
         {BASE "flags: -DA='b", 5, "quotes closed"},
         {BASE "reference: {source: k.c}", 5, "needs the key 'entry'"},

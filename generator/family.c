@@ -112,6 +112,7 @@ void ks_family_destroy(struct ks_family *family)
     for (size_t i = 0; i < family->facts.baseline_count; i++)
         ks_family_destroy((struct ks_family *)family->facts.baselines[i]);
     g_ptr_array_unref(family->shape_constraints);
+    g_clear_pointer(&family->instances, g_array_unref);
     ks_space_destroy(family->space);
     ks_scope_destroy(family->scope);
     ks_doc_destroy(family->doc);

@@ -299,6 +299,18 @@ static size_t first_rule_in_force(const struct ks_node *shortlist)
     return first;
 }
 
+static bool stop_at_once(void *context, int64_t index)
+{
+    return false;
+}
+
+/* With the first `count` of the constraints. */
+static struct ks_space *create_space(struct build *build, const GPtrArray *constraints, guint count)
+{
+    return ks_space_create(build->parameters.items, build->parameters.count,
+                           (const struct ks_expr *const *)constraints->pdata, count, build->err);
+}
+
 static int compile_space(struct build *build)
 {
     struct ks_family *family = build->family;
@@ -307,12 +319,17 @@ static int compile_space(struct build *build)
 
     if (compile_constraints(build, ks_node_get(build->section, "constraints"), 0, constraints) < 0)
         return -1;
+    guint binding_count = constraints->len;
     family->binding_count = family->shape_constraints->len;
     if (compile_constraints(build, shortlist, first_rule_in_force(shortlist), constraints) < 0)
         return -1;
-    family->space = ks_space_create(build->parameters.items, build->parameters.count,
-                                    (const struct ks_expr *const *)constraints->pdata,
-                                    constraints->len, build->err);
+    family->space = create_space(build, constraints, constraints->len);
+    /* A campaign that asks only for instances off the shortlist gets them. */
+    if (family->space && constraints->len > binding_count &&
+        ks_space_walk_any(family->space, stop_at_once, NULL, NULL) == 0) {
+        ks_space_destroy(family->space);
+        family->space = create_space(build, constraints, binding_count);
+    }
     if (family->space)
         return 0;
 
@@ -358,7 +375,11 @@ struct ks_family *ks_family_compile_section(const struct ks_node *definition,
     family->shapes = shapes;
     family->facts.target = *target;
     family->facts.name = text_of(definition, "name");
-    return compile_section(&build, definition) < 0 ? NULL : g_steal_pointer(&family);
+    if (compile_section(&build, definition) == 0)
+        return g_steal_pointer(&family);
+    if (err && shapes && !ks_node_get(definition, "dims") && ks_scope_lacked_name(family->scope))
+        g_strlcat(err->text, " (and no shape has a dimension of that name)", sizeof err->text);
+    return NULL;
 }
 
 struct ks_family *ks_family_compile(const struct ks_node *definition,

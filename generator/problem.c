@@ -4,12 +4,16 @@
 #include "generator/family_private.h"
 #include "kernels/support/element.h"
 
+/* In a larger space, a shortlist is taken to leave every shape something. */
+#define MOST_TRIED_ON_SHORTLIST 50000
+
 struct ks_problem {
     const struct ks_family *family;
     struct ks_problem_facts facts;
     struct ks_setting dims[KS_MAX_DIMS], named_dims[KS_MAX_DIMS];
     struct ks_value inputs[KS_SLOT_DIMS + KS_MAX_DIMS];
     char *label;
+    enum { SHORTLIST_UNTRIED, SHORTLIST_BINDS, SHORTLIST_WAIVED } shortlist;
     struct ks_problem *baselines[KS_MAX_BASELINES]; /* each is made when it is first needed */
     struct ks_argument arguments[];                 /* those that do not vary with the instance */
 };
@@ -257,6 +261,40 @@ static int judge(const struct ks_problem *problem, int64_t instance, bool with_s
     return ruling->rule ? 0 : result;
 }
 
+static bool list_instance(void *instances, int64_t index)
+{
+    return g_array_append_val((GArray *)instances, index)->len < MOST_TRIED_ON_SHORTLIST;
+}
+
+static bool shortlist_leaves_any(const struct ks_problem *problem)
+{
+    struct ks_family *family = (struct ks_family *)problem->family;
+
+    if (!family->instances) {
+        family->instances = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        ks_space_walk_any(family->space, list_instance, family->instances, NULL);
+    }
+    if (family->instances->len == MOST_TRIED_ON_SHORTLIST)
+        return true;
+    for (guint i = 0; i < family->instances->len; i++)
+        if (judge(problem, g_array_index(family->instances, int64_t, i), true, &(struct ruling){0},
+                  NULL) != 0)
+            return true;
+    return false;
+}
+
+/* A shortlist only spares work, so it gives way where it would leave the shape with nothing. */
+static bool shortlist_binds(const struct ks_problem *problem)
+{
+    if (problem->shortlist == SHORTLIST_UNTRIED)
+        ((struct ks_problem *)problem)->shortlist =
+            problem->family->binding_count == problem->family->shape_constraints->len ||
+                    shortlist_leaves_any(problem)
+                ? SHORTLIST_BINDS
+                : SHORTLIST_WAIVED;
+    return problem->shortlist == SHORTLIST_BINDS;
+}
+
 static int judge_by_rule(const struct ks_problem *problem, int64_t instance, bool with_shortlist,
                          const char **constraint, struct ks_error *err)
 {
@@ -271,7 +309,7 @@ static int judge_by_rule(const struct ks_problem *problem, int64_t instance, boo
 int ks_problem_allows(const struct ks_problem *problem, int64_t instance, const char **constraint,
                       struct ks_error *err)
 {
-    return judge_by_rule(problem, instance, true, constraint, err);
+    return judge_by_rule(problem, instance, shortlist_binds(problem), constraint, err);
 }
 
 int ks_problem_supports(const struct ks_problem *problem, int64_t instance, const char **constraint,
@@ -284,7 +322,7 @@ int ks_problem_admits(const struct ks_problem *problem, int64_t instance, char *
                       struct ks_error *err)
 {
     struct ruling ruling = {0};
-    int result = judge(problem, instance, true, &ruling, err);
+    int result = judge(problem, instance, shortlist_binds(problem), &ruling, err);
 
     if (result == 0)
         *cause = g_strconcat(ruling.is_of_shortlist ? KS_CAUSE_OFF_SHORTLIST : KS_CAUSE_RULED_OUT,
@@ -299,7 +337,8 @@ bool ks_problem_may_allow(const struct ks_problem *problem, int64_t instance)
 
     if (ks_family_values(problem->family, instance, values, NULL) < 0)
         return true;
-    for (size_t i = 0; i < constraints->len; i++) {
+    size_t count = shortlist_binds(problem) ? constraints->len : problem->family->binding_count;
+    for (size_t i = 0; i < count; i++) {
         const struct ks_expr *constraint = constraints->pdata[i];
 
         if (!(ks_expr_uses(constraint).inputs >> KS_SLOT_UNITS & 1) &&

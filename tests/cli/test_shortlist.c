@@ -37,13 +37,27 @@ static void what_is_left_out_gets_one_line_and_no_place_in_the_counts(void **sta
                  0);
 }
 
-static void the_rules_are_listed_where_they_leave_nothing(void **state)
+static void the_rules_are_listed_where_nothing_passed(void **state)
+{
+    struct sweep sweep = sweep_write(SOURCE, FAMILY "shapes: {n: 3}\n");
+
+    sweep.file =
+        test_write(sweep.folder, "campaign.yaml", "{family: family.yaml, constraints: mode > 0}");
+    const char *text = test_out(assert_exits(sweep_start(sweep), 1));
+    assert_contains(text, "  1 unsupported: the shape fails the constraint mode <= n\n");
+    assert_contains(text, "off the shortlist for this shape: mode < n - 1\n");
+}
+
+static void a_shortlist_gives_way_where_it_would_leave_a_shape_nothing(void **state)
 {
     struct sweep sweep = sweep_write(SOURCE, FAMILY "shapes: {n: 1}\n");
-    const char *text = test_out(assert_exits(sweep_start(sweep), 1));
 
-    assert_contains(text, "3 unsupported: the shape fails the constraint mode <= n\n");
-    assert_contains(text, "off the shortlist for this shape: mode < n - 1\n");
+    assert_contains(
+        test_out(assert_exits(
+            test_start(KSWEEP, "build", sweep.file, "--target", "cpu", "--format", "json"), 0)),
+        "family_mode1");
+    assert_string_equal(sweep_statuses(sweep_run(sweep, 0), "mode"),
+                        "ok wrong unsupported unsupported unsupported");
 }
 
 static void a_campaign_adds_to_the_shortlist_or_switches_it_off(void **state)
@@ -55,6 +69,7 @@ static void a_campaign_adds_to_the_shortlist_or_switches_it_off(void **state)
         {"shortlist: false", "6\n"},
         {"shortlist: Off", "6\n"},
         {"shortlist: true", "5\n"},
+        {"constraints: mode == 5", "1\n"},
         {"cpu: {shortlist: no}", "6\n"},
         {"shortlist: mode > 1", "3\n"},
         {"shortlist: [false, mode > 1]", "4\n"},
@@ -78,7 +93,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_left_out_gets_one_line_and_no_place_in_the_counts),
-        cmocka_unit_test(the_rules_are_listed_where_they_leave_nothing),
+        cmocka_unit_test(the_rules_are_listed_where_nothing_passed),
+        cmocka_unit_test(a_shortlist_gives_way_where_it_would_leave_a_shape_nothing),
         cmocka_unit_test(a_campaign_adds_to_the_shortlist_or_switches_it_off),
     };
 

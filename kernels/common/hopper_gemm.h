@@ -8,7 +8,7 @@
  *   group_height            Rows of wgmma for one warp group: a multiple of 64.
  *   ring_stages             Tiles of k in shared memory, at least 2.
  *   blocks_m, blocks_n      The peers: blocks of a cluster that share B, and that share A.
- *   is_persistent           Whether a block takes tile after tile, or one share of k of one tile.
+ *   is_persistent           Whether a block takes job after job, or one: a share of k of a tile.
  *   teams                   1, or if persistent 2, which take the tiles in turn.
  *   store_buffers           If persistent, how many of 2 KiB each consumer warp has.
  *   shared_size             The launch's shared memory. Its last 16 bytes a stage are barriers.
@@ -43,6 +43,10 @@ template <class Plan> class HopperGemm
         L::teams == 1 && thread_sums + promoted_sums + thread_sums / 2 / L::b_parts + 40 <=
                              (consumer_groups == 1 ? 255 : consumer_registers);
 
+    /* More sums leave too few registers to add shares up. */
+    static constexpr bool can_split = thread_sums <= 128;
+
+    /* On an H100, twice as much B was no better. */
     static constexpr int prefetched_tiles = 65536 / L::B::Tile::bytes;
 
     enum : unsigned { consumers_barrier = 1, first_team_barrier };
@@ -55,14 +59,15 @@ template <class Plan> class HopperGemm
         const TensorMap *a, *b[Plan::b_parts], *c_boxes; /* c_boxes if persistent, or else c. */
         typename Plan::Out *c;
         int batch, m, n, k;
-        unsigned splits; /* 1 if persistent. At most the tiles of k, and 8 / peers. */
+        /* Shares of k. Unless persistent, at most its tiles, and 8 / peers. */
+        unsigned splits;
+        Workspace workspace; /* If persistent and split, which needs `can_split`. */
     };
 
     static KS_DEVICE void run(const Problem &p, char *shared)
     {
         Ring<L> ring(shared, (Barrier *)(shared + L::shared_size) - 2 * L::ring_stages);
         const unsigned warp = uniform_warp_index();
-        const Work work(p);
 
         if (warp == L::consumer_warps && is_elected()) {
             prefetch_map(*p.a);
@@ -77,50 +82,81 @@ template <class Plan> class HopperGemm
             if constexpr (moves_registers)
                 lower_registers<producer_registers>();
             if (warp == L::consumer_warps && is_elected())
-                produce(p, work, ring);
+                produce(p, ring);
         } else {
             if constexpr (moves_registers)
                 raise_registers<consumer_registers>();
-            wait_for_earlier_kernels();
             if constexpr (L::is_persistent)
-                consume_tiles(p, work, ring, warp, shared + L::ring_stages * L::stage_bytes);
+                consume_jobs(p, ring, warp, shared + L::ring_stages * L::stage_bytes);
             else
-                consume_share(p, work, ring, warp, shared);
+                consume_share(p, ring, warp, shared);
             /* Other blocks may still arrive at this one's barriers, or read its sums. */
-            if (L::peers > 1 || p.splits > 1)
+            if (L::peers > 1 || (!L::is_persistent && p.splits > 1))
                 meet_cluster();
         }
     }
 
   private:
-    /* This block's tiles, and its tiles of k in each. */
-    struct Work {
-        const typename L::Order order;
-        const unsigned first, stride, split;
+    /* The one share of one tile that a block takes unless it is persistent. */
+    struct Share {
+        const unsigned split;
         const int k_begin, k_end;
+        const Corner at;
 
-        KS_DEVICE explicit Work(const Problem &p)
-            : order(p.batch, p.m, p.n), first(blockIdx.x / L::peers / p.splits),
-              stride(gridDim.x / L::peers), split(blockIdx.x / L::peers % p.splits),
+        KS_DEVICE Share(const Problem &p, const Ring<L> &ring)
+            : split(blockIdx.x / L::peers % p.splits),
               k_begin(cdiv(p.k, L::tile_k) * split / p.splits),
-              k_end(cdiv(p.k, L::tile_k) * (split + 1) / p.splits)
+              k_end(cdiv(p.k, L::tile_k) * (split + 1) / p.splits),
+              at(ring.own(
+                  typename L::Order(p.batch, p.m, p.n).corner(blockIdx.x / L::peers / p.splits)))
         {
         }
     };
 
-    static KS_DEVICE void produce(const Problem &p, const Work &work, Ring<L> &ring)
-    {
-        Corner at = ring.own(work.order.corner(work.first));
+    /* A persistent block's jobs, each a share of a tile. Shares are equally deep, so the last may
+     * run past k and add zeros. */
+    struct Jobs {
+        const typename L::Order order;
+        const unsigned splits, first, stride, count;
+        const int depth;
 
-        /* Memory would idle from the last load of the kernel before to the first of this one. */
-        ring.prefetch(p, at, work.k_begin, lesser(work.k_begin + prefetched_tiles, work.k_end));
-        wait_for_earlier_kernels();
-#pragma unroll 1
-        for (unsigned tile = work.first;; at = ring.own(work.order.corner(tile))) {
-            ring.fill(p, at, work.k_begin, work.k_end);
-            if (!L::is_persistent || (tile += work.stride) >= work.order.count)
-                break;
+        KS_DEVICE explicit Jobs(const Problem &p)
+            : order(p.batch, p.m, p.n), splits(can_split && p.workspace.sums ? p.splits : 1),
+              first(blockIdx.x / L::peers), stride(gridDim.x / L::peers),
+              count(order.count * splits), depth(cdiv(cdiv(p.k, L::tile_k), splits))
+        {
         }
+    };
+
+    /* Memory would idle from the last load of the kernel before to the first of this one. */
+    static KS_DEVICE void prefetch_and_wait(const Problem &p, Ring<L> &ring, Corner at, int k_begin,
+                                            int k_end)
+    {
+        ring.prefetch(p, at, k_begin, lesser(k_begin + prefetched_tiles, k_end));
+        wait_for_earlier_kernels();
+    }
+
+    static KS_DEVICE void produce(const Problem &p, Ring<L> &ring)
+    {
+        if constexpr (L::is_persistent) {
+            const Jobs jobs(p);
+
+#pragma unroll 1
+            for (unsigned job = jobs.first; job < jobs.count; job += jobs.stride) {
+                const Corner at = ring.own(jobs.order.corner(job % jobs.order.count));
+                const int k_begin = job / jobs.order.count * jobs.depth;
+
+                if (job == jobs.first)
+                    prefetch_and_wait(p, ring, at, k_begin, k_begin + jobs.depth);
+                ring.fill(p, at, k_begin, k_begin + jobs.depth);
+            }
+        } else {
+            const Share share(p, ring);
+
+            prefetch_and_wait(p, ring, share.at, share.k_begin, share.k_end);
+            ring.fill(p, share.at, share.k_begin, share.k_end);
+        }
+        /* No sooner, so that the next kernel's prefetch comes as these loads end. */
         let_later_kernels_start();
     }
 
@@ -134,37 +170,45 @@ template <class Plan> class HopperGemm
         return group_top(warp) + warp % group_warps * core_side;
     }
 
-    static KS_DEVICE void consume_tiles(const Problem &p, const Work &work, Ring<L> &ring,
-                                        unsigned warp, char *buffers)
+    static KS_DEVICE void consume_jobs(const Problem &p, Ring<L> &ring, unsigned warp,
+                                       char *buffers)
     {
         static_assert(!L::is_turned, "a persistent tile's m must be a multiple of 64");
+        const Jobs jobs(p);
         const unsigned team = L::teams == 1 ? 0 : warp / L::team_warps;
         HeldResult<L> result(p.c_boxes, buffers + warp * HeldResult<L>::warp_bytes);
         typename L::Sums sums;
 
-        ring.turn.skip(team * work.k_end);
+        wait_for_earlier_kernels();
+        ring.turn.skip(team * jobs.depth);
 #pragma unroll 1
-        for (unsigned tile = work.first + team * work.stride; tile < work.order.count;
-             tile += L::teams * work.stride) {
+        for (unsigned job = jobs.first + team * jobs.stride; job < jobs.count;
+             job += L::teams * jobs.stride) {
             /* A team that ran ahead would take an earlier phase of a stage for its own. */
-            if (L::teams > 1 && tile != work.first)
+            if (L::teams > 1 && job != jobs.first)
                 sync_named(first_team_barrier + team, L::consumer_threads);
-            ring.multiply(sums, group_top(warp), work.k_end, [&] {
+            ring.multiply(sums, group_top(warp), jobs.depth, [&] {
                 if (defers_stores)
                     result.send_one();
             });
-            if (L::teams > 1 && tile + work.stride < work.order.count)
+            if (L::teams > 1 && job + jobs.stride < jobs.count)
                 arrive_named(first_team_barrier + (team ^ 1), L::consumer_threads);
             if (defers_stores)
                 result.send_all();
 
-            Corner at = ring.own(work.order.corner(tile));
+            const unsigned tile = job % jobs.order.count;
+            const unsigned part =
+                (tile * L::peers + blockIdx.x % L::peers) * L::team_warps + warp % L::team_warps;
+            Corner at = ring.own(jobs.order.corner(tile));
 
             ring.finish(sums);
             if (L::teams > 1)
-                ring.turn.skip(work.k_end);
+                ring.turn.skip(jobs.depth);
+            const bool is_whole =
+                jobs.splits == 1 ||
+                p.workspace.add_up(sums, part, job / jobs.order.count, jobs.splits);
             at.row += warp_top(warp);
-            result.hold(sums, at);
+            result.hold(sums, at, is_whole);
             if (!defers_stores)
                 result.send_all();
         }
@@ -173,14 +217,15 @@ template <class Plan> class HopperGemm
         wait_for_stores<0>();
     }
 
-    static KS_DEVICE void consume_share(const Problem &p, const Work &work, Ring<L> &ring,
-                                        unsigned warp, char *shared)
+    static KS_DEVICE void consume_share(const Problem &p, Ring<L> &ring, unsigned warp,
+                                        char *shared)
     {
-        const Corner at = ring.own(work.order.corner(work.first));
+        const Share share(p, ring);
         SharedResult<L> result(shared);
         typename L::Sums sums;
 
-        ring.multiply(sums, group_top(warp), work.k_end - work.k_begin, [] {});
+        wait_for_earlier_kernels();
+        ring.multiply(sums, group_top(warp), share.k_end - share.k_begin, [] {});
         ring.finish(sums);
         /* The sums overwrite the stages. */
         sync_named(consumers_barrier, L::consumer_threads);
@@ -189,7 +234,7 @@ template <class Plan> class HopperGemm
             sync_cluster();
         else
             sync_named(consumers_barrier, L::consumer_threads);
-        result.store(p, at, work.split);
+        result.store(p, share.at, share.split);
     }
 };
 

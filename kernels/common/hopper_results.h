@@ -1,10 +1,60 @@
-/* hopper_results.h - the two ways of hopper_gemm.h from sums in registers to C. */
+/* hopper_results.h - the ways of hopper_gemm.h from sums in registers to C. */
 #ifndef KS_KERNELS_HOPPER_RESULTS_H
 #define KS_KERNELS_HOPPER_RESULTS_H
 #include "hopper_ring.h"
 
 namespace ks
 {
+
+/* Where warps add up their shares of k through global memory. A part is what one warp has of a
+ * tile. */
+struct Workspace {
+    float *sums;   /* Every share of every part. */
+    int *arrivals; /* For each part. Zero at the launch, and again after it. */
+
+    /* Hands in a share. The last to come gets true and the total, added in the order of the shares.
+     */
+    template <int Slabs, int Cols>
+    KS_DEVICE bool add_up(GroupSums<Cols> (&slabs)[Slabs], unsigned part, unsigned split,
+                          unsigned splits) const
+    {
+        constexpr int slab_quads = Cols / 8, quads = Slabs * slab_quads;
+        float4 *share = (float4 *)sums + (i64)part * splits * (quads * wave_lanes) + lane_index();
+        unsigned earlier = 0;
+
+#pragma unroll
+        for (int q = 0; q < quads; q++) {
+            const float *sum = slabs[q / slab_quads].sum + q % slab_quads * 4;
+
+            share[(split * quads + q) * wave_lanes] = {sum[0], sum[1], sum[2], sum[3]};
+        }
+        __threadfence();
+        __syncwarp();
+        if (lane_index() == 0)
+            earlier = atomicInc((unsigned *)arrivals + part, splits - 1);
+        if (__shfl_sync(~0u, earlier, 0) != splits - 1)
+            return false;
+        __threadfence();
+        __syncwarp();
+#pragma unroll
+        for (int slab = 0; slab < Slabs; slab++)
+            slabs[slab] = {};
+#pragma unroll 1
+        for (unsigned i = 0; i < splits; i++, share += quads * wave_lanes) {
+#pragma unroll
+            for (int q = 0; q < quads; q++) {
+                float *sum = slabs[q / slab_quads].sum + q % slab_quads * 4;
+                const float4 quad = __ldcg(share + q * wave_lanes);
+
+                sum[0] += quad.x;
+                sum[1] += quad.y;
+                sum[2] += quad.z;
+                sum[3] += quad.w;
+            }
+        }
+        return true;
+    }
+};
 
 /* A warp's finished rows of C, narrowed and still in registers. They leave through TMA in pieces
  * of 16 x 64, which can wait until the tensor cores are busy with the next tile. */
@@ -27,7 +77,7 @@ template <class L> class HeldResult
     }
 
     /* `corner` is that of the warp's first row. Nothing may be held still. */
-    KS_DEVICE void hold(const typename L::Sums &sums, Corner corner)
+    KS_DEVICE void hold(const typename L::Sums &sums, Corner corner, bool is_wanted)
     {
 #pragma unroll
         for (int i = 0; i < L::slabs * cores * 4; i++) {
@@ -40,7 +90,7 @@ template <class L> class HeldResult
          */
         at = {__shfl_sync(~0u, corner.matrix, 0), __shfl_sync(~0u, corner.row, 0),
               __shfl_sync(~0u, corner.col, 0)};
-        next = 0;
+        next = is_wanted ? 0 : pieces;
     }
 
     KS_DEVICE void send_one()

@@ -50,8 +50,9 @@ gpu:
     # A lopsided warp tile loads more fragments for the same work.
     lopsided: warp_m > warp_n * 2 or warp_n > warp_m * 2
     tiles: batch * cdiv(m, block_m) * cdiv(n, block_n)
-    uses_scratch: split_k > 1 and not wgmma
-    partial_sums: tiles * split_k * block_m * block_n if uses_scratch else 0
+    split_tiles: tiles if split_k > 1 else 0  # those that are added up in the workspace
+    partial_sums: split_tiles * split_k * block_m * block_n
+    counters: split_tiles
     # A campaign that gives fewer values for a tile's sides has no shortlist.
     is_narrowed: >-
       min(len(values(block_m)), len(values(block_n)), len(values(block_k))) < 4 or
@@ -88,8 +89,7 @@ gpu:
     - &batch {name: batch, type: i32, value: batch}
     - &splits {name: splits, type: i32, value: split_k}
     - &partials {name: partials, type: fp32, shape: [partial_sums], role: scratch}
-    - &arrivals {name: arrivals, type: i32, shape: [tiles if uses_scratch else 0], role: scratch,
-                 fill: zeros}
+    - &arrivals {name: arrivals, type: i32, shape: [counters], role: scratch, fill: zeros}
   launch:
     grid: [tiles * split_k, 1, 1]
     block: [warps * wave_size, 1, 1]
@@ -126,14 +126,16 @@ cuda:
     spare_bytes: (align(height, group_height) - height) * 128
     sum_bytes: block_m * (block_n + 8) * 4
     cluster_tiles: batch * cdiv(m, block_m * cluster_m) * cdiv(n, block_n * cluster_n)
-    rounds: cdiv(cluster_tiles, max(units // peers, 1)) if is_persistent else 1
-    blocks: cdiv(cluster_tiles, rounds) * peers * split_k
+    rounds: cdiv(cluster_tiles * split_k, max(units // peers, 1)) if is_persistent else 1
+    blocks: cdiv(cluster_tiles * split_k, rounds) * peers
+    split_tiles: cluster_tiles * peers if split_k > 1 and (is_persistent or not wgmma) else 0
+    counters: split_tiles * (block_m // warp_m if wgmma else 1)
     is_small: max(block_m, block_n) <= 64
     store_cols: gcd(block_n, 64)
     has_wgmma: arch == 'sm_90a' and (sizeof(dtype) == 2 or (is_fp8 and layout == 'rcr'))
     suits_tma: >-
       (k if a_k_major else m) * sizeof(dtype) % 16 == 0 and
-      (k if b_k_major else n) * sizeof(dtype) % 16 == 0 and max(m, n) <= 2 ** 31 - 1024
+      (k if b_k_major else n) * sizeof(dtype) % 16 == 0 and max(m, n, k) <= 2 ** 31 - 2 ** 16
     has_few_schedules: len(values(schedule)) < 3
     any_portable: wgmma or is_narrowed or not has_wgmma or 1 not in values(wgmma)
     any_wgmma: not wgmma or is_narrowed
@@ -167,7 +169,7 @@ cuda:
     - not wgmma or not (is_turned and is_persistent)
     - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
     - not wgmma or hopper_shared_bytes <= max_shared_bytes
-    - not wgmma or split_k <= (1 if is_persistent else 8 // peers)
+    - not wgmma or split_k == 1 or (group_height * width <= 128 * 128 if is_persistent else peers * split_k <= 8)
     - not wgmma or split_k <= cdiv(k, block_k)
     - not wgmma or suits_tma
   shortlist:
@@ -196,7 +198,8 @@ cuda:
     - >-
       any_wgmma or schedule != 'pingpong' or
       (block_k == panel and block_n >= 64 and (block_m == 128 or (block_m == 64 and block_n <= 128)))
-    - any_wgmma or is_least_split or peers * split_k <= 4 or is_small
+    - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
+    - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
     - any_wgmma or cluster_m == min(values(cluster_m)) or m > block_m
     # Tiles must keep the device busy. Small ones stay, so that every shape has some.
     - any_wgmma or is_small or blocks >= 0.7 * units

@@ -29,9 +29,10 @@ using Gemm = HopperGemm<GemmPlan>;
 KS_KERNEL(ks::Gemm::block_size) gemm(KS_GEMM_PARAMETERS)
 {
     extern __shared__ __align__(ks::panel_alignment) char gemm_shared[];
-    const unsigned shares = ks::GemmPlan::is_persistent ? 1 : splits;
 
-    ks::Gemm::run({&a_map, {&b_map}, &c_map, c, batch, m, n, k, shares}, gemm_shared);
+    ks::Gemm::run(
+        {&a_map, {&b_map}, &c_map, c, batch, m, n, k, (unsigned)splits, {partials, arrivals}},
+        gemm_shared);
 }
 
 #endif

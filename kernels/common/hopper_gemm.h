@@ -43,8 +43,8 @@ template <class Plan> class HopperGemm
         L::teams == 1 && thread_sums + promoted_sums + thread_sums / 2 / L::b_parts + 40 <=
                              (consumer_groups == 1 ? 255 : consumer_registers);
 
-    /* More sums leave too few registers to add shares up. */
-    static constexpr bool can_split = thread_sums <= 128;
+    /* With more sums, adding the shares up takes longer than splitting saves. */
+    static constexpr bool can_split = thread_sums <= 80;
 
     /* On an H100, twice as much B was no better. */
     static constexpr int prefetched_tiles = 65536 / L::B::Tile::bytes;

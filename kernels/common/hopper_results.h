@@ -20,27 +20,28 @@ struct Workspace {
     {
         constexpr int slab_quads = Cols / 8, quads = Slabs * slab_quads;
         float4 *share = (float4 *)sums + (i64)part * splits * (quads * wave_lanes) + lane_index();
-        unsigned earlier = 0;
+        /* The sum of two is the same in either order, so the later can stay in registers. */
+        const bool is_pair = splits == 2;
+        const bool is_last = arrive(part) == splits - 1;
 
+        if (!is_last || !is_pair) {
 #pragma unroll
-        for (int q = 0; q < quads; q++) {
-            const float *sum = slabs[q / slab_quads].sum + q % slab_quads * 4;
+            for (int q = 0; q < quads; q++) {
+                float *sum = slabs[q / slab_quads].sum + q % slab_quads * 4;
 
-            share[(split * quads + q) * wave_lanes] = {sum[0], sum[1], sum[2], sum[3]};
+                share[(split * quads + q) * wave_lanes] = {sum[0], sum[1], sum[2], sum[3]};
+                sum[0] = sum[1] = sum[2] = sum[3] = 0;
+            }
         }
-        __threadfence();
-        __syncwarp();
-        if (lane_index() == 0)
-            earlier = atomicInc((unsigned *)arrivals + part, splits - 1);
-        if (__shfl_sync(~0u, earlier, 0) != splits - 1)
+        if (!is_last) {
+            mark_written(part);
             return false;
-        __threadfence();
-        __syncwarp();
-#pragma unroll
-        for (int slab = 0; slab < Slabs; slab++)
-            slabs[slab] = {};
+        }
+        wait_for_written(part, splits - 1);
 #pragma unroll 1
         for (unsigned i = 0; i < splits; i++, share += quads * wave_lanes) {
+            if (is_pair && i == split)
+                continue;
 #pragma unroll
             for (int q = 0; q < quads; q++) {
                 float *sum = slabs[q / slab_quads].sum + q % slab_quads * 4;
@@ -53,6 +54,37 @@ struct Workspace {
             }
         }
         return true;
+    }
+
+    /* A counter's low half counts the warps that have come, and its high half those that have
+     * written. */
+    static constexpr int written = 1 << 16;
+
+    KS_DEVICE unsigned arrive(unsigned part) const
+    {
+        const int earlier = lane_index() == 0 ? atomicAdd(arrivals + part, 1) : 0;
+
+        return __shfl_sync(~0u, earlier, 0) % written;
+    }
+
+    KS_DEVICE void mark_written(unsigned part) const
+    {
+        __threadfence();
+        __syncwarp();
+        if (lane_index() == 0)
+            atomicAdd(arrivals + part, written);
+    }
+
+    /* The others have come, so they are running and wait for nothing. */
+    KS_DEVICE void wait_for_written(unsigned part, int others) const
+    {
+        if (lane_index() == 0) {
+            while (*(volatile int *)(arrivals + part) < others * written) {
+            }
+            arrivals[part] = 0;
+            __threadfence();
+        }
+        __syncwarp();
     }
 };
 

@@ -15,15 +15,10 @@ KS_DEVICE unsigned shared_address(const void *shared)
 }
 
 /* The shuffle tells the compiler that the warp agrees, so what follows from the index can stay in
- * uniform registers, where wgmma and TMA want it. The whole warp must call these three. */
+ * uniform registers, where wgmma and TMA want it. The whole warp must call these two. */
 KS_DEVICE unsigned uniform_warp_index()
 {
     return __shfl_sync(~0u, wave_index(), 0);
-}
-
-KS_DEVICE unsigned group_index()
-{
-    return uniform_warp_index() / group_warps;
 }
 
 /* True in one lane, the same one each time. */

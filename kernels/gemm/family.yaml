@@ -169,7 +169,8 @@ cuda:
     - not wgmma or not (is_turned and is_persistent)
     - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
     - not wgmma or hopper_shared_bytes <= max_shared_bytes
-    - not wgmma or split_k == 1 or (group_height * width <= 128 * 128 if is_persistent else peers * split_k <= 8)
+    - not wgmma or split_k == 1 or (group_height * width <= 64 * 160 and split_k < 2 ** 15 if is_persistent
+                                    else peers * split_k <= 8)
     - not wgmma or split_k <= cdiv(k, block_k)
     - not wgmma or suits_tma
   shortlist:
@@ -200,6 +201,7 @@ cuda:
       (block_k == panel and block_n >= 64 and (block_m == 128 or (block_m == 64 and block_n <= 128)))
     - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
     - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
+    - any_wgmma or is_least_split or blocks * rounds <= units or is_turned
     - any_wgmma or cluster_m == min(values(cluster_m)) or m > block_m
     # Tiles must keep the device busy. Small ones stay, so that every shape has some.
     - any_wgmma or is_small or blocks >= 0.7 * units

@@ -255,17 +255,22 @@ static void gemm_is_right_for_every_type_and_layout(void **state)
             "family: gemm\n"
             "parameters: {tile_rows: 4, tile_vectors: 2, panel_k: 64, block_m: 64, block_n: 64,\n"
             "             block_k: 32, warp_m: 32, warp_n: 32, stages: 2, split_k: [1, 4]}\n"
-            "shapes: [{m: 1, n: 1, k: 1}, {m: 101, n: 67, k: 131}]\n"
+            "shapes: [{m: 1, n: 1, k: 1}, {m: 101, n: 67, k: 131, batch: 2}]\n"
             "sweeps:\n";
 
     for (size_t i = 0; i < G_N_ELEMENTS(types) * G_N_ELEMENTS(layouts); i++)
         campaign =
             test_format("%s  - {dtype: %s, layout: %s}\n", campaign, types[i / 4], layouts[i % 4]);
+    /* No GPU has both kinds of fp8. */
+    bool is_cpu = g_str_equal(sweep_device(), "cpu");
+    if (is_cpu)
+        campaign = test_format("%s  - {dtype: fp8_e4m3}\n  - {dtype: fp8_e5m2fnuz, layout: crr}\n",
+                               campaign);
     assert_exits(test_start(KSWEEP, "run", test_write(folder, "all.yaml", campaign), "--out",
                             folder, "--device", sweep_device()),
                  0);
     const cJSON *report = test_report(folder), *ranking;
-    assert_int_equal(cJSON_GetArraySize(test_json(report, "rankings")), 24);
+    assert_int_equal(cJSON_GetArraySize(test_json(report, "rankings")), is_cpu ? 28 : 24);
     cJSON_ArrayForEach(ranking, test_json(report, "rankings")) {
         assert_int_equal(test_number(ranking, "counts/ok"), test_number(ranking, "planned"));
     }

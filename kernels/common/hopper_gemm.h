@@ -20,6 +20,7 @@
 #ifndef KS_KERNELS_HOPPER_GEMM_H
 #define KS_KERNELS_HOPPER_GEMM_H
 #include "hopper_results.h"
+#include "hopper_workspace.h"
 #include "overlap.h"
 
 namespace ks

@@ -116,7 +116,9 @@ cuda:
     height: block_n if is_turned else block_m
     width: block_m if is_turned else block_n
     groups: cdiv(height, group_height) * (2 if schedule == 'pingpong' else 1)
+    producer_threads: 128 if is_persistent and groups > 1 else 32
     thread_sums: (group_height // 64 + (1 if is_fp8 else 0)) * width // 2
+    most_sums: lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups, 0)
     peers: cluster_m * cluster_n
     padded_m: block_m if a_k_major else align(block_m, panel)
     padded_n: block_n if b_k_major else align(block_n, panel)
@@ -165,12 +167,12 @@ cuda:
     - not wgmma or (warp_m == block_m if is_turned else warp_n == block_n)
     - not wgmma or (group_height % 64 == 0 and (height % group_height == 0 or
                                                 (is_turned and group_height == 64)))
-    - not wgmma or thread_sums <= lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups, 0)
+    - not wgmma or thread_sums <= most_sums
     - not wgmma or not (is_turned and is_persistent)
     - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
     - not wgmma or hopper_shared_bytes <= max_shared_bytes
-    - not wgmma or split_k == 1 or (group_height * width <= 64 * 160 and split_k < 2 ** 15 if is_persistent
-                                    else peers * split_k <= 8)
+    - not wgmma or is_persistent or peers * split_k <= 8
+    - not is_persistent or split_k == 1 or (group_height * width <= 64 * 160 and split_k < 2 ** 15)
     - not wgmma or split_k <= cdiv(k, block_k)
     - not wgmma or suits_tma
   shortlist:
@@ -179,7 +181,7 @@ cuda:
     - any_portable or (stages == min(values(stages)) and block_k == panel)
     - any_portable or (warps == (8 if block_m * block_n >= 128 * 128 else 4) and block_n >= 32)
     - any_portable or warp_m <= warp_n
-    # Of the default stages, wgmma takes as many as fit; thin ones also leave room for a second block.
+    # Of the default stages, wgmma takes as many as fit: in half an SM for thin, shallow tiles.
     - >-
       not wgmma or len(values(stages)) < 9 or
       (stages <= deepest_ring < next_stages and (stages >= 3 or is_narrowed))
@@ -191,14 +193,16 @@ cuda:
     - >-
       any_wgmma or is_turned or is_persistent or
       (block_m == 64 and block_n <= 160 and block_k == 2 * panel) or
-      (block_m == 128 and block_n % 32 == 0 and block_k == panel and warp_m == 16 and cluster_m == 1)
+      (block_m == 128 and block_n % 32 == 0 and block_k == panel and warp_m == 16 and
+       cluster_m == 1)
     - >-
       any_wgmma or schedule != 'cooperative' or
-      (block_k == panel and groups == (3 if block_m == 192 else 2) and block_m * block_n >= 128 * 128
-       and (block_m != 192 or block_n % 64 == 0))
+      (block_k == panel and groups == (3 if block_m == 192 else 2) and
+       block_m * block_n >= 128 * 128 and (block_m != 192 or block_n % 64 == 0))
     - >-
       any_wgmma or schedule != 'pingpong' or
-      (block_k == panel and block_n >= 64 and (block_m == 128 or (block_m == 64 and block_n <= 128)))
+      (block_k == panel and block_n >= 64 and
+       (block_m == 128 or (block_m == 64 and block_n <= 128)))
     - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
     - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
     - any_wgmma or is_least_split or blocks * rounds <= units or is_turned
@@ -228,9 +232,9 @@ cuda:
       tensor_map: {of: c, box: [1, 16, store_cols], swizzle: 2 * store_cols, when: is_persistent}
   launch:
     grid: [blocks, 1, 1]
-    block: ["128 * groups + (128 if is_persistent and groups > 1 else 32) if wgmma else 32 * warps", 1, 1]
+    block: [128 * groups + producer_threads if wgmma else 32 * warps, 1, 1]
     shared: hopper_shared_bytes if wgmma else shared_bytes
-    cluster: [peers * split_k if wgmma else 1, 1, 1]
+    cluster: [peers * (split_k if wgmma and not is_persistent else 1), 1, 1]
     overlap: wgmma and overlap
   baselines:
     - name: cuBLASLt

@@ -73,11 +73,36 @@ static void a_shape_has_few_instances_on_hopper(void **state)
     }
 }
 
+static void only_a_tiled_split_widens_the_cluster(void **state)
+{
+    static const struct {
+        const char *schedule;
+        int blocks;
+    } rows[] = {{"tiled", 6}, {"cooperative", 2}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_family) family = fixture_open(
+            test_format(
+                "family: gemm\nparameters: {block_m: 128, block_n: 128, block_k: 64, warp_m: 16,\n"
+                "  warp_n: 128, wgmma: 1, cluster_m: 2, stages: 4, split_k: 3, schedule: %s}",
+                rows[i].schedule),
+            "sm_90a");
+        g_autoptr(ks_problem) problem =
+            ks_problem_open(family, "{m: 512, n: 512, k: 8192, batch: 1}", 132, NULL);
+        struct ks_call call;
+        struct ks_error err;
+
+        assert_succeeds(ks_problem_call(problem, 0, &call, &err), err);
+        assert_int_equal(call.launches[0].cluster[0], rows[i].blocks);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_has_an_instance),
         cmocka_unit_test(a_shape_has_few_instances_on_hopper),
+        cmocka_unit_test(only_a_tiled_split_widens_the_cluster),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

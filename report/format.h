@@ -13,7 +13,7 @@ struct ks_report {
     const char *other_campaigns;               /* in words; "" if there are none */
     /* Of the rankings written so far. */
     struct ks_report_summary summary;
-    int64_t counts[KS_STATUS_COUNT];
+    int64_t counts[KS_STATUS_COUNT], left_out;
     GPtrArray *weighted; /* of struct ks_weighted, one for each device model */
     void *state;         /* the format's own */
 };

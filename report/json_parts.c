@@ -131,6 +131,7 @@ cJSON *ks_json_ranking(const struct ks_ranked *ranked)
 
     ks_json_add(object, "winner", ks_json_value(ks_text_field(winner)));
     ks_json_add(object, "counts", ks_json_counts(ranked->counts));
+    ks_json_add(object, "left_out", json_integer(ranked->left_out));
     return object;
 }
 

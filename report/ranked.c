@@ -54,6 +54,7 @@ static int add_row(void *context, const struct ks_measurement *result)
         return fail_index(loading, result->outcome.instance);
     g_array_append_val(loaded->rows, row);
     loaded->ranked.counts[result->outcome.status]++;
+    loaded->ranked.left_out += ks_outcome_is_left_out(&result->outcome);
     return 0;
 }
 

@@ -16,6 +16,7 @@ struct ks_ranked {
     struct ks_ranked_row **rows; /* best first, then the failures by status and instance */
     size_t row_count;
     int64_t counts[KS_STATUS_COUNT];
+    int64_t left_out; /* of the unsupported, those that the family kept from running */
     const struct ks_ranked_row *winner; /* or NULL */
     const char *provisional;            /* why the order may yet change, or NULL */
     /* Each baseline's best variant in the last finals, or why it was absent. They are not among

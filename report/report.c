@@ -63,6 +63,7 @@ static int write_ranking(void *context, const ks_subject *subject)
     report->summary.without_winner += !ranked->winner;
     for (int status = 0; status < KS_STATUS_COUNT; status++)
         report->counts[status] += ranked->counts[status];
+    report->left_out += ranked->left_out;
     return check_output(writing);
 }
 

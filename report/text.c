@@ -9,27 +9,6 @@
 /* Of each status, unless every row was asked for. */
 #define CAUSES_SHOWN 8
 
-struct text_state {
-    char *failure;    /* the last that was written */
-    int64_t left_out; /* in all rankings */
-};
-
-static void *create_state(void)
-{
-    return g_new0(struct text_state, 1);
-}
-
-static void destroy_state(void *state)
-{
-    g_free(((struct text_state *)state)->failure);
-    g_free(state);
-}
-
-static struct text_state *state_of(const struct ks_report *report)
-{
-    return report->state;
-}
-
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
@@ -89,16 +68,15 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
 /* The lines after the first, such as a compiler's log, are not repeated from shape to shape. */
 static void write_failure(struct ks_report *report, const char *failure)
 {
-    struct text_state *state = state_of(report);
     size_t length = strcspn(failure, "\n");
 
     ks_terminal_line(report->out, "  No winner. This shape failed: %.*s", (int)length, failure);
-    if (failure[length] && g_strcmp0(state->failure, failure) == 0)
+    if (failure[length] && g_strcmp0(report->state, failure) == 0)
         ks_terminal_line(report->out, "  The details are above.");
     else if (failure[length])
         ks_terminal_lines(report->out, "", failure + length + 1);
-    g_free(state->failure);
-    state->failure = g_strdup(failure);
+    g_free(report->state);
+    report->state = g_strdup(failure);
 }
 
 static void write_verdict(struct ks_report *report, const struct ks_ranked *ranked)
@@ -233,9 +211,8 @@ static void write_left_out(const struct left_out *left_out, FILE *out)
         ks_terminal_line(out, "  Left out for this shape: %s", line->str);
 }
 
-static void write_failures(struct ks_report *report, const struct ks_ranked *ranked, bool all)
+static void write_failures(const struct ks_ranked *ranked, bool all, FILE *out)
 {
-    FILE *out = report->out;
     int64_t first = ranked->counts[KS_OK];
     /* Where nothing passed, the family's rules may be the reason. */
     bool lists_left_out = all || !ranked->counts[KS_OK];
@@ -263,7 +240,6 @@ static void write_failures(struct ks_report *report, const struct ks_ranked *ran
     }
     if (!lists_left_out)
         write_left_out(&left_out, out);
-    state_of(report)->left_out += left_out.unsupported + left_out.off_shortlist;
 }
 
 static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,
@@ -279,7 +255,7 @@ static int write_ranking(struct ks_report *report, const struct ks_ranked *ranke
         (void)fputc('\n', report->out);
         ks_ranked_write_table(ranked, MIN(wanted, ok), report->out);
     }
-    write_failures(report, ranked, top == 0);
+    write_failures(ranked, top == 0, report->out);
     (void)fputc('\n', report->out);
     return 0;
 }
@@ -288,7 +264,7 @@ static void write_totals(const struct ks_report *report)
 {
     const struct ks_report_summary *summary = &report->summary;
     g_autoptr(GString) parts = g_string_new(NULL);
-    int64_t total = 0, left_out = state_of(report)->left_out;
+    int64_t total = 0, left_out = report->left_out;
 
     for (int status = 0; status < KS_STATUS_COUNT; status++) {
         int64_t count = report->counts[status] - (status == KS_UNSUPPORTED ? left_out : 0);
@@ -324,8 +300,5 @@ static void end(struct ks_report *report)
                          report->other_campaigns);
 }
 
-const struct ks_report_format ks_report_text = {.name = "text",
-                                                .ranking = write_ranking,
-                                                .end = end,
-                                                .create_state = create_state,
-                                                .destroy_state = destroy_state};
+const struct ks_report_format ks_report_text = {
+    .name = "text", .ranking = write_ranking, .end = end, .destroy_state = g_free};

@@ -110,12 +110,15 @@ function limitText(ranking) {
 }
 
 function fieldText(ranking) {
-  const { count, space, counts } = ranking;
+  const { space, counts, left_out: leftOut } = ranking;
+  const count = ranking.count - leftOut;
   const tried = `${countText(count)} tried${space > count ? ` of ${countText(space)}` : ""}`;
-  const unsupported = counts.unsupported ? `, ${countText(counts.unsupported)} unsupported` : "";
+  const refused = counts.unsupported - leftOut;
+  const unsupported = refused ? `, ${countText(refused)} unsupported` : "";
+  const more = leftOut ? ` The family left out ${countText(leftOut)} for this shape.` : "";
   const middle = counts.ok > 2 && slowdown(ranking, counts.ok >> 1);
   const median = middle ? ` The median one is at ${slowdownText(middle)}.` : "";
-  return `${tried}${unsupported}, and ${countText(counts.ok)} passed.${median}`;
+  return `${tried}${unsupported}, and ${countText(counts.ok)} passed.${median}${more}`;
 }
 
 function baselineText({ name, status, reason, time_us: us, tied }, { best }) {

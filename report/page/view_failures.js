@@ -89,7 +89,12 @@ function shapesTable(rankings) {
 function failuresView() {
   const groups = groupFailures();
   const failed = report.rankings.filter((ranking) => ranking.failure);
-  const counts = Object.entries(report.counts)
+  const leftOut = sumOf(report.rankings.map((ranking) => ranking.left_out));
+  const counts = Object.entries({
+    ...report.counts,
+    unsupported: report.counts.unsupported - leftOut,
+    "left out by the family for a shape": leftOut,
+  })
     .filter(([status, count]) => status !== "ok" && count)
     .map(([status, count]) => `${countText(count)} ${status}`);
 

@@ -35,6 +35,11 @@ function modelTiles({ rankings, sum }) {
   const total = (status) => sumOf(rankings.map((ranking) => ranking.counts[status]));
   const [passed, unsupported] = [total("ok"), total("unsupported")];
   const failed = results - passed - unsupported;
+  const leftOut = sumOf(rankings.map((ranking) => ranking.left_out));
+  const others = [
+    unsupported > leftOut && `${countText(unsupported - leftOut)} unsupported`,
+    leftOut > 0 && `${countText(leftOut)} left out`,
+  ].filter(Boolean);
   const failures = html("a", { href: addressOf("failures") }, countText(failed));
   const [faster, tied, slower] = ["faster", "tied", "slower"].map(standing);
 
@@ -49,10 +54,7 @@ function modelTiles({ rankings, sum }) {
         ),
     rated.length > 0 && tile(shareText(peak), "of the device's peak, by time"),
     tile(countText(passed), "results passed"),
-    tile(
-      failed ? failures : "0",
-      unsupported ? `failed, and ${countText(unsupported)} unsupported` : "failed",
-    ),
+    tile(failed ? failures : "0", ["failed", ...others].join("; ")),
   );
 }
 

@@ -83,7 +83,8 @@ static void invent_failure(struct ks_outcome *outcome, size_t shape, GString *lo
                         outcome->instance, outcome->cause);
     } else if (luck < 0.07) {
         outcome->status = KS_UNSUPPORTED;
-        outcome->cause = "it needs more shared memory than the device has";
+        outcome->cause = luck < 0.05 ? "it needs more shared memory than the device has"
+                                     : KS_CAUSE_OFF_SHORTLIST "the tile suits the shape";
     } else if (shape == ALL_WRONG || scatter(outcome->instance, (int64_t)shape + 2) < 0.01) {
         outcome->status = KS_WRONG;
         outcome->cause = "c differs from the reference";

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 
 from browser import set_screen
 from page_case import TILES, VIEWS, PageCase, invent_store, json_report, write_page
@@ -202,9 +203,13 @@ class Page(PageCase):
 
     def test_failures_and_workers_account_for_every_result(self):
         self.open(f"{self.url}#view=failures")
-        counts = zip(self.column("causes", "Status"), self.column("causes", "Results"), strict=True)
-        expected = {s: f"{n:,}" for s, n in self.report["counts"].items() if n and s != "ok"}
-        self.assertEqual(dict(counts), expected)
+        rows = zip(self.column("causes", "Status"), self.column("causes", "Results"), strict=True)
+        counts = Counter()
+        for status, count in rows:
+            counts[status] += int(count.replace(",", ""))
+        self.assertEqual(counts, Counter({**self.report["counts"], "ok": 0}))
+        left_out = sum(ranking["left_out"] for ranking in self.rankings)
+        self.assertIn(f", {left_out:,} left out by the family", self.find("main").text)
         self.assertEqual(self.column("failed-shapes", "Reason"), ["the reference crashed"])
         self.find("#causes tbody tr").click()
         self.find("#failure-Next").click()

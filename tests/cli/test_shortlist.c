@@ -27,6 +27,7 @@ static void what_is_left_out_gets_one_line_and_no_place_in_the_counts(void **sta
 
     assert_string_equal(sweep_statuses(ranking, "mode"),
                         "ok wrong unsupported unsupported unsupported");
+    assert_int_equal(test_number(ranking, "left_out"), 3);
     assert_string_equal(test_text(test_result(ranking, "mode", 2), "cause"),
                         "not tried, as it is off the shortlist for this shape: mode < n - 1");
     assert_contains(test_out(test_run(KSWEEP, "report", sweep.out, "--top", "0")), "mode < n - 1");

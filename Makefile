@@ -7,7 +7,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/sanitize)
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 # Expanded on first use, which comes after scripts/deps has run.
@@ -42,13 +42,14 @@ uses_worker/measure := generator proto record util
 uses_worker := worker/compile worker/measure generator proto record util
 uses_coordinator/search := generator record util
 uses_coordinator := coordinator/search generator proto store record util
+uses_replay := coordinator/search store generator record util
 uses_live := coordinator report $(uses_coordinator)
 uses_export := report worker/compile proto $(uses_report)
 uses_workload := generator record util
 uses_workload/profile := workload generator record util
-uses_workload/shapes := workload generator record util
-LAYERS := export live workload/profile workload/shapes workload coordinator coordinator/search worker \
-	worker/compile worker/measure report store proto generator record util
+uses_workload/shapes := workload/profile workload generator record util
+LAYERS := export live replay workload/shapes workload/profile workload coordinator coordinator/search \
+	worker worker/compile worker/measure report store proto generator record util
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$1)))
 archives = $(foreach layer,$1,$(BUILD)/lib/$(subst /,-,$(layer)).a)

@@ -4,9 +4,9 @@
 #define KS_LEAD_H
 #include "cli/command.h"
 #include "cli/display.h"
-#include "cli/replay_recording.h"
 #include "coordinator/coordinator.h"
 #include "live/live.h"
+#include "replay/recording.h"
 
 struct ks_lead {
     const char *out, *from, *http;

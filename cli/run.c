@@ -2,7 +2,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cli/replay.h"
+#include "cli/lead.h"
+#include "replay/replay.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/host.h"
@@ -148,6 +149,22 @@ static int narrow_backends(const struct ks_campaign *campaign, const char *devic
     return 0;
 }
 
+static int replay(struct ks_lead *lead, const char *path, int64_t jobs)
+{
+    const struct ks_limits *limits = &lead->options.limits;
+    struct ks_error err;
+    g_autoptr(ks_recording) recording = ks_recording_read(path, &err);
+
+    if (!recording || ks_lead_load_earlier(lead, &err) < 0)
+        return ks_complain(&err);
+    lead->options.store =
+        ks_replay(recording,
+                  &(struct ks_replay_options){path, lead->out, jobs, limits->budget, limits->seed,
+                                              limits->earlier, ks_print_notice},
+                  &err);
+    return lead->options.store ? ks_lead_report(lead) : ks_complain(&err);
+}
+
 int ks_run_command(int argc, char **argv)
 {
     g_auto(ks_lead) lead;
@@ -185,7 +202,7 @@ int ks_run_command(int argc, char **argv)
         return ks_complain(&err);
     }
     if (is_replay)
-        return ks_replay(&lead, path, jobs ? jobs : REPLAY_JOBS);
+        return replay(&lead, path, jobs ? jobs : REPLAY_JOBS);
     if (!jobs)
         jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
 

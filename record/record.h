@@ -88,6 +88,9 @@ struct ks_pin {
     const char *headers;  /* a hash of the headers used from absolute include folders, or "" */
 };
 
+/* How the pin's compiler begins in a ranking that replays a record. */
+#define KS_RECORDED_PREFIX "times recorded in "
+
 /* NULL if the pins are equal, else the first difference in words, for g_free. */
 char *ks_pin_difference(const struct ks_pin *pinned, const struct ks_pin *offered);
 

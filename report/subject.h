@@ -7,9 +7,6 @@
 #define KS_MOST_COUNTED 10000000
 #define KS_KEY_LENGTH 12
 
-/* How the pin's compiler begins in a ranking that replays a record. */
-#define KS_RECORDED_PREFIX "times recorded in "
-
 /* Opens each family once per model. */
 struct ks_subjects;
 

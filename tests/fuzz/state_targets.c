@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/replay_recording.h"
 #include "export/catalog.h"
 #include "generator/fnmatch.h"
 #include "live/loopback.h"
 #include "proto/client.h"
+#include "replay/recording.h"
 #include "report/compare.h"
 #include "report/report.h"
 #include "report/status.h"

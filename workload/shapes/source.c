@@ -82,18 +82,18 @@ static bool is_dimension(const struct ks_node *family, const char *key, const st
 }
 
 int ks_source_expand(const struct ks_shape_request *request, struct ks_node *shapes,
-                     ks_source_reader *read_profile, GPtrArray *notes, struct ks_error *err)
+                     GPtrArray *notes, struct ks_error *err)
 {
     const struct {
         const char *key, *known;
-        ks_source_reader *read;
+        int (*read)(struct ks_intake *intake, const char *path, struct ks_error *err);
     } sources[] = {
         {"file", "file dtype layout weight", read_file},
         {"model", "model tp tokens context expert_parallel unfused dtype layout weight",
          read_model},
         {"grid", "grid kernel_type dims op_mapping target_models rows seed max_hbm_gb dtype weight",
          ks_source_read_grid},
-        {"profile", "profile dtype layout weight", read_profile},
+        {"profile", "profile dtype layout weight", ks_source_read_profile},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {

@@ -3,15 +3,13 @@
 #define KS_SOURCE_H
 #include "workload/shapes/intake.h"
 
-/* Offer each shape of the source at `path`. */
-typedef int ks_source_reader(struct ks_intake *intake, const char *path, struct ks_error *err);
-
-/* As a ks_shape_source. Profiles belong to another layer, so the caller gives their reader. */
+/* As a ks_shape_source, which adds what it has to say to `notes`. */
 int ks_source_expand(const struct ks_shape_request *request, struct ks_node *shapes,
-                     ks_source_reader *read_profile, GPtrArray *notes, struct ks_error *err);
+                     GPtrArray *notes, struct ks_error *err);
 
-/* The reader for `grid`. */
+/* Offer each shape of the source at `path`. */
 int ks_source_read_grid(struct ks_intake *intake, const char *path, struct ks_error *err);
+int ks_source_read_profile(struct ks_intake *intake, const char *path, struct ks_error *err);
 
 /* Read a key of the entry, leaving `size` as it is if there is none. */
 int ks_source_size(const struct ks_intake *intake, const char *key, long least, long most,

@@ -6,7 +6,7 @@ static GPtrArray *notes;
 static int expand(const struct ks_shape_request *request, struct ks_node *shapes,
                   struct ks_error *err)
 {
-    return ks_source_expand(request, shapes, NULL, notes, err);
+    return ks_source_expand(request, shapes, notes, err);
 }
 
 /* The first sweep's shapes and then the notes, or the error. */

@@ -1,7 +1,7 @@
-/* replay_recording.h - the results of an earlier run, from a store, a Kernel Tuner cache or a T4
+/* recording.h - the results of an earlier run, from a store, a Kernel Tuner cache or a T4
  * file. */
-#ifndef KS_REPLAY_RECORDING_H
-#define KS_REPLAY_RECORDING_H
+#ifndef KS_RECORDING_H
+#define KS_RECORDING_H
 #include "generator/family.h"
 #include "store/store.h"
 

@@ -1,14 +1,12 @@
-#include "cli/replay.h"
+#include "replay/replay.h"
 
 #include <inttypes.h>
 
 #include "coordinator/search/search.h"
-#include "report/subject.h"
 
 struct replay {
-    const struct ks_lead *lead;
+    const struct ks_replay_options *options;
     struct ks_store *store;
-    size_t jobs;
     const char *note; /* in place of a compiler's name */
     struct ks_hash hash;
     int64_t position; /* of the next ranking in reports */
@@ -23,23 +21,23 @@ static bool supports(const void *series, size_t shape, int64_t index)
 /* Returns the indexes tried, in order. */
 static GArray *search_series(const struct replay *replay, const struct ks_recorded_series *series)
 {
-    const struct ks_limits *limits = &replay->lead->options.limits;
+    const struct ks_replay_options *options = replay->options;
     const struct ks_domain domain = {ks_family_space(series->family),
                                      (const int64_t *)(void *)series->instances->data,
                                      series->instances->len};
     size_t shapes = series->shapes->len;
-    size_t goal = limits->budget ? MIN((size_t)limits->budget, domain.count) : domain.count;
+    size_t goal = options->budget ? MIN((size_t)options->budget, domain.count) : domain.count;
     const struct ks_sweep sweep = {.name = ks_family_facts(series->family)->name,
                                    .shapes = (void *)series->shapes->data,
                                    .shape_count = shapes};
     g_autoptr(ks_search) search = ks_search_create(
         &domain, &(struct ks_shapes){sweep.shapes, shapes, supports, series},
-        ks_lore_create(limits->earlier, &sweep, &domain, (int64_t)goal), limits->seed);
+        ks_lore_create(options->earlier, &sweep, &domain, (int64_t)goal), options->seed);
     g_autofree double *times = g_new(double, shapes);
     GArray *tried = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
     for (size_t reported = 0; reported < goal;) {
-        while (tried->len < MIN(reported + replay->jobs, goal)) {
+        while (tried->len < MIN(reported + (size_t)options->jobs, goal)) {
             int64_t index = ks_search_next(search);
 
             g_array_append_val(tried, index);
@@ -95,39 +93,29 @@ static int write_series(struct replay *replay, const struct ks_recorded_series *
     for (size_t shape = 0; shape < series->shapes->len; shape++)
         if (write_ranking(replay, series, tried, &ranking, shape, err) < 0)
             return -1;
-    ks_print_notice(text);
+    replay->options->say(text);
     return 0;
 }
 
 /* The store is opened last, as it has to be kept alive while it is open. */
-static int replay_all(struct ks_lead *lead, const struct ks_recording *recording, const char *path,
-                      int64_t jobs, struct ks_error *err)
+struct ks_store *ks_replay(const struct ks_recording *recording,
+                           const struct ks_replay_options *options, struct ks_error *err)
 {
-    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *name = g_path_get_basename(options->path);
     g_autofree char *note = g_strconcat(KS_RECORDED_PREFIX, name, NULL);
     g_autoptr(GPtrArray) orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     /* Each replay is a campaign of its own, so that two in one store never mix. */
-    struct replay replay = {lead, NULL, (size_t)jobs, note, ks_hash_random()};
+    struct replay replay = {options, NULL, note, ks_hash_random()};
 
     for (guint i = 0; i < recording->series->len; i++)
         g_ptr_array_add(orders, search_series(&replay, recording->series->pdata[i]));
-    replay.store = lead->options.store = ks_store_open(lead->out, err);
-    if (!replay.store || ks_store_begin_campaign(replay.store, replay.hash.hex, path,
-                                                 lead->options.limits.seed, err) < 0)
-        return -1;
+
+    g_autoptr(ks_store) store = replay.store = ks_store_open(options->out, err);
+    if (!store ||
+        ks_store_begin_campaign(store, replay.hash.hex, options->path, options->seed, err) < 0)
+        return NULL;
     for (guint i = 0; i < recording->series->len; i++)
         if (write_series(&replay, recording->series->pdata[i], orders->pdata[i], err) < 0)
-            return -1;
-    return ks_store_commit(replay.store, err);
-}
-
-int ks_replay(struct ks_lead *lead, const char *path, int64_t jobs)
-{
-    struct ks_error err;
-    g_autoptr(ks_recording) recording = ks_recording_read(path, &err);
-
-    if (!recording || ks_lead_load_earlier(lead, &err) < 0 ||
-        replay_all(lead, recording, path, jobs, &err) < 0)
-        return ks_complain(&err);
-    return ks_lead_report(lead);
+            return NULL;
+    return ks_store_commit(store, err) < 0 ? NULL : g_steal_pointer(&store);
 }

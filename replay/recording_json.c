@@ -1,8 +1,8 @@
 /* A Kernel Tuner cache or a T4 file as a recording. Neither has a family, so one is made up that
  * has the parameters' values and nothing else. */
-#include "cli/replay_file.h"
-#include "cli/replay_recording.h"
 #include "generator/space_sample.h"
+#include "replay/json_file.h"
+#include "replay/recording.h"
 
 #define FAILED_TIME 1e20 /* the time that older Kernel Tuners give a failure */
 #define ITEM cJSON_GetObjectItemCaseSensitive
@@ -225,7 +225,7 @@ static int add_outcomes(struct ks_recording *recording, struct ks_recorded_serie
 
 int ks_recording_read_json(struct ks_recording *recording, const char *path, struct ks_error *err)
 {
-    g_autoptr(cJSON) root = ks_replay_file_read(path, err);
+    g_autoptr(cJSON) root = ks_json_file_read(path, err);
     g_autoptr(cJSON) parameters = cJSON_CreateObject();
     bool is_t4 = cJSON_IsArray(ITEM(root, "results"));
     struct source source = {root, is_t4, ITEM(root, is_t4 ? "results" : "cache"), parameters};

@@ -1,6 +1,6 @@
-/* replay_file.h - the JSON that other tuners leave behind. */
-#ifndef KS_REPLAY_FILE_H
-#define KS_REPLAY_FILE_H
+/* json_file.h - the JSON that other tuners leave behind. */
+#ifndef KS_JSON_FILE_H
+#define KS_JSON_FILE_H
 #include <cJSON.h>
 #include <glib.h>
 
@@ -10,5 +10,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* The file may be gzipped, hold Python's NaN and Infinity (read as 0), or be a Kernel Tuner cache
  * that was never closed. Every failure is EINVAL. */
-cJSON *ks_replay_file_read(const char *path, struct ks_error *err);
+cJSON *ks_json_file_read(const char *path, struct ks_error *err);
 #endif

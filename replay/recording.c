@@ -1,4 +1,4 @@
-#include "cli/replay_recording.h"
+#include "replay/recording.h"
 
 #include "coordinator/search/earlier.h"
 
@@ -80,7 +80,6 @@ double ks_recorded_us(const struct ks_recorded_series *series, int64_t index, si
 struct reading {
     struct ks_recording *recording;
     struct ks_error *err;
-    int64_t campaign;
     struct ks_recorded_series *series;
     int64_t sweep, model; /* the series' */
 };
@@ -116,24 +115,15 @@ static int read_ranking(void *context, const struct ks_stored_ranking *ranking)
     return ks_store_each_result(store, ranking->id, read_result, reading, reading->err);
 }
 
-static int note_campaign(void *context, const struct ks_stored_campaign *campaign)
-{
-    struct reading *reading = context;
-
-    if (!reading->campaign && campaign->ranking_count)
-        reading->campaign = campaign->id;
-    return 0;
-}
-
 static int read_store(struct ks_recording *recording, const char *folder, struct ks_error *err)
 {
     struct reading reading = {recording, err};
+    struct ks_stored_campaign latest;
 
     recording->store = ks_store_snapshot(folder, err);
-    if (!recording->store ||
-        ks_store_each_campaign(recording->store, note_campaign, &reading, err) < 0)
+    if (!recording->store || ks_store_choose_campaign(recording->store, 0, &latest, NULL, err) < 0)
         return -1;
-    return ks_store_each_ranking(recording->store, reading.campaign, read_ranking, &reading, err);
+    return ks_store_each_ranking(recording->store, latest.id, read_ranking, &reading, err);
 }
 
 static int by_index(const void *left, const void *right)

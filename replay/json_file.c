@@ -1,4 +1,4 @@
-#include "cli/replay_file.h"
+#include "replay/json_file.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static size_t scan(char *text)
     return depth > 0 ? whole : 0;
 }
 
-cJSON *ks_replay_file_read(const char *path, struct ks_error *err)
+cJSON *ks_json_file_read(const char *path, struct ks_error *err)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *stop = NULL;

@@ -86,9 +86,9 @@ char *ks_profile_text(const struct ks_profile *profile, size_t rows)
                                total_ms(profile->transfers, 0));
     g_string_append_printf(text,
                            "\nSupported types take %.1f%% of the time, and the first five rows "
-                           "%.1f%%.\nEstimated speedup: %s\n",
+                           "%.1f%%.\nAutoKernel's estimate: %s\n",
                            outlook.supported_pct, outlook.top5_pct, outlook.assumed);
     if (*outlook.measured)
-        g_string_append_printf(text, "At the very most:  %s\n", outlook.measured);
+        g_string_append_printf(text, "At the very most:      %s\n", outlook.measured);
     return g_string_free(text, FALSE);
 }

@@ -50,6 +50,14 @@ void ks_store_close(struct ks_store *store)
     errno = saved;
 }
 
+/* Opening a FIFO would wait for ever. */
+static int check_kind(const char *path, struct ks_error *err)
+{
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return ks_fail(err, EINVAL, "%s is not a ksweep store, nor even a regular file", path);
+    return 0;
+}
+
 static int connect_to(struct ks_store *store, const char *path, const char *name,
                       struct ks_error *err)
 {
@@ -98,7 +106,7 @@ struct ks_store *ks_store_open(const char *folder, struct ks_error *err)
         ks_error_set_errno(err, "cannot make the folder %s", folder);
         return NULL;
     }
-    store->owner = ks_owner_claim(folder, path, err);
+    store->owner = check_kind(path, err) < 0 ? NULL : ks_owner_claim(folder, path, err);
     if (!store->owner)
         return NULL;
     if (connect_to(store, path, path, err) < 0 || prepare_to_write(store, path, err) < 0) {
@@ -125,7 +133,8 @@ static int open_copy(struct ks_store *store, const char *copy, struct ks_error *
 
     if (access(path, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR))
         return fail_no_store(folder, err);
-    if (ks_copy_database(path, copy, err) < 0 || connect_to(store, copy, path, err) < 0)
+    if (check_kind(path, err) < 0 || ks_copy_database(path, copy, err) < 0 ||
+        connect_to(store, copy, path, err) < 0)
         return -1;
     int has_tables = ks_schema_check_version(store->db, path, err);
 

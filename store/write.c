@@ -53,6 +53,24 @@ int64_t ks_store_begin_campaign(struct ks_store *store, const char *hash, const 
     return id;
 }
 
+/* What a hash names never changes, so any other text there is damage. */
+static int check_spec(struct ks_store *store, int64_t sweep, const struct ks_spec *spec,
+                      struct ks_error *err)
+{
+    int64_t same = 0;
+
+    if (ks_db_read_int(store->db, "SELECT document IS ?2 FROM sweeps WHERE id = ?1",
+                       SQL_VALUES(SQL_INT(sweep), SQL_TEXT(spec->document)), &same, err) < 0)
+        return -1;
+    for (size_t i = 0; same && i < spec->file_count; i++)
+        if (ks_db_read_int(store->db,
+                           "SELECT content IS ?3 FROM files WHERE sweep = ?1 AND position = ?2",
+                           SQL_VALUES(SQL_INT(sweep), SQL_INT(i), SQL_BLOB(spec->files[i].content)),
+                           &same, err) < 0)
+            return -1;
+    return same ? 0 : ks_db_fail_damaged(store->db, err, "a family in it has changed");
+}
+
 int64_t ks_store_add_sweep(struct ks_store *store, const char *hash, const struct ks_spec *spec,
                            struct ks_error *err)
 {
@@ -66,7 +84,7 @@ int64_t ks_store_add_sweep(struct ks_store *store, const char *hash, const struc
                               SQL_BLOB(spec->files[i].content)),
                    err) < 0)
             return -1;
-    return id;
+    return id < 0 || check_spec(store, id, spec, err) < 0 ? -1 : id;
 }
 
 int64_t ks_store_add_model(struct ks_store *store, const struct ks_model *model,

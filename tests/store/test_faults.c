@@ -316,6 +316,28 @@ static void sqlites_own_tools_leave_a_store_readable(void **state)
     }
 }
 
+static void a_writer_finds_a_changed_family_without_the_seal(void **state)
+{
+    static const char *const changes[] = {"UPDATE sweeps SET document = '{'",
+                                          "UPDATE files SET content = x'00'"};
+    const struct ks_spec spec = {"{}", &(struct ks_file){"a.c", {"int a;", 6}}, 1};
+    struct ks_error err;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        const char *folder = test_folder();
+        struct ks_store *store = open_store(folder);
+
+        assert_succeeds(ks_store_add_sweep(store, "hash", &spec, &err), err);
+        commit(store);
+        ks_store_close(store);
+        run_sql(folder, test_format("%s; UPDATE store SET seal = NULL", changes[i]));
+        store = open_store(folder);
+        assert_int_equal(ks_store_add_sweep(store, "hash", &spec, &err), -1);
+        assert_contains(err.text, "is damaged (a family in it has changed)");
+        ks_store_close(store);
+    }
+}
+
 static void a_store_that_was_never_finished_is_no_store_yet(void **state)
 {
     static const char *const steps[] = {NULL, "", "PRAGMA application_id = 0x6b737770"};
@@ -345,6 +367,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_in_a_checkpoint_leaves_the_store_intact),
         cmocka_unit_test(bad_files_are_refused_and_left_as_they_are),
         cmocka_unit_test(sqlites_own_tools_leave_a_store_readable),
+        cmocka_unit_test(a_writer_finds_a_changed_family_without_the_seal),
         cmocka_unit_test(a_store_that_was_never_finished_is_no_store_yet),
     };
 

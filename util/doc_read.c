@@ -57,6 +57,10 @@ static const char *likely_cause(const struct reader *reader)
         stop = newline ? newline + 1 : end;
     }
 
+    /* A comment at the top is taken for a value, and the error comes later. */
+    if (reader->size > 1 && reader->text[0] == '/' && strchr("/*", reader->text[1]))
+        start = reader->text;
+
     g_autofree char *lines = g_strndup(start, (size_t)(stop - start));
     /* Tabs may indent inside [...] and {...}. */
     for (size_t i = reader->flow_depth > 0; i < G_N_ELEMENTS(signs); i++)
@@ -324,7 +328,7 @@ static const struct ks_node *read_stream(struct reader *reader)
     return NULL;
 }
 
-const struct ks_node *ks_doc_parse(struct ks_doc *doc, const char *file, const char *text,
+static const struct ks_node *parse(struct ks_doc *doc, const char *file, const char *text,
                                    size_t size, struct ks_error *err)
 {
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -349,6 +353,42 @@ const struct ks_node *ks_doc_parse(struct ks_doc *doc, const char *file, const c
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return root;
+}
+
+static gboolean append_joined(const GMatchInfo *match, GString *text, void *unused)
+{
+    g_autofree char *pair = g_match_info_fetch(match, 0);
+    guint64 high = g_ascii_strtoull(pair + strlen("\\u"), NULL, 16),
+            low = g_ascii_strtoull(pair + strlen("\\ud800\\u"), NULL, 16);
+
+    g_string_append_printf(text, "\\U%08x", (guint)(0x10000 + (high % 1024 << 10) + low % 1024));
+    return FALSE;
+}
+
+/* JSON escapes a character past U+FFFF as two surrogates, and YAML as one \U. The text is for
+ * g_free, and NULL unless this is JSON with such a pair. */
+static char *join_surrogates(const char *text, size_t size)
+{
+    if (!memmem(text, size, "\\ud", 3) && !memmem(text, size, "\\uD", 3))
+        return NULL;
+    g_autofree char *copy = g_strndup(text, size);
+    g_autoptr(GRegex) pair = g_regex_new(
+        "\\\\\\\\(*SKIP)(*FAIL)|\\\\u(?i:d[89ab][0-9a-f]{2})\\\\u(?i:d[c-f][0-9a-f]{2})",
+        G_REGEX_RAW, 0, NULL);
+
+    if (strlen(copy) != size ||
+        !g_regex_match_simple("^(\xef\xbb\xbf)?\\s*+[[{]", copy, G_REGEX_RAW, 0))
+        return NULL;
+    return g_regex_replace_eval(pair, copy, -1, 0, 0, append_joined, NULL, NULL);
+}
+
+const struct ks_node *ks_doc_parse(struct ks_doc *doc, const char *file, const char *text,
+                                   size_t size, struct ks_error *err)
+{
+    g_autofree char *joined = join_surrogates(text, size);
+
+    return joined ? parse(doc, file, joined, strlen(joined), err)
+                  : parse(doc, file, text, size, err);
 }
 
 const struct ks_node *ks_doc_read(struct ks_doc *doc, const char *path, struct ks_error *err)

@@ -138,6 +138,16 @@ void ks_table_set_headless(struct ks_table *table)
     table->is_headless = true;
 }
 
+bool ks_table_is_sum(const struct ks_table *table, int column)
+{
+    static const char *const labels[] = {"Total", "Totals", "Grand total", "Subtotal"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        if (g_ascii_strcasecmp(ks_table_cell(table, column), labels[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool holds_data(const struct ks_table *table)
 {
     bool is_blank = true, is_header = table->cells->len == table->header->len;

@@ -50,6 +50,9 @@ const char *ks_table_cell(const struct ks_table *table, int column);
 long ks_table_line(const struct ks_table *table);
 long ks_table_last_line(const struct ks_table *table); /* later, if a cell has line breaks */
 
+/* Whether the cell is a label such as "Total", which a spreadsheet gives a row of sums. */
+bool ks_table_is_sum(const struct ks_table *table, int column);
+
 char ks_table_separator(const struct ks_table *table);
 
 /* A whole number of at least `least`, also as 4096.0, 4.096E+03 or with its thousands set apart by

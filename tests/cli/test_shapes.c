@@ -40,7 +40,8 @@ static const char *as_csv(const char *text)
 static void test_spreadsheet_lists_give_the_same_shapes(void **state)
 {
     static const char *const lists[] = {
-        "M,N,K,dtype\n16,1280,5120,torch.bfloat16\n1,2,3,half\n16,1280,5120,bf16\n",
+        "M,N,K,dtype\n16,1280,5120,torch.bfloat16\n1,2,3,half\n16,1280,5120,bf16\n33,2562,10243,"
+        "Total\n",
         "\xef\xbb\xbfShapes;;;\r\n\r\nk;DType;m;n;Count\r\n5120;BF16;16;1280;2\r\n;;;\r\n3;f16;1;"
         "2\r\n",
         "GemmTunableOp_BFloat16_TN;tn_1280_16_5120\nGemmTunableOp_Half_TN;tn_2_1_3_ld_3_3_2\n"

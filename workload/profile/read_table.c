@@ -114,13 +114,10 @@ static int read_row(struct ks_profile *profile, const struct ks_table *table,
 /* Not so an event of another kind, or a sum that somebody added in a spreadsheet. */
 static bool is_kernel_row(const struct ks_table *table, const struct columns *columns)
 {
-    static const char *const sums[] = {"Total", "Totals", "Grand total", "Subtotal"};
     const char *kind = ks_table_cell(table, columns->kind);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
-        if (g_ascii_strcasecmp(ks_table_cell(table, columns->name), sums[i]) == 0 ||
-            g_ascii_strcasecmp(ks_table_cell(table, 0), sums[i]) == 0)
-            return false;
+    if (ks_table_is_sum(table, columns->name) || ks_table_is_sum(table, 0))
+        return false;
     return !*kind || g_ascii_strcasecmp(kind, "KERNEL_DISPATCH") == 0;
 }
 

@@ -127,6 +127,14 @@ static int read_row(const struct ks_table *table, const int columns[FIELD_COUNT]
     return add(table, list, shape, err);
 }
 
+static bool is_row_of_sums(const struct ks_table *table)
+{
+    for (int i = 0; i < ks_table_width(table); i++)
+        if (ks_table_is_sum(table, i))
+            return true;
+    return false;
+}
+
 int ks_read_shape_table(struct ks_table *table, struct ks_shape_list *list, struct ks_error *err)
 {
     const struct ks_shape_kind *kind = has_columns(table, ks_gemm_kind.dims + 1) ? &ks_gemm_kind
@@ -148,7 +156,7 @@ int ks_read_shape_table(struct ks_table *table, struct ks_shape_list *list, stru
             if (*ks_table_cell(table, i))
                 return ks_table_fail(table, err, "the row has %d cells, but the header has %d",
                                      ks_table_width(table), width);
-        if (read_row(table, columns, kind, list, err) < 0)
+        if (!is_row_of_sums(table) && read_row(table, columns, kind, list, err) < 0)
             return -1;
     }
     return status;

@@ -4,26 +4,47 @@
 #include <string.h>
 #include <zlib.h>
 
-#define MAX_BYTES ((size_t)2 << 30)
+#define MAX_BYTES ((size_t)1 << 30)
+#define MAX_VALUES 25000000 /* each takes 80 bytes or more in cJSON's tree */
+
+/* At least the number of values: each but the first follows one of these marks. */
+static size_t count_values(const char *chunk, int size)
+{
+    size_t count = 0;
+
+    for (int i = 0; i < size; i++)
+        count += chunk[i] == ',' || chunk[i] == '[' || chunk[i] == '{';
+    return count;
+}
+
+static int append_file(gzFile file, const char *path, GString *text, struct ks_error *err)
+{
+    char chunk[1 << 16];
+    size_t values = 0;
+    int code;
+
+    for (int size; (size = gzread(file, chunk, sizeof chunk)) > 0;) {
+        if (memchr(chunk, 0, size))
+            return ks_fail(err, EINVAL, "%s is neither a store nor JSON in UTF-8", path);
+        if (text->len + size >= MAX_BYTES || (values += count_values(chunk, size)) > MAX_VALUES)
+            return ks_fail(err, EINVAL, "%s is past the limit of %zu GiB or %d values", path,
+                           MAX_BYTES >> 30, MAX_VALUES);
+        g_string_append_len(text, chunk, size);
+    }
+    const char *problem = gzerror(file, &code);
+    return code == Z_OK ? 0 : ks_fail(err, EINVAL, "cannot read %s", problem);
+}
 
 /* zlib passes a file that is not gzipped through. */
 static int read_text(const char *path, GString *text, struct ks_error *err)
 {
     gzFile file = gzopen(path, "rbe");
-    char chunk[1 << 16];
-    int code;
 
     if (!file)
         return ks_fail(err, EINVAL, "cannot read %s: %s", path, g_strerror(errno));
-    for (int size; text->len <= MAX_BYTES && (size = gzread(file, chunk, sizeof chunk)) > 0;)
-        g_string_append_len(text, chunk, size);
-    const char *problem = gzerror(file, &code);
-    if (code != Z_OK)
-        ks_error_set(err, EINVAL, "cannot read %s", problem);
-    else if (text->len > MAX_BYTES)
-        ks_error_set(err, EINVAL, "%s holds more than %zu GiB", path, MAX_BYTES >> 30);
+    int status = append_file(file, path, text, err);
     gzclose(file);
-    return code == Z_OK && text->len <= MAX_BYTES ? 0 : -1;
+    return status;
 }
 
 /* Blank out what only Python takes for numbers. Returns the length up to the end of the last whole

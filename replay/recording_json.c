@@ -26,7 +26,8 @@ struct source {
     const cJSON *root;
     bool is_t4;
     const cJSON *entries;
-    cJSON *parameters; /* each one's distinct values, by name */
+    cJSON *parameters;     /* each one's distinct values, by name */
+    GHashTable *positions; /* in those lists, by value_key; a list's `valueint` is its length */
 };
 
 static const char *text_or(const cJSON *item, const char *otherwise)
@@ -50,20 +51,34 @@ static cJSON *as_scalar(const cJSON *value)
     return scalar;
 }
 
-/* The value's position in the list, to which it is added if it is new. */
-static size_t find_or_add(cJSON *list, const cJSON *value)
+/* Equal for equal values of one parameter. For g_free. */
+static char *value_key(const cJSON *list, const cJSON *value)
 {
-    g_autoptr(cJSON) scalar = as_scalar(value);
-    const cJSON *known;
-    size_t position = 0;
+    if (cJSON_IsNumber(value)) {
+        guint64 bits;
 
-    cJSON_ArrayForEach(known, list) {
-        if (cJSON_Compare(known, scalar, true))
-            return position;
-        position++;
+        memcpy(&bits, &value->valuedouble, sizeof bits);
+        return g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)list, bits);
     }
-    cJSON_AddItemToArray(list, g_steal_pointer(&scalar));
-    return position;
+    char *text = cJSON_PrintUnformatted(value);
+    char *key = g_strdup_printf("%p:%s", (void *)list, text);
+
+    cJSON_free(text);
+    return key;
+}
+
+/* The value's position in the list, to which it is added if it is new. */
+static size_t find_or_add(const struct source *source, cJSON *list, const cJSON *value)
+{
+    g_autofree char *key = value_key(list, value);
+    void *position;
+
+    if (!g_hash_table_lookup_extended(source->positions, key, NULL, &position)) {
+        position = GSIZE_TO_POINTER(list->valueint++);
+        g_hash_table_insert(source->positions, g_steal_pointer(&key), position);
+        cJSON_AddItemToArray(list, as_scalar(value));
+    }
+    return GPOINTER_TO_SIZE(position);
 }
 
 static int collect_values(struct source *source, struct ks_error *err)
@@ -88,7 +103,7 @@ static int collect_values(struct source *source, struct ks_error *err)
             if (!value)
                 return ks_fail(err, EINVAL, "result %d has no value for %.200s", number,
                                list->string);
-            find_or_add(list, value);
+            find_or_add(source, list, value);
         }
     }
     return 0;
@@ -152,6 +167,13 @@ static const struct failure *find_failure(const cJSON *item)
     return NULL;
 }
 
+/* Quoted or not; else 0 or NaN. */
+static double number_in(const cJSON *item)
+{
+    return cJSON_IsString(item) ? g_ascii_strtod(item->valuestring, NULL)
+                                : cJSON_GetNumberValue(item);
+}
+
 /* Real files also spell it "miliseconds", or give no unit. */
 static double microseconds_in(const char *unit)
 {
@@ -168,19 +190,18 @@ static double t4_time_us(const struct source *source, const cJSON *entry)
 
     cJSON_ArrayForEach(item, ITEM(entry, "measurements")) {
         if (g_ascii_strcasecmp(text_or(ITEM(item, "name"), ""), "time") == 0)
-            return cJSON_GetNumberValue(ITEM(item, "value")) *
+            return number_in(ITEM(item, "value")) *
                    microseconds_in(text_or(ITEM(item, "unit"), unit));
     }
     cJSON_ArrayForEach(item, runtimes)
-        sum += cJSON_GetNumberValue(item);
+        sum += number_in(item);
     return sum / MAX(cJSON_GetArraySize(runtimes), 1) * microseconds_in(unit);
 }
 
 static struct ks_outcome outcome_of(const struct source *source, const cJSON *entry)
 {
     const struct failure *failure = find_failure(ITEM(entry, "invalidity"));
-    double us =
-        source->is_t4 ? t4_time_us(source, entry) : 1e3 * cJSON_GetNumberValue(ITEM(entry, "time"));
+    double us = source->is_t4 ? t4_time_us(source, entry) : 1e3 * number_in(ITEM(entry, "time"));
     struct ks_outcome outcome = {.cause = "", .detail = "", .resources = {-1, -1, -1}};
 
     /* In a cache, any field that is no parameter may hold the failure's name. */
@@ -211,7 +232,7 @@ static int add_outcomes(struct ks_recording *recording, struct ks_recorded_serie
 
         for (size_t i = 0; i < count; i++) {
             const char *name = parameters[i].name;
-            size_t digit = find_or_add(ITEM(source->parameters, name),
+            size_t digit = find_or_add(source, ITEM(source->parameters, name),
                                        ITEM(configuration_of(source, entry), name));
 
             if (digit >= parameters[i].count)
@@ -227,8 +248,10 @@ int ks_recording_read_json(struct ks_recording *recording, const char *path, str
 {
     g_autoptr(cJSON) root = ks_json_file_read(path, err);
     g_autoptr(cJSON) parameters = cJSON_CreateObject();
+    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool is_t4 = cJSON_IsArray(ITEM(root, "results"));
-    struct source source = {root, is_t4, ITEM(root, is_t4 ? "results" : "cache"), parameters};
+    struct source source = {root, is_t4, ITEM(root, is_t4 ? "results" : "cache"), parameters,
+                            positions};
     struct ks_recorded_series *series;
 
     if (!root)

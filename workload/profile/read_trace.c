@@ -9,6 +9,8 @@
 #include "workload/profile/timeline.h"
 
 #define MAX_TEXT_BYTES 65536
+/* Between two keys. yajl holds a whole string, and scans it again with each piece. */
+#define MAX_STRETCH_BYTES (8 << 20)
 #define NO_TIME INT64_MIN
 #define MAX_TIME_US 4e15 /* so that a start and a duration add up within 64 bits of ns */
 
@@ -71,9 +73,10 @@ struct reader {
     struct ks_profile *profile;
     struct ks_timeline *timeline;
     int64_t depth;
-    int64_t event_depth; /* of an event's keys */
-    enum field section;  /* EVENTS, DEVICES or IGNORED */
-    enum field field;    /* of the last key */
+    size_t stretch_bytes; /* of the pieces since the last key */
+    int64_t event_depth;  /* of an event's keys */
+    enum field section;   /* EVENTS, DEVICES or IGNORED */
+    enum field field;     /* of the last key */
     bool has_events, is_in_args;
     int64_t event_count, step_count;
     struct ks_event event;
@@ -195,6 +198,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     struct reader *reader = context;
 
     reader->field = IGNORED;
+    reader->stretch_bytes = 0;
     if (reader->section == EVENTS && reader->depth == reader->event_depth) {
         reader->field = find_key(event_keys, text, length);
         reader->is_in_args = reader->field == ARGS;
@@ -339,6 +343,10 @@ static int parse(struct reader *reader, yajl_handle parser, struct ks_stream *st
     while (stream->size) {
         if (yajl_parse(parser, (unsigned char *)stream->piece, stream->size) != yajl_status_ok)
             return refuse(reader, parser, stream, err);
+        if ((reader->stretch_bytes += stream->size) > MAX_STRETCH_BYTES)
+            return ks_fail(err, EINVAL,
+                           "%s:%" PRId64 ": a value is longer than the limit of %d MiB",
+                           stream->path, stream->line, MAX_STRETCH_BYTES >> 20);
         if (ks_stream_next(stream, err) < 0)
             return -1;
     }

@@ -4,7 +4,7 @@
 # ONLY chooses cases by a part of their names. The first two need GNU time.
 
 .PHONY: bench-breadth bench-limits bench-soak
-bench-breadth: $(BUILD)/ksweep $(BUILD)/invent-store
+bench-breadth: $(BUILD)/ksweep
 	python3 -B bench/breadth/growth.py $(BUILD) $(ONLY)
 bench-limits bench-soak: bench-%: $(BUILD)/ksweep
 	python3 -B bench/breadth/$*.py $(BUILD) $(ONLY)

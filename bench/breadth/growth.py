@@ -6,29 +6,40 @@ means that the command grows faster than its job.
 
 import json
 import subprocess
+import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import inputs
 from inputs import family, shapes, values
-from measure import BUILD, is_chosen, measure, scratch
+from measure import KSWEEP, is_chosen, measure, scratch
 
 CK_FLAGS = "--working_path out --gpu_target gfx942 --datatype fp16 --layout rcr"
 RUN = "--device cpu --out out"
-INSTANCES = 100  # in each ranking of an invented store
+INSTANCES = 100  # in each ranking of a store
+STORES = tempfile.TemporaryDirectory()
 
 
-def store(results: int, name: str = "store") -> str:
-    count = results // INSTANCES
-    file = family(runtime_parameters={"way": values(INSTANCES)}, shapes=shapes(count))
-    invent = [str(BUILD / "invent-store"), file, name, str(len(name))]
-    subprocess.run(invent, check=True, stdout=subprocess.DEVNULL)
-    return name
+@cache
+def store(results: int, name: str = "a") -> str:
+    folder = f"{STORES.name}/{name}{results}"
+    ways = {"way": values(INSTANCES)}
+    file = family(runtime_parameters=ways, shapes=shapes(results // INSTANCES))
+    measure(f"run {file} --device cpu --out {folder}")
+    return folder
+
+
+def report(flags: str, results: int) -> str:
+    return f"report {store(results)} {flags}"
+
+
+def merged(count: int) -> str:
+    return "report " + " ".join(store(1000, f"{i}-") for i in range(count))
 
 
 def last_row(folder: str) -> str:
-    report = subprocess.check_output([BUILD / "ksweep", "report", folder, "--format", "json"])
+    report = subprocess.check_output([KSWEEP, "report", folder, "--format", "json"])
     command: str = json.loads(report)["rankings"][-1]["results"][0]["reproduce"]
     return command.removeprefix("ksweep ")
 
@@ -50,7 +61,7 @@ def build(count: int) -> str:
     return f"build {family(parameters={'unused': values(count)})} --target cpu"
 
 
-def cache(entries: int) -> str:
+def fill_cache(entries: int) -> str:
     for i in range(entries):
         path = Path(f"cache/ksweep/units/{i % 256:02x}/{i:038x}")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,7 +71,7 @@ def cache(entries: int) -> str:
 
 def database(rows: int) -> str:
     Path("db").mkdir()
-    return again(f"shapes --grid {inputs.grid(rows)} --kernel-type Op --rows 0 --database-path db")
+    return again(f"shapes --grid {inputs.grid(rows)} --kernel-type Op --rows 0 --database db")
 
 
 def listed(count: int) -> str:
@@ -95,23 +106,17 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
         lambda n: f"run --replay {inputs.tuner_cache(n)} --out out",
     ),
     ("run --replay --budget", "tries", 10, 100, searched),
-    ("report", "results", 100, 50_000, lambda n: f"report {store(n)}"),
+    ("report", "results", 100, 20_000, partial(report, "")),
     *(
-        (
-            f"report --format {form}",
-            "results",
-            100,
-            50_000,
-            lambda n, form=form: f"report {store(n)} --format {form}",
-        )
-        for form in ("json", "csv", "html", "t4")
+        (f"report {flags}", "results", 100, 20_000, partial(report, flags))
+        for flags in ("--format json", "--format csv", "--format html", "--format t4")
     ),
-    ("report, merged", "results", 100, 50_000, lambda n: f"report {store(n)} {store(n, 'b')}"),
-    ("report, merged", "stores", 2, 20, lambda n: "report" + f" {store(1000)}" * n),
-    ("status", "results", 100, 50_000, lambda n: f"status {store(n)}"),
-    ("compare", "results", 100, 50_000, lambda n: f"compare {store(n)} {store(n, 'b')}"),
-    ("export", "results", 100, 50_000, lambda n: f"export {store(n)}"),
-    ("export --max-kernels", "results", 100, 50_000, lambda n: f"export {store(n)} --max-kernels 8"),
+    ("report, merged", "results", 100, 20_000, lambda n: f"report {store(n)} {store(n, 'b')}"),
+    ("report, merged", "stores", 2, 8, merged),
+    ("status", "results", 100, 20_000, lambda n: f"status {store(n)}"),
+    ("compare", "results", 100, 20_000, lambda n: f"compare {store(n)} {store(n, 'b')}"),
+    ("export", "results", 100, 20_000, lambda n: f"export {store(n)}"),
+    ("export --max-kernels", "results", 100, 20_000, lambda n: f"export {store(n)} --max-kernels 8"),
     ("reproduce", "results", 100, 20_000, lambda n: last_row(store(n))),
     ("shapes", "rows", 1, 10_000, lambda n: f"shapes {inputs.shape_list(n)}"),
     (
@@ -128,7 +133,7 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
         20_000,
         lambda n: f"shapes --grid {inputs.grid(n)} --kernel-type Op --rows 0",
     ),
-    ("shapes --database-path", "rows", 10, 10_000, database),
+    ("shapes --database", "rows", 10, 10_000, database),
     ("profile", "launches", 1, 20_000, lambda n: f"profile {inputs.trace(n, n // 10 + 1)}"),
     ("profile", "rows of a CSV", 1, 10_000, lambda n: f"profile {inputs.kernel_table(n)}"),
     ("extract", "operators", 1, 20, lambda n: f"extract {inputs.trace(n, n)} --all --out out"),
@@ -139,7 +144,7 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
         100,
         lambda n: f"ck-gemm {CK_FLAGS} --gen_all_individual --config_json {inputs.ck_config(n)}",
     ),
-    ("cache", "entries", 1, 5000, cache),
+    ("cache", "entries", 1, 5000, fill_cache),
 ]
 
 # Commands whose job has one size.

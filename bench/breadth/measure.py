@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(sys.argv[1]).resolve()
-KSWEEP = str(BUILD / "ksweep")
+KSWEEP = str(Path(sys.argv[1], "ksweep").resolve())
 
 
 @dataclass
@@ -32,7 +31,7 @@ def is_chosen(name: str) -> bool:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """An empty folder that is also the current one, and holds the cache and temporary files."""
-    with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR")) as name:
+    with tempfile.TemporaryDirectory() as name:
         os.chdir(name)
         Path("tmp").mkdir()
         yield Path(name)

@@ -3,7 +3,7 @@
 #define KS_MESSAGE_H
 #include "proto/codec.h"
 
-#define KS_PROTOCOL_VERSION 1
+#define KS_PROTOCOL_VERSION 2
 
 /* The longest frame to a coordinator, and from one. */
 #define KS_MAX_UP_BYTES ((int64_t)16 << 20)

@@ -5,6 +5,7 @@
 #include "proto/unpack.h"
 #include "tests/proto/sample.h"
 #include "tests/support/testing.h"
+#include "util/hash.h"
 
 #define BYTES(...)                                                           \
     {                                                                        \
@@ -72,9 +73,32 @@ static void layouts_list_every_member_of_their_structs(void **state)
         assert_covered(ks_layouts[kind]);
 }
 
+static void hash_layout(struct ks_hasher *hasher, const struct ks_layout *layout)
+{
+    for (size_t i = 0; i < layout->field_count; i++) {
+        ks_hasher_add_text(hasher,
+                           test_format("%s %d", layout->fields[i].name, layout->fields[i].type));
+        if (layout->fields[i].layout)
+            hash_layout(hasher, layout->fields[i].layout);
+    }
+    ks_hasher_add_text(hasher, "");
+}
+
+/* Else a peer of another release would be called malformed. Raise both or neither. */
+static void the_version_changes_with_the_messages(void **state)
+{
+    struct ks_hasher hasher;
+
+    ks_hasher_init(&hasher);
+    for (int kind = 0; kind < KS_KIND_COUNT; kind++)
+        hash_layout(&hasher, ks_layouts[kind]);
+    assert_string_equal(test_format("%d %s", KS_PROTOCOL_VERSION, ks_hasher_finish(&hasher).hex),
+                        "2 fab7c7493ca4f090909f5a9d88fe95ed4810a3af");
+}
+
 static void a_frame_has_the_documented_bytes(void **state)
 {
-    const guint8 expected[] = {1, 0x92, 8, 0x91, 0xcd, 0x01, 0x2c};
+    const guint8 expected[] = {2, 0x92, 8, 0x91, 0xcd, 0x01, 0x2c};
     g_autoptr(GBytes) frame = ks_frame_encode(KS_BEAT, &(struct ks_beat){300});
 
     assert_int_equal(g_bytes_get_size(frame), sizeof expected);
@@ -202,6 +226,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_arrives_as_it_was_sent),
         cmocka_unit_test(layouts_list_every_member_of_their_structs),
+        cmocka_unit_test(the_version_changes_with_the_messages),
         cmocka_unit_test(a_frame_has_the_documented_bytes),
         cmocka_unit_test(no_part_of_a_frame_is_a_message),
         cmocka_unit_test(odd_values_arrive_in_a_form_that_is_safe_to_use),

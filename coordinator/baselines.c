@@ -4,6 +4,9 @@
 #include "coordinator/search/shapes.h"
 #include "coordinator/state.h"
 
+#define CAUSE_UNBUILT "no worker had built it when the finals were held"
+#define CAUSE_LATE "it was not ready when the finals began"
+
 static size_t count_of(const struct plan *plan)
 {
     return ks_family_facts(plan->family)->baseline_count;
@@ -43,11 +46,43 @@ bool ks_baselines_are_awaited(const struct ks_scheduler *scheduler, struct plan 
     return false;
 }
 
+static int recall(void *context, const struct ks_measurement *result)
+{
+    struct ranking *ranking = context;
+    const struct ks_outcome *outcome = &result->outcome;
+    size_t place = ks_baseline_place(outcome->instance);
+
+    if (place < count_of(ranking->series->plan) && result->finals == ranking->standing.finals &&
+        (outcome->status == KS_COMPILE_ERROR || g_str_equal(outcome->cause, CAUSE_UNBUILT) ||
+         g_str_equal(outcome->cause, CAUSE_LATE)))
+        ranking->missed_baselines |= 1U << place;
+    return 0;
+}
+
+int ks_baselines_recall(struct ks_scheduler *scheduler, struct ranking *ranking,
+                        struct ks_error *err)
+{
+    return ks_store_each_baseline(STORE(scheduler), ranking->id, recall, ranking, err);
+}
+
+bool ks_baselines_are_retried(const struct ks_scheduler *scheduler, struct ranking *ranking)
+{
+    struct plan *plan = ranking->series->plan;
+
+    if (!ranking->finals_hold || !ranking->missed_baselines || scheduler->is_winding_down)
+        return false;
+    for (size_t place = 0; place < count_of(plan); place++)
+        if (ranking->missed_baselines >> place & 1 &&
+            plan->units[FIRST_BASELINE_UNIT + place].state == UNIT_BUILT)
+            ranking->finals_hold = false;
+    return ranking->finals_hold && ks_baselines_are_awaited(scheduler, plan);
+}
+
 /* Why it cannot be in this ranking's finals, whatever its variant; or NULL. */
 static const char *hindrance(const struct ranking *ranking, size_t place)
 {
     if (ranking->series->plan->units[FIRST_BASELINE_UNIT + place].state != UNIT_BUILT)
-        return "no worker had built it when the finals were held";
+        return CAUSE_UNBUILT;
     if (ranking->series->baseline_strikes[place] >= STRIKES)
         return "it crashed or hung on " G_STRINGIFY(STRIKES) " other shapes";
     return ranking->finals_losses >= MAX_LOSSES ? "the workers that held finals with it were lost"
@@ -104,7 +139,7 @@ static int record_absence(struct ks_scheduler *scheduler, const struct lease *le
         outcome.status = KS_SKIPPED;
         outcome.cause = hindrance(ranking, place);
         if (!outcome.cause)
-            outcome.cause = "it was not ready when the finals began";
+            outcome.cause = CAUSE_LATE;
     }
     return record(scheduler, lease, &outcome, 0, err);
 }

@@ -202,7 +202,8 @@ static int settle_without_devices(struct ks_scheduler *scheduler, struct model *
             return -1;
         if (count)
             ks_backlog_give_back(ranking, position);
-        if (ranking->finals_hold && ranking->done == ranking->series->plan->goal &&
+        if (!ks_baselines_are_retried(scheduler, ranking) && ranking->finals_hold &&
+            ranking->done == ranking->series->plan->goal &&
             ks_ranking_save(scheduler, ranking, KS_STAGE_SETTLED, err) < 0)
             return -1;
     }

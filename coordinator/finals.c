@@ -118,6 +118,10 @@ int ks_finals_choose(struct ks_scheduler *scheduler, struct ranking *ranking, ui
                      struct ks_error *err)
 {
     struct plan *plan = ranking->series->plan;
+
+    if (ks_baselines_are_retried(scheduler, ranking))
+        return 0;
+
     int stands = plan->has_reference || ranking->finals_hold
                      ? 1
                      : ks_agreement_judge(scheduler, ranking, err);

@@ -159,8 +159,10 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
         if (!ks_cell_is_done(ranking->cells[position]) &&
             rule_out(scheduler, ranking, position, err) < 0)
             return -1;
+    if (was_settled && ks_baselines_recall(scheduler, ranking, err) < 0)
+        return -1;
     /* An earlier run may have planned more. */
-    if (was_settled && ranking->done == plan->goal)
+    if (was_settled && ranking->done == plan->goal && !ranking->missed_baselines)
         return ks_store_set_standing(STORE(scheduler), ranking->id, standing, err);
     ks_baselines_require(plan);
     if (plan->has_reference)

@@ -155,6 +155,7 @@ struct ranking {
     int64_t finals_lease; /* the first lease of the finals that are under way, or 0 */
     int finals_holders, finals_repeats, finals_losses;
     unsigned fallen_baselines; /* a bit for each that has cut its finals short */
+    unsigned missed_baselines; /* a bit for each that was not built for the stored finals */
     bool finals_hold;          /* no instance has passed since the finals that the store has */
     int64_t barren_round;      /* the last round of dispatching in which it had nothing to give */
     struct election election;
@@ -388,6 +389,11 @@ double ks_finals_estimate_s(const struct ranking *ranking);
 void ks_baselines_require(struct plan *plan);
 /* Whether one is being built, and finals should wait for that. */
 bool ks_baselines_are_awaited(const struct ks_scheduler *scheduler, struct plan *plan);
+/* Set the ranking's `missed_baselines` from the store. */
+int ks_baselines_recall(struct ks_scheduler *scheduler, struct ranking *ranking,
+                        struct ks_error *err);
+/* Whether a missed one is being built. Once it is, this ends the ranking's `finals_hold`. */
+bool ks_baselines_are_retried(const struct ks_scheduler *scheduler, struct ranking *ranking);
 /* Append a struct ks_entry for each variant that can run in the ranking's finals. */
 void ks_baselines_enter(const struct ranking *ranking, GArray *entries);
 /* Record those among the results of finals; and if these were held to the end, the absent too. */

@@ -113,6 +113,20 @@ static void one_that_keeps_crashing_is_given_up(void **state)
     assert_contains(text, "6 results in 6 rankings: 6 ok.");
 }
 
+static void a_resume_holds_the_finals_again_once_a_missing_library_is_there(void **state)
+{
+    const char *libraries = test_folder(), *text;
+    struct sweep sweep = sweep_write(
+        SOURCE, test_format(FAMILY THEIRS("vendor", "2", "flags: [-L%s, -ltheirs], "), libraries));
+    double time_us = test_number(run_campaign(sweep, "", &text), "results/0/time_us");
+
+    assert_contains(text, "Baseline vendor is absent (compile_error)");
+    assert_true(test_number(run_campaign(sweep, "", &text), "results/0/time_us") == time_us);
+    test_write(libraries, "libtheirs.a", "!<arch>\n");
+    assert_string_equal(test_text(run_campaign(sweep, "", &text), "baseline/name"), "vendor");
+    assert_contains(text, "2 results in 1 ranking: 2 ok.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +134,7 @@ int main(void)
         cmocka_unit_test(an_instance_is_a_baseline_even_outside_the_search),
         cmocka_unit_test(one_that_fails_is_absent_with_its_cause_and_harms_nothing),
         cmocka_unit_test(one_that_keeps_crashing_is_given_up),
+        cmocka_unit_test(a_resume_holds_the_finals_again_once_a_missing_library_is_there),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
 
 # Releases of these two disagree, and the code is kept clean under 14.
 CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
-CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
+export CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
 LINT := $(BUILD)/lint
 VENV := $(BUILD)/venv
 
@@ -14,19 +14,19 @@ SHELL_FILES = $(shell grep -lE '^.!.*\b(ba)?sh$$' $(filter-out %.md $(CODE_FILES
 
 # A source beside a family's file compiles only with an instance's macros, and one in bench/export
 # only with an exported library.
-FAMILY_FOLDERS := $(sort $(dir $(shell grep -lE '^ *"?entry"?:' \
-	$(filter %.yaml,$(ALL_FILES)) /dev/null)))
+FAMILY_FILES := $(shell grep -lE '^ *"?(entry|extends)"?:' $(filter %.yaml,$(ALL_FILES)) /dev/null)
 HOST_FILES := $(foreach file,$(filter-out kernels/% examples/% bench/export/%,$(filter %.c,$(ALL_FILES))),\
-	$(if $(filter $(dir $(file)),$(FAMILY_FOLDERS)),,$(file)))
+	$(if $(filter $(dir $(file)),$(dir $(FAMILY_FILES))),,$(file)))
 
-.PHONY: lint lint-format lint-c lint-kernels lint-shell lint-python lint-page format
-lint: lint-format lint-shell lint-python lint-page lint-kernels lint-c
+.PHONY: lint lint-format lint-warnings lint-c lint-kernels lint-shell lint-python lint-page format
+lint: lint-format lint-shell lint-python lint-page lint-warnings lint-kernels lint-c
 
 format: | deps-lint
 	@$(CLANG_FORMAT) -i $(CODE_FILES)
 
 lint-format: | deps-lint
 	@$(CLANG_FORMAT) --dry-run -Werror $(CODE_FILES)
+	@! grep -hE '^.ifndef KS_\w+_H$$' $(CODE_FILES) | sort | uniq -d | sed 's/^/Two headers have /' | grep .
 
 lint-shell: | deps-lint
 	@shellcheck $(SHELL_FILES)
@@ -36,36 +36,51 @@ lint-page: | deps-lint
 	@tsc --allowJs --checkJs --noEmit --skipLibCheck --noUnusedLocals --target esnext \
 		$(filter %.js,$(PAGE_FILES))
 
-# Arguments: the file, and the compiler's flags. Its count of hidden warnings is only noise.
-tidy = { output=$$($(CLANG_TIDY) --quiet $1 -- $2 2>&1) || { printf '%s\n' "$$output"; false; }; }
+# With WERROR=1 the build's own objects are the check, so that nothing is compiled twice.
+STRICT := $(if $(WERROR),$(BUILD),$(LINT))/obj
+lint-warnings: $(HOST_FILES:%.c=$(STRICT)/%.o)
+$(LINT)/obj/%.o: %.c | deps-lint
+	@mkdir -p $(@D)
+	@$(COMPILE) $(TEST_MACROS) -g0 -Werror -MMD -MP -c -o $@ $<
+
+# The recipe of a stamp. Its argument is a command that prints lines for scripts/lint/tidy.
+define tidy
+@mkdir -p $(@D)
+@echo "LINT $*"
+@{ $1; } >$@.units && scripts/lint/tidy <$@.units && touch $@
+endef
+TIDY_FILES := .clang-tidy scripts/lint/tidy
 
 lint-c: $(HOST_FILES:%=$(LINT)/%.ok)
-$(LINT)/%.c.ok: %.c .clang-tidy | deps-lint
-	@mkdir -p $(@D)
-	@echo "LINT $<"
-	@$(COMPILE) $(TEST_MACROS) -g0 -Werror -MMD -MP -MF $@.d -MT $@ -S -o /dev/null $<
-	@$(call tidy,$<,$(LANGUAGE) $(TEST_MACROS))
-	@touch $@
+$(LINT)/%.c.ok: $(STRICT)/%.o $(TIDY_FILES) | deps-lint
+	$(call tidy,echo host $*.c $(LANGUAGE) $(TEST_MACROS))
 
-# One instance of gemm and of fused_mlp for the CPU and one for AMD, which clang can parse without a
-# toolkit. Clang 14 knows neither gfx942, the macro __GFX9__ nor AMD's own exp2.
-GEMM_MACROS := dtype_is_bf16=1 in_type=bf16 out_type=bf16 a_is_k_major=1 b_is_k_major=1 \
-	is_gelu=1
-tidy_flags.c := $(addprefix -D,$(GEMM_MACROS) tile_rows=6 tile_vectors=2 vector_lanes=8 \
-	panel_m=96 panel_n=768 panel_k=128)
-tidy_flags.cu := $(addprefix -D,$(GEMM_MACROS) block_m=64 block_n=64 block_k=32 warp_m=32 \
-	warp_n=32 stages=2 __GFX9__) -x hip -std=c++17 --offload-arch=gfx90a --cuda-device-only \
-	-nogpuinc -nogpulib -include kernels/support/hip_prelude.h -D__builtin_amdgcn_exp2f=__builtin_exp2f
+# The built-in families are read through their examples, which choose their options. Composable
+# Kernel's headers need a later clang, and one of names.yaml's instances must not compile.
+CAMPAIGNS := $(filter-out examples/ck-%,$(wildcard examples/*.yaml)) examples/t1/smooth.json \
+	kernels/self-test/planted.yaml $(filter-out kernels/% tests/fuzz/% tests/docs/% %/names.yaml,$(FAMILY_FILES))
+lint-kernels: $(CAMPAIGNS:%=$(LINT)/%.family)
+$(LINT)/%.family: % $(BUILD)/lint-units $(filter-out $(HOST_FILES),$(CODE_FILES)) $(TIDY_FILES) \
+		| deps-lint
+	$(call tidy,$(RM) -r $@.d && $(BUILD)/lint-units $@.d $<)
 
-lint-kernels: $(patsubst %,$(LINT)/%.tidy,$(filter %.c %.cu,$(wildcard kernels/gemm/* \
-	kernels/fused_mlp/* kernels/support/* kernels/dispatch/*)))
-$(LINT)/kernels/dispatch/%: tidy_flags.c := -D_GNU_SOURCE -DKSWEEP_CUDA -DKSWEEP_ANY_NAME=0 \
-	-DTOOLKIT=\"\"
-$(LINT)/%.tidy: % $(KERNEL_FILES) .clang-tidy | deps-lint
-	@mkdir -p $(@D)
-	@echo "LINT $<"
-	@$(call tidy,$<,$(tidy_flags$(suffix $<)))
-	@touch $@
+$(BUILD)/lint-units: $(call objects,scripts/lint) $(call archives,worker/compile $(uses_worker/compile))
+	@$(LINK) -o $@ $^ $(LIBS)
+
+# Code that is no family's, and that the build does not compile.
+lint-kernels: $(patsubst %,$(LINT)/%.alone,$(wildcard kernels/support/*.cu kernels/dispatch/*.c \
+	tests/kernels/*.cc) tests/ck/gemm_forms.cpp tests/ck/gemm_reference.cpp tests/cli/families/names.c)
+$(LINT)/%.alone: units = echo cpu $< $(flags)
+$(LINT)/kernels/support/%: units = echo cuda $<; echo hip $<
+$(LINT)/kernels/dispatch/%: units = for vendor in CUDA $(if $(findstring KSWEEP_CUDA,$(file <$<)),HIP); \
+	do echo host $< -D_GNU_SOURCE -DKSWEEP_$$vendor -DKSWEEP_ANY_NAME=0 -DTOOLKIT=\"\"; done
+$(LINT)/tests/ck/%: flags := -std=c++17 -I. -frelaxed-template-template-args -DFORM=65 \
+	-Da_is_k_major=1 -Db_is_k_major=0
+# Clang 14 has _Float16 only for processors that do.
+$(LINT)/tests/kernels/%: flags = -std=gnu++14 $(if $(filter x86_64,$(shell uname -m)),-mavx512fp16) \
+	-iprefix kernels/ $$(awk -f tests/kernels/flags.awk $(wildcard $(<:.cc=.txt)) /dev/null | head -1)
+$(LINT)/%.alone: % $(filter-out $(HOST_FILES),$(CODE_FILES)) $(TIDY_FILES) | deps-lint
+	$(call tidy,$(units))
 
 $(VENV)/ready: scripts/lint-requirements.txt | deps-lint
 	@echo "Installing the Python linters in $(VENV)"
@@ -79,4 +94,4 @@ lint-python: $(VENV)/ready
 		$(VENV)/bin/mypy --no-error-summary --cache-dir $(LINT)/mypy $$file || exit; \
 	done
 
--include $(wildcard $(HOST_FILES:%=$(LINT)/%.ok.d))
+-include $(wildcard $(HOST_FILES:%.c=$(LINT)/obj/%.d))

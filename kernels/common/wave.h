@@ -57,13 +57,6 @@ struct Max {
     }
 };
 
-struct Min {
-    KS_DEVICE float operator()(float a, float b) const
-    {
-        return fminf(a, b);
-    }
-};
-
 /* Combines the values of each group of `Lanes` lanes that lie `Stride` apart, and gives all of
  * them the result. Both are powers of two. */
 template <int Lanes = wave_lanes, int Stride = 1, class T, class Combine>

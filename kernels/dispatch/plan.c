@@ -114,12 +114,13 @@ void plan_map(struct call *call, int position, int of, int rank, const value *si
 void plan_launch(struct call *call, int kernel, const value *grid, const value *block,
                  const value *cluster, value shared, value overlap)
 {
+    static const int64_t most_blocks[] = {INT32_MAX, MOST_GRID_ROWS, MOST_GRID_ROWS};
     static const char cause[] = "a launch's size is out of range";
     struct ks_launch *launch = &call->launches[call->launch_count++];
 
     launch->kernel = (size_t)kernel;
     for (int axis = 0; axis < 3; axis++) {
-        launch->grid[axis] = bounded(call, grid[axis], 1, axis ? MOST_GRID_ROWS : INT32_MAX, cause);
+        launch->grid[axis] = bounded(call, grid[axis], 1, most_blocks[axis], cause);
         launch->block[axis] = bounded(call, block[axis], 1, INT32_MAX, cause);
         launch->cluster[axis] = bounded(call, cluster[axis], 1, INT32_MAX, cause);
     }

@@ -18,13 +18,13 @@ constexpr unsigned wave_lanes = 64, max_threads = 1024;
 enum class Wait { mfma, shuffle, barrier, finished };
 
 struct Lane {
+    MfmaSums sums;
     jmp_buf fibre; /* swapcontext would make a system call at each switch */
-    bool exists;
     Wait wait;
     float a[4], b[4];
     int count;
-    MfmaSums sums;
     unsigned offered, source, taken;
+    bool exists;
     char stack[64 << 10];
 };
 

@@ -41,7 +41,7 @@ void emulate_grid(unsigned blocks, unsigned threads, bool backwards, Kernel kern
 
 void __syncthreads();
 
-unsigned __shfl(unsigned value, int lane);
+unsigned __shfl(unsigned value, int source);
 
 inline unsigned __shfl_xor(unsigned value, int mask)
 {

@@ -3,8 +3,7 @@
 # Usage: tests/kernels/run.sh BUILD_FOLDER [WORD]
 # Each NAME_test.cc here (with WORD in NAME) is a program that prints a line starting with "ok" or
 # "FAILED" for each case. If there is a table NAME_test.txt, the program is built for each of its
-# rows, with the macros that its first line names. A column `folder` names a folder of kernels/ to
-# search for headers.
+# rows, as flags.awk reads them.
 # CXX must know _Float16: g++ 12 (13 on AArch64) or clang++ 15.
 set -eu
 
@@ -31,17 +30,6 @@ check() {
     sed -n "s/^FAILED/FAILED $name:/p" "$program.log"
 }
 
-# Prints the compiler's flags for each row of a table.
-flags_of() {
-    awk '/^#/ || !NF { next }
-        !count { count = split($0, names); next }
-        {
-            for (i = 1; i <= count; i++)
-                printf "%s%s ", names[i] == "folder" ? "-iwithprefix " : "-D" names[i] "=", $i
-            print ""
-        }' "$1"
-}
-
 mkdir -p "$out"
 compile -O2 -c -o "$out/emulator.o" "$here/emulator.cc"
 
@@ -49,7 +37,7 @@ for source in "$here"/*"${2:-}"*_test.cc; do
     stem=$(basename "$source" _test.cc)
     table=${source%.cc}.txt
     row=0
-    if [ -f "$table" ]; then flags_of "$table"; else echo; fi >"$out/flags"
+    if [ -f "$table" ]; then awk -f "$here/flags.awk" "$table"; else echo; fi >"$out/flags"
     while read -r flags; do
         row=$((row + 1))
         # shellcheck disable=SC2086 # Each flag is one word.

@@ -32,7 +32,7 @@ const struct {
     {"a lane's value", [](int t) { return from_lane(t, t + 1) == t / 64 * 64 + (t + 1) % 64; }},
     {"two words", [](int t) { return from_lane_xor(t / 3.0, 33) == (t ^ 33) / 3.0; }},
     {"a wave's maximum", [](int t) { return wave_reduce((float)t, Max()) == (t | 63); }},
-    {"a group's minimum", [](int t) { return wave_reduce<8>((float)t, Min()) == (t & ~7); }},
+    {"a group's maximum", [](int t) { return wave_reduce<8>((float)t, Max()) == (t | 7); }},
     {"lanes apart", [](int t) { return wave_reduce<4, 16>(t, Sum()) == series(t & ~48, 4, 16); }},
     {"groups of one", block_sum_is_right<1>},
     {"groups of two waves", block_sum_is_right<128>},

@@ -25,7 +25,7 @@ static __device__ int cluster_blocks()
 
 static __device__ float load_by_map(const Map &map)
 {
-    __shared__ alignas(1024) float tile[8][32];
+    __shared__ __align__(1024) float tile[8][32];
     __shared__ unsigned long long barrier;
     unsigned to = __cvta_generic_to_shared(tile), flag = __cvta_generic_to_shared(&barrier);
 

@@ -2,7 +2,7 @@ enum { none, other_activation, swapped_weights, lost_chunk };
 
 #undef is_gelu
 #define is_gelu (fault == other_activation)
-#include "../../../kernels/fused_mlp/fused_mlp.c"
+#include "../../../kernels/fused_mlp/fused_mlp.c" /* NOLINT(bugprone-suspicious-include) */
 
 void faulty_mlp(element *y, const element *x, const element *gate, const element *up,
                 const element *down, int64_t batch, int64_t dim, int64_t hidden, element *h,

@@ -50,7 +50,7 @@ static void on_early_exit(void)
     _exit(KS_EXIT_FAILED);
 }
 
-static int check_allowed(const struct ks_row *row, const struct ks_family *family,
+static int check_allowed(const struct ks_found_row *row, const struct ks_family *family,
                          struct ks_error *err)
 {
     g_autoptr(ks_problem) problem = ks_problem_open(family, row->shape, row->model->units, err);
@@ -64,7 +64,7 @@ static int check_allowed(const struct ks_row *row, const struct ks_family *famil
 }
 
 /* With no reference, the answer is that of the sweep's anchor, from the sources as they were. */
-static int build_checks(const struct ks_row *row, const struct ks_workbench *workbench,
+static int build_checks(const struct ks_found_row *row, const struct ks_workbench *workbench,
                         struct ks_solo *solo, struct ks_error *err)
 {
     const struct ks_family_facts *facts = ks_family_facts(workbench->family);
@@ -85,8 +85,8 @@ static int build_checks(const struct ks_row *row, const struct ks_workbench *wor
     return 0;
 }
 
-static int run(const struct ks_row *row, const struct ks_workbench *workbench, int64_t launches,
-               struct ks_error *err)
+static int run(const struct ks_found_row *row, const struct ks_workbench *workbench,
+               int64_t launches, struct ks_error *err)
 {
     struct ks_entry entry = {row->instance};
     struct ks_solo solo = {.plan = {1, row->model->arch, workbench->spec},
@@ -139,7 +139,7 @@ int ks_reproduce_command(int argc, char **argv)
                  "run the artifact that is in the folder"},
                 {0}},
             .more_operands = INT_MAX});
-    g_autoptr(ks_row) row = ks_row_find(folders, label, &err);
+    g_autoptr(ks_found_row) row = ks_row_find(folders, label, &err);
     g_autofree char *usual = g_strdelimit(g_strconcat("ksweep-row-", label, NULL), ":", '-');
     const char *folder = out ? out : usual;
     g_autoptr(ks_workbench) workbench = row ? ks_workbench_open(folder, row, &err) : NULL;

@@ -1,6 +1,6 @@
 /* catalog.h - what an export holds: for each function and device model, a kernel for each shape. */
-#ifndef KS_CATALOG_H
-#define KS_CATALOG_H
+#ifndef KS_EXPORT_CATALOG_H
+#define KS_EXPORT_CATALOG_H
 #include <stdio.h>
 
 #include "report/subject.h"

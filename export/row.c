@@ -7,7 +7,7 @@
 
 /* The search in one store, and what it has found. */
 struct finding {
-    struct ks_row row; /* its family is NULL until then */
+    struct ks_found_row row; /* its family is NULL until then */
     struct ks_store *store;
     struct ks_subjects *subjects;
     int64_t campaign_seed;
@@ -16,7 +16,7 @@ struct finding {
 
 static int take_result(void *context, const struct ks_measurement *result)
 {
-    struct ks_row *row = context;
+    struct ks_found_row *row = context;
 
     if (result->outcome.instance != row->instance)
         return 0;
@@ -29,7 +29,7 @@ static int take_result(void *context, const struct ks_measurement *result)
 
 static int take_id(struct finding *finding)
 {
-    struct ks_row *row = &finding->row;
+    struct ks_found_row *row = &finding->row;
     g_autoptr(GHashTable) artifacts = ks_artifacts_read(finding->store, &row->build, finding->err);
 
     if (!artifacts)
@@ -47,7 +47,7 @@ static int consider_ranking(void *context, const ks_subject *subject)
 {
     struct finding *finding = context;
     const struct ks_stored_ranking *stored = subject->stored;
-    struct ks_row *row = &finding->row;
+    struct ks_found_row *row = &finding->row;
 
     if (row->family || !g_str_has_prefix(row->label, subject->key))
         return 0;
@@ -60,7 +60,7 @@ static int consider_ranking(void *context, const ks_subject *subject)
     g_autofree char *title = ks_subject_title(subject);
 
     ks_family_instance_name(subject->family, row->instance, name);
-    *row = (struct ks_row){
+    *row = (struct ks_found_row){
         .label = row->label,
         .instance = row->instance,
         .seed = finding->campaign_seed,
@@ -88,16 +88,17 @@ static int consider_campaign(void *context, const struct ks_stored_campaign *cam
                                                   finding, finding->err);
 }
 
-static int precedence_of(const struct ks_row *row)
+static int precedence_of(const struct ks_found_row *row)
 {
     if (!row || !row->family)
         return -2;
     return row->outcome.status == KS_WITHDRAWN ? -1 : ks_status_precedence(row->outcome.status);
 }
 
-struct ks_row *ks_row_find(const char *const *folders, const char *label, struct ks_error *err)
+struct ks_found_row *ks_row_find(const char *const *folders, const char *label,
+                                 struct ks_error *err)
 {
-    g_autoptr(ks_row) best = NULL;
+    g_autoptr(ks_found_row) best = NULL;
     int64_t instance;
 
     if (strspn(label, "0123456789abcdef") != KS_KEY_LENGTH || label[KS_KEY_LENGTH] != ':' ||
@@ -107,7 +108,7 @@ struct ks_row *ks_row_find(const char *const *folders, const char *label, struct
     }
     for (; *folders; folders++) {
         struct finding *finding = g_new(struct finding, 1);
-        g_autoptr(ks_row) row = &finding->row;
+        g_autoptr(ks_found_row) row = &finding->row;
 
         *finding =
             (struct finding){{label, instance}, ks_store_snapshot(*folders, err), .err = err};
@@ -117,7 +118,7 @@ struct ks_row *ks_row_find(const char *const *folders, const char *label, struct
         if (ks_store_each_campaign(finding->store, consider_campaign, finding, err) < 0)
             return NULL;
         if (precedence_of(row) > precedence_of(best)) {
-            ks_row_destroy(best);
+            ks_found_row_destroy(best);
             best = g_steal_pointer(&row);
         }
     }
@@ -129,7 +130,7 @@ struct ks_row *ks_row_find(const char *const *folders, const char *label, struct
     return g_steal_pointer(&best);
 }
 
-void ks_row_destroy(struct ks_row *row)
+void ks_found_row_destroy(struct ks_found_row *row)
 {
     struct finding *finding = (struct finding *)row;
 

@@ -4,7 +4,7 @@
 #include "report/subject.h"
 
 /* All of it lasts until it is destroyed. */
-struct ks_row {
+struct ks_found_row {
     const char *label; /* "KEY:INSTANCE" */
     int64_t instance, seed;
     int64_t anchor; /* in a family with no reference, the instance that it was to agree with */
@@ -18,8 +18,9 @@ struct ks_row {
 
 /* It may be in any campaign of the stores. Where several have it, the result stands that a merge
  * would keep. */
-struct ks_row *ks_row_find(const char *const *folders, const char *label, struct ks_error *err);
-void ks_row_destroy(struct ks_row *row);
-typedef struct ks_row ks_row;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_row, ks_row_destroy)
+struct ks_found_row *ks_row_find(const char *const *folders, const char *label,
+                                 struct ks_error *err);
+void ks_found_row_destroy(struct ks_found_row *row);
+typedef struct ks_found_row ks_found_row;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_found_row, ks_found_row_destroy)
 #endif

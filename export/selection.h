@@ -1,6 +1,6 @@
 /* selection.h - the few candidates that serve a set of shapes at the least cost. No I/O. */
-#ifndef KS_SELECTION_H
-#define KS_SELECTION_H
+#ifndef KS_EXPORT_SELECTION_H
+#define KS_EXPORT_SELECTION_H
 #include <glib.h>
 #include <stdbool.h>
 

@@ -43,7 +43,7 @@ void ks_append_c_comment(GString *code, const char *text)
     }
 }
 
-void ks_append_c_double(GString *code, double number)
+static void append_double(GString *code, double number)
 {
     if (isfinite(number))
         g_string_append_printf(code, "%a", number);
@@ -59,7 +59,7 @@ void ks_append_c_value(GString *code, struct ks_value value)
         else
             g_string_append_printf(code, "{.integer = %" PRId64, value.integer);
     } else if (value.kind == KS_VALUE_FLOAT) {
-        ks_append_c_double(g_string_append(code, "{KIND_REAL, .real = "), value.real);
+        append_double(g_string_append(code, "{KIND_REAL, .real = "), value.real);
     } else if (value.kind == KS_VALUE_STRING) {
         ks_append_c_string(g_string_append(code, "{KIND_TEXT, .text = "), value.string, -1);
     } else {

@@ -9,8 +9,6 @@ void ks_append_c_string(GString *code, const char *text, gssize size);
 /* Text for one line of a C comment. */
 void ks_append_c_comment(GString *code, const char *text);
 
-void ks_append_c_double(GString *code, double number);
-
 /* A constant initializer for a `value` (kernels/dispatch/value.h), outside any function. */
 void ks_append_c_value(GString *code, struct ks_value value);
 

@@ -16,7 +16,7 @@
 struct bench {
     struct ks_workbench shown;
     const char *folder;
-    const struct ks_row *row;
+    const struct ks_found_row *row;
     GArray *files;
     GPtrArray *blocks; /* the spec's texts */
 };
@@ -62,7 +62,7 @@ static char *spread_out(const char *json)
 
 static int write_all(const struct bench *bench, const char *mark, struct ks_error *err)
 {
-    const struct ks_row *row = bench->row;
+    const struct ks_found_row *row = bench->row;
     struct ks_sources sources = {bench->folder, row->spec, row->family, &row->build.pin};
     g_autofree char *family = spread_out(row->spec->document);
 
@@ -118,7 +118,7 @@ static int read_family(struct bench *bench, struct ks_error *err)
     return 0;
 }
 
-struct ks_workbench *ks_workbench_open(const char *folder, const struct ks_row *row,
+struct ks_workbench *ks_workbench_open(const char *folder, const struct ks_found_row *row,
                                        struct ks_error *err)
 {
     struct bench *bench = g_new(struct bench, 1);

@@ -12,7 +12,7 @@ struct ks_workbench {
 
 /* Writes the folder, unless it is already this row's. One with other files is refused. `folder` and
  * `row` must outlive the result. */
-struct ks_workbench *ks_workbench_open(const char *folder, const struct ks_row *row,
+struct ks_workbench *ks_workbench_open(const char *folder, const struct ks_found_row *row,
                                        struct ks_error *err);
 void ks_workbench_close(struct ks_workbench *workbench);
 typedef struct ks_workbench ks_workbench;

@@ -2,8 +2,8 @@
  *
  * In normal form keys are in lower case and in a fixed order, a list stands wherever one may, and
  * empty values are gone. Nodes keep their places. Normalising twice changes nothing. */
-#ifndef KS_SCHEMA_H
-#define KS_SCHEMA_H
+#ifndef KS_GENERATOR_SCHEMA_H
+#define KS_GENERATOR_SCHEMA_H
 #include "generator/target.h"
 #include "util/doc.h"
 

@@ -1,7 +1,7 @@
 /* key.h - the secret that a coordinator and its workers share. Both ends' CURVE key pairs are
  * derived from it, so each end knows the one public key to accept. */
-#ifndef KS_KEY_H
-#define KS_KEY_H
+#ifndef KS_PROTO_KEY_H
+#define KS_PROTO_KEY_H
 #include <stdint.h>
 
 #include "util/error.h"

@@ -92,8 +92,8 @@ static char *reproduce_command(const struct ks_store *store, const char *key)
     return g_string_free(command, FALSE);
 }
 
-int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
-                    ks_subject *subject, struct ks_error *err)
+static int open_subject(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
+                        ks_subject *subject, struct ks_error *err)
 {
     subject->stored = stored;
     subject->model = ks_store_model(subjects->store, stored->model, err);
@@ -119,11 +119,13 @@ int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking
     return 0;
 }
 
-void ks_subject_clear(ks_subject *subject)
+static void clear_subject(ks_subject *subject)
 {
     g_clear_pointer(&subject->problem, ks_problem_destroy);
     g_clear_pointer(&subject->reproduce, g_free);
 }
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ks_subject, clear_subject)
 
 struct tour {
     struct ks_subjects *subjects;
@@ -137,7 +139,7 @@ static int visit_ranking(void *context, const struct ks_stored_ranking *stored)
     struct tour *tour = context;
     g_auto(ks_subject) subject = {0};
 
-    if (ks_subject_open(tour->subjects, stored, &subject, tour->err) < 0)
+    if (open_subject(tour->subjects, stored, &subject, tour->err) < 0)
         return -1;
     return tour->visit(tour->context, &subject);
 }

@@ -31,12 +31,6 @@ typedef struct ks_subject {
     char *reproduce; /* with an instance's index after it, that row's command; NULL for a replay */
 } ks_subject;
 
-/* `subjects` and `stored` must outlive `subject`, which starts zeroed. */
-int ks_subject_open(struct ks_subjects *subjects, const struct ks_stored_ranking *stored,
-                    ks_subject *subject, struct ks_error *err);
-void ks_subject_clear(ks_subject *subject);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ks_subject, ks_subject_clear)
-
 /* The family, its options and the shape, as in "gemm dtype=bf16: m=16 n=64 k=64"; for g_free. */
 char *ks_subject_title(const ks_subject *subject);
 

@@ -1,6 +1,6 @@
 /* schema.h - the store's tables, and telling a store from other files. */
-#ifndef KS_SCHEMA_H
-#define KS_SCHEMA_H
+#ifndef KS_STORE_SCHEMA_H
+#define KS_STORE_SCHEMA_H
 #include "store/db.h"
 
 /* Look at the file's first bytes, before SQLite can try to repair it. Fails with EINVAL, calling it

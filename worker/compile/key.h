@@ -1,6 +1,6 @@
 /* key.h - the name under which a unit is cached. Units with one key have the same code. */
-#ifndef KS_KEY_H
-#define KS_KEY_H
+#ifndef KS_WORKER_COMPILE_KEY_H
+#define KS_WORKER_COMPILE_KEY_H
 #include "util/hash.h"
 #include "worker/compile/toolchain.h"
 

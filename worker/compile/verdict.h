@@ -1,6 +1,6 @@
 /* verdict.h - whose fault a compiler's failure is, read from how it ended and what it said. */
-#ifndef KS_VERDICT_H
-#define KS_VERDICT_H
+#ifndef KS_WORKER_COMPILE_VERDICT_H
+#define KS_WORKER_COMPILE_VERDICT_H
 
 enum ks_verdict {
     KS_COMPILED,

@@ -1,6 +1,6 @@
 /* verdict.h - why an instance, or the reference, failed. */
-#ifndef KS_VERDICT_H
-#define KS_VERDICT_H
+#ifndef KS_WORKER_MEASURE_VERDICT_H
+#define KS_WORKER_MEASURE_VERDICT_H
 #include <glib.h>
 
 #include "record/record.h"

@@ -26,8 +26,9 @@ static bool is_same_name(const char *a, const char *b)
     return strcmp(x, y) == 0;
 }
 
-static const struct ks_node *merge(const struct ks_catalog *catalog, const struct ks_node *config,
-                                   const char *key, struct ks_error *err)
+static const struct ks_node *merge(const struct ks_grid_catalog *catalog,
+                                   const struct ks_node *config, const char *key,
+                                   struct ks_error *err)
 {
     struct ks_node *merged = ks_doc_copy(catalog->doc, ks_node_get(catalog->stock, key));
     const struct ks_node *own = ks_node_get(config, key);
@@ -41,7 +42,7 @@ static const struct ks_node *merge(const struct ks_catalog *catalog, const struc
     return merged;
 }
 
-static int read_model(const struct ks_catalog *catalog, const char *name,
+static int read_model(const struct ks_grid_catalog *catalog, const char *name,
                       const struct ks_node *config, struct ks_grid_model *model,
                       struct ks_error *err)
 {
@@ -61,7 +62,7 @@ static int read_model(const struct ks_catalog *catalog, const char *name,
 
         if (!node)
             node = ks_node_get(ks_node_get(catalog->stock, "model_defaults"), axes[axis]);
-        if (ks_catalog_grid(catalog, node, axes[axis], 1, most, &model->axes[axis], err) < 0)
+        if (ks_grid_catalog_find(catalog, node, axes[axis], 1, most, &model->axes[axis], err) < 0)
             return -1;
         if (model->axes[axis].count > MAX_AXIS_VALUES)
             return ks_node_fail(node, err, "%s may have at most %d values", axes[axis],
@@ -83,7 +84,7 @@ static bool is_short_for(const char *name, const struct ks_node *record)
     return key && is_same_name(name, key->text);
 }
 
-static int read_named_model(const struct ks_catalog *catalog, const struct ks_node *records,
+static int read_named_model(const struct ks_grid_catalog *catalog, const struct ks_node *records,
                             const char *name, struct ks_grid_model *model, struct ks_error *err)
 {
     g_autoptr(GString) known = g_string_new(NULL);
@@ -107,13 +108,13 @@ static int read_named_model(const struct ks_catalog *catalog, const struct ks_no
                    known->str);
 }
 
-int ks_catalog_open(struct ks_doc *doc, const struct ks_node *config, const char *const *names,
-                    struct ks_catalog *catalog, struct ks_error *err)
+int ks_grid_catalog_open(struct ks_doc *doc, const struct ks_node *config, const char *const *names,
+                         struct ks_grid_catalog *catalog, struct ks_error *err)
 {
     const struct ks_node *records;
 
-    *catalog = (struct ks_catalog){doc, ks_origin_built_in(doc, "workload/shapes.yaml", err),
-                                   .has_named_models = names && *names};
+    *catalog = (struct ks_grid_catalog){doc, ks_origin_built_in(doc, "workload/shapes.yaml", err),
+                                        .has_named_models = names && *names};
     if (!catalog->stock || !(catalog->grids = merge(catalog, config, "grids", err)) ||
         !(records = merge(catalog, config, "models", err)))
         return -1;
@@ -130,8 +131,9 @@ int ks_catalog_open(struct ks_doc *doc, const struct ks_node *config, const char
     return 0;
 }
 
-int ks_catalog_grid(const struct ks_catalog *catalog, const struct ks_node *node, const char *what,
-                    long least, long most, struct ks_sizes *sizes, struct ks_error *err)
+int ks_grid_catalog_find(const struct ks_grid_catalog *catalog, const struct ks_node *node,
+                         const char *what, long least, long most, struct ks_sizes *sizes,
+                         struct ks_error *err)
 {
     const struct ks_node *named = ks_node_get(catalog->grids, node->text);
 

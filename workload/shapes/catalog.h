@@ -1,6 +1,6 @@
 /* catalog.h - the named grids and the models that a grid file can use. */
-#ifndef KS_CATALOG_H
-#define KS_CATALOG_H
+#ifndef KS_WORKLOAD_SHAPES_CATALOG_H
+#define KS_WORKLOAD_SHAPES_CATALOG_H
 #include "workload/shapes/sizes.h"
 #include "workload/shapes/transformer.h"
 
@@ -23,7 +23,7 @@ struct ks_grid_model {
     struct ks_sizes axes[KS_AXIS_COUNT];
 };
 
-struct ks_catalog {
+struct ks_grid_catalog {
     struct ks_doc *doc; /* owns all of it */
     const struct ks_node *stock, *grids;
     const struct ks_grid_model *models; /* the named ones, or else all */
@@ -33,12 +33,13 @@ struct ks_catalog {
 
 /* The built-in entries, with those of the grid file `config` over them. `names` is NULL, or a list
  * of model ids and paths of config.json files. */
-int ks_catalog_open(struct ks_doc *doc, const struct ks_node *config, const char *const *names,
-                    struct ks_catalog *catalog, struct ks_error *err);
+int ks_grid_catalog_open(struct ks_doc *doc, const struct ks_node *config, const char *const *names,
+                         struct ks_grid_catalog *catalog, struct ks_error *err);
 
 /* The values of the grid that `node` names, or else those that it gives itself (sizes.h). */
-int ks_catalog_grid(const struct ks_catalog *catalog, const struct ks_node *node, const char *what,
-                    long least, long most, struct ks_sizes *sizes, struct ks_error *err);
+int ks_grid_catalog_find(const struct ks_grid_catalog *catalog, const struct ks_node *node,
+                         const char *what, long least, long most, struct ks_sizes *sizes,
+                         struct ks_error *err);
 
 /* A size's part on each of `ways` ranks, which is never 0. */
 static inline long ks_share(long size, long ways)

@@ -96,14 +96,14 @@ static const struct generator {
     {"_theory_fused_attention", NULL, ks_generate_attention},
 };
 
-static int run(const struct ks_catalog *catalog, const struct generator *generator,
+static int run(const struct ks_grid_catalog *catalog, const struct generator *generator,
                const struct ks_node *name, GPtrArray *rows, struct ks_error *err)
 {
     const char *grid = generator->token_grid;
     struct ks_sizes tokens = {0};
 
-    if (grid && ks_catalog_grid(catalog, ks_doc_scalar(catalog->doc, name, grid), grid, 1,
-                                KS_MODEL_MAX_SIZE, &tokens, err) < 0)
+    if (grid && ks_grid_catalog_find(catalog, ks_doc_scalar(catalog->doc, name, grid), grid, 1,
+                                     KS_MODEL_MAX_SIZE, &tokens, err) < 0)
         return -1;
     if (tokens.count > MAX_TOKEN_COUNTS)
         return ks_node_fail(name, err, "%s may have at most %d values", grid, MAX_TOKEN_COUNTS);
@@ -115,8 +115,8 @@ static int run(const struct ks_catalog *catalog, const struct generator *generat
     return 0;
 }
 
-int ks_generator_run(const struct ks_catalog *catalog, const struct ks_node *name, GPtrArray *rows,
-                     struct ks_error *err)
+int ks_generator_run(const struct ks_grid_catalog *catalog, const struct ks_node *name,
+                     GPtrArray *rows, struct ks_error *err)
 {
     struct ks_node *known = ks_doc_node(catalog->doc, name, KS_NODE_LIST);
 

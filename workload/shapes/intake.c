@@ -8,13 +8,14 @@
 
 #define MAX_REASON_BYTES 300
 
-void ks_offer_add(struct ks_offer *offer, const char *name, struct ks_value value, bool is_usual)
+void ks_offer_add(struct ks_shape_offer *offer, const char *name, struct ks_value value,
+                  bool is_usual)
 {
     g_assert(offer->count < KS_OFFER_MAX_FACTS);
     offer->facts[offer->count++] = (struct ks_fact){name, value, is_usual};
 }
 
-void ks_offer_add_dim(struct ks_offer *offer, const char *name, struct ks_value value)
+void ks_offer_add_dim(struct ks_shape_offer *offer, const char *name, struct ks_value value)
 {
     int64_t usual = strcmp(name, "batch") == 0;
 
@@ -116,7 +117,7 @@ bool ks_intake_takes(const struct ks_intake *intake, const char *offered)
     return strcmp(offered, "gemm") == 0 && (!ks_node_get(family, "dims") || find_dim(family, "k"));
 }
 
-static char *fill_shape(struct ks_intake *intake, const struct ks_offer *offer,
+static char *fill_shape(struct ks_intake *intake, const struct ks_shape_offer *offer,
                         struct ks_node *shape)
 {
     const struct ks_node *family = intake->request->family, *dims = ks_node_get(family, "dims");
@@ -147,7 +148,7 @@ static void put_weight(struct ks_intake *intake, struct ks_node *shape, double c
                ks_doc_scalar(request->doc, request->entry, text));
 }
 
-void ks_intake_offer(struct ks_intake *intake, const struct ks_offer *offer)
+void ks_intake_offer(struct ks_intake *intake, const struct ks_shape_offer *offer)
 {
     struct ks_node *shape = ks_doc_node(intake->request->doc, intake->request->entry, KS_NODE_MAP);
     g_autofree char *reason = fill_shape(intake, offer, shape);

@@ -15,17 +15,18 @@ struct ks_fact {
     bool is_usual; /* so a family that has no such name computes the same, as for a batch of 1 */
 };
 
-struct ks_offer {
+struct ks_shape_offer {
     const char *family; /* NULL if the user has said what the dimensions are */
     double calls;
     struct ks_fact facts[KS_OFFER_MAX_FACTS];
     size_t count;
 };
 
-void ks_offer_add(struct ks_offer *offer, const char *name, struct ks_value value, bool is_usual);
+void ks_offer_add(struct ks_shape_offer *offer, const char *name, struct ks_value value,
+                  bool is_usual);
 
 /* Likewise, knowing that a batch of 1 is usual, and a v_dim that equals the head_dim before it. */
-void ks_offer_add_dim(struct ks_offer *offer, const char *name, struct ks_value value);
+void ks_offer_add_dim(struct ks_shape_offer *offer, const char *name, struct ks_value value);
 
 struct ks_intake {
     const struct ks_shape_request *request;
@@ -40,7 +41,7 @@ struct ks_intake {
 bool ks_intake_takes(const struct ks_intake *intake, const char *offered);
 
 /* The entry's own `dtype` and `layout` replace the offer's. */
-void ks_intake_offer(struct ks_intake *intake, const struct ks_offer *offer);
+void ks_intake_offer(struct ks_intake *intake, const struct ks_shape_offer *offer);
 
 /* Note what was left out, and free `reasons`. Fails if nothing was taken. */
 int ks_intake_finish(struct ks_intake *intake, struct ks_error *err);

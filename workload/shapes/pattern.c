@@ -15,7 +15,7 @@ struct axis {
 };
 
 struct expansion {
-    const struct ks_catalog *catalog;
+    const struct ks_grid_catalog *catalog;
     const struct ks_node *pattern;
     struct ks_scope *scope;
     struct axis axes[KS_EXPR_MAX_SLOTS];
@@ -106,7 +106,7 @@ static void add_model_pairs(GArray *pairs, const struct ks_transformer *model, l
 
 static int add_pair_axis(struct expansion *expansion)
 {
-    const struct ks_catalog *catalog = expansion->catalog;
+    const struct ks_grid_catalog *catalog = expansion->catalog;
     const struct ks_node *extra = ks_node_get(expansion->pattern, "extra_nk_pairs");
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(struct pair));
     int slot = expansion->slot_count;
@@ -147,7 +147,7 @@ static int add_pair_axis(struct expansion *expansion)
 
 static int define_axes(struct expansion *expansion)
 {
-    const struct ks_catalog *catalog = expansion->catalog;
+    const struct ks_grid_catalog *catalog = expansion->catalog;
     const struct ks_node *flag = ks_node_get(expansion->pattern, "model_nk_pairs"), *own, *fallback;
     struct ks_node *iterators = ks_doc_node(catalog->doc, expansion->pattern, KS_NODE_MAP);
     bool wants_pairs = false;
@@ -171,8 +171,8 @@ static int define_axes(struct expansion *expansion)
             (has_pairs && (strcmp(name->text, "N") == 0 || strcmp(name->text, "K") == 0)))
             continue;
         if (define_variable(expansion, name) < 0 ||
-            ks_catalog_grid(catalog, iterators->items[i], name->text, -KS_GRID_MAX_VALUE,
-                            KS_GRID_MAX_VALUE, &axis.values, expansion->err) < 0)
+            ks_grid_catalog_find(catalog, iterators->items[i], name->text, -KS_GRID_MAX_VALUE,
+                                 KS_GRID_MAX_VALUE, &axis.values, expansion->err) < 0)
             return -1;
         expansion->axes[expansion->axis_count++] = axis;
     }
@@ -304,7 +304,7 @@ static int check_size(const struct expansion *expansion)
     return 0;
 }
 
-int ks_pattern_expand(const struct ks_catalog *catalog, const struct ks_node *pattern,
+int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_node *pattern,
                       GPtrArray *rows, struct ks_error *err)
 {
     static const char keys[] =

@@ -7,6 +7,6 @@
 #define KS_PATTERN_MAX_POINTS 20000000 /* before its constraints */
 
 /* Add the rows, in the order of the iterators and with any repeats. */
-int ks_pattern_expand(const struct ks_catalog *catalog, const struct ks_node *pattern,
+int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_node *pattern,
                       GPtrArray *rows, struct ks_error *err);
 #endif

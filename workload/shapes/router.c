@@ -9,7 +9,7 @@
 
 struct ks_router {
     struct ks_doc *doc;
-    struct ks_catalog catalog;
+    struct ks_grid_catalog catalog;
     const struct ks_node *patterns;
     struct ks_node *kernel_types;
     GHashTable *assignments; /* kernel type -> its pattern's name */
@@ -94,7 +94,7 @@ struct ks_router *ks_router_open(const char *config, const char *op_mapping,
         !(router->patterns = read_map(root, "patterns", &cause)) ||
         !(assignments = read_map(root, "assignments", &cause)) ||
         read_assignments(router, assignments, &cause) < 0 ||
-        ks_catalog_open(router->doc, root, models, &router->catalog, &cause) < 0 ||
+        ks_grid_catalog_open(router->doc, root, models, &router->catalog, &cause) < 0 ||
         (op_mapping && read_op_mapping(router, op_mapping, &cause) < 0)) {
         ks_error_set(err, EINVAL, "%s", cause.text);
         return NULL;

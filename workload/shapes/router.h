@@ -6,7 +6,7 @@
 
 struct ks_router;
 
-/* `op_mapping` may be NULL, and so may `models` (see ks_catalog_open). Errors are EINVAL. */
+/* `op_mapping` may be NULL, and so may `models` (see ks_grid_catalog_open). Errors are EINVAL. */
 struct ks_router *ks_router_open(const char *config, const char *op_mapping,
                                  const char *const *models, struct ks_error *err);
 void ks_router_destroy(struct ks_router *router);

@@ -1,6 +1,6 @@
 /* selection.h - which of a kernel type's rows are used. */
-#ifndef KS_SELECTION_H
-#define KS_SELECTION_H
+#ifndef KS_WORKLOAD_SHAPES_SELECTION_H
+#define KS_WORKLOAD_SHAPES_SELECTION_H
 #include "workload/shapes/row.h"
 
 struct ks_selection {

@@ -34,7 +34,7 @@ static int offer_list(struct ks_intake *intake, struct ks_shape_list *list)
         const struct ks_listed_shape *shape =
             &g_array_index(list->shapes, struct ks_listed_shape, i);
         const char *dtype = shape->dtype ? shape->dtype : list->implied_dtype;
-        struct ks_offer offer = {shape->kind->family, (double)shape->weight};
+        struct ks_shape_offer offer = {shape->kind->family, (double)shape->weight};
 
         for (int dim = 0; shape->kind->dims[dim]; dim++)
             ks_offer_add_dim(&offer, shape->kind->dims[dim], ks_value_int(shape->dims[dim]));

@@ -39,7 +39,7 @@ static int offer_row(struct ks_intake *intake, const struct ks_row *row, const s
                                      tensors_value(row->tensors[KS_OUTPUTS], lists)};
     struct ks_variables variables = {.inputs = sides};
     const char *dtypes = row->dtypes[KS_INPUTS];
-    struct ks_offer offer = {.calls = 1};
+    struct ks_shape_offer offer = {.calls = 1};
 
     for (size_t i = 0; i < dims->count; i++) {
         const char *name = dims->keys[i]->text;

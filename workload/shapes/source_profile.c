@@ -7,7 +7,7 @@
 static void offer_hotspot(struct ks_intake *intake, const struct ks_hotspot *hotspot)
 {
     const struct ks_operation *operation = &hotspot->operation;
-    struct ks_offer offer = {operation->type->family, (double)hotspot->calls};
+    struct ks_shape_offer offer = {operation->type->family, (double)hotspot->calls};
 
     for (size_t i = 0; i < operation->type->trait_count; i++)
         ks_offer_add(&offer, operation->type->traits[i].name, ks_operation_value(operation, i),

@@ -24,7 +24,7 @@ static void a_blob_comes_back_by_its_hash(void **state)
 
         assert_string_equal(hash.hex, expected.hex);
         assert_true(ks_blob_exists(hash.hex));
-    assert_false(ks_blob_exists("")); /* as a damaged store may name one */
+        assert_false(ks_blob_exists("")); /* as a damaged store may name one */
         assert_int_equal(g_bytes_get_size(blob), size);
         assert_memory_equal(g_bytes_get_data(blob, NULL), data, size);
     }

@@ -5,7 +5,7 @@
 
 #define FAMILIES KS_TEST_ROOT "/tests/export/families/"
 #define STAND_IN KS_TEST_BUILD "/tests/hip/libamdhip64-stand-in.so"
-#define DISPATCH KS_TEST_ROOT "/kernels/dispatch"
+#define DISPATCH (KS_TEST_ROOT "/kernels/dispatch")
 
 #ifdef __SANITIZE_ADDRESS__
 #define CHECKING_FLAGS "-fsanitize=address,undefined -fno-sanitize-recover=all"

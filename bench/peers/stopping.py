@@ -12,16 +12,9 @@ from harness import HERE, Json, Ksweep, parser
 
 CAMPAIGNS: list[Json] = [
     {"family": str(HERE / "stencil.yaml"), "shapes": [{"size": 4096}]},
-    {
-        "family": "gemm",
-        "parameters": {"block_m": [128, 256], "block_n": [128, 256], "split_k": 1},
-        "shapes": [{"m": 4096, "n": 4096, "k": 4096}],
-    },
-    {
-        "family": "gemm",
-        "parameters": {"block_m": [16, 32], "block_k": [64, 128]},
-        "shapes": [{"m": 16, "n": 4096, "k": 4096}],
-    },
+    {"family": "gemm", "baselines": False, "shapes": [{"m": 4096, "n": 4096, "k": 4096}]},
+    {"family": "gemm", "baselines": False, "shapes": [{"m": 16, "n": 4096, "k": 4096}]},
+    {"family": "softmax", "shapes": [{"rows": 4096, "cols": 4096}]},
 ]
 
 
@@ -31,8 +24,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         ksweep = Ksweep(arguments.ksweep, Path(folder))
         for campaign in CAMPAIGNS:
-            winner = ksweep.run(campaign).winner()
-            alone = [campaign | {"parameters": instance} for instance in ksweep.instances(campaign)]
+            sweep = ksweep.run(campaign)
+            winner = sweep.winner()
+            alone = [
+                campaign | {"parameters": row["parameters"]}
+                for row in sweep.report["rankings"][0]["results"]
+                if row["status"] == "ok"
+            ]
             rows = [
                 ranking["results"][0]
                 for ranking in ksweep.run({"sweeps": alone}).report["rankings"]

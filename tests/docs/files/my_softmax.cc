@@ -1,0 +1,1 @@
+/* The manual names this source; it is only read. */

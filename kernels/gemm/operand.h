@@ -3,6 +3,7 @@
 #define KS_GEMM_OPERAND_H
 #include "../common/matrix_core.h"
 #include "gpu_types.h"
+#include "loose_chunk.h"
 
 namespace ks
 {
@@ -22,7 +23,7 @@ template <class SharedLayout, bool KMajor> class Operand
     static_assert(block_threads % Tile::row_chunks == 0, "too few threads for a row of the tile");
 
     const int pitch;
-    const bool is_chunked; /* If not, only copy_elements may read the matrix. */
+    const bool is_chunked; /* If not, only copy_unaligned may read the matrix. */
 
     /* `extent` is m or n, and the tile starts at `first` in it. Of two k-major matrices, the tile
      * takes a row from each in turn. */
@@ -76,19 +77,29 @@ template <class SharedLayout, bool KMajor> class Operand
     }
 
     /* Copies the tile to shared memory, whatever its alignment. */
-    KS_DEVICE void copy_elements(char *tile) const
+    KS_DEVICE void copy_unaligned(char *tile) const
     {
+        constexpr int burst = lesser(passes, 4); /* Chunks in flight, which cost registers. */
+        const int bytes =
+            cols_left > 0 ? lesser(cols_left, chunk_elements<Element>) * sizeof(Element) : 0;
+
+        if (!has_chunks())
+            return;
 #pragma unroll 1
-        for (int row = 0; row + thread_row() < Tile::rows; row += pass_rows) {
-            const Element *from = source + (i64)(row / parts) * pitch;
-            const int count = row < rows_left ? cols_left : 0;
-            Element values[chunk_elements<Element>];
+        for (int top = 0; top < Tile::rows; top += burst * pass_rows) {
+            LooseChunk chunks[burst];
 
 #pragma unroll
-            for (int i = 0; i < chunk_elements<Element>; i++)
-                values[i] = i < count ? from[i] : Element{};
-            *(Chunk *)(tile + Tile::chunk_offset(row + thread_row(), thread_chunk())) =
-                bit_cast<Chunk>(values);
+            for (int i = 0; i < burst; i++) {
+                const int row = top + i * pass_rows;
+
+                chunks[i].load(source + (i64)(row / parts) * pitch, row < rows_left ? bytes : 0,
+                               is_chunked);
+            }
+#pragma unroll
+            for (int i = 0; i < burst; i++)
+                *(Chunk *)(tile + Tile::chunk_offset(top + i * pass_rows + thread_row(),
+                                                     thread_chunk())) = chunks[i].first(bytes);
         }
     }
 

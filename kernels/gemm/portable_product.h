@@ -22,8 +22,8 @@ KS_DEVICE void multiply_unaligned(WarpTile &sums, OperandA a, OperandB b, int ti
 {
 #pragma unroll 1
     for (int tile = 0; tile < tiles; tile++) {
-        a.copy_elements(shared);
-        b.copy_elements(shared + stage_b_offset);
+        a.copy_unaligned(shared);
+        b.copy_unaligned(shared + stage_b_offset);
         a.advance();
         b.advance();
         sums.add_stored(shared);

@@ -91,8 +91,8 @@ static void the_reference_runs_once_for_the_heats_and_once_for_each_finals(void 
     struct sweep sweep = sweep_write(
         test_format("#include <stdio.h>\n"
                     "void kernel(volatile float *y, const float *x, int n)\n"
-                    "{ for (int pass = 0; pass <= 20 * mode; pass++) for (int i = 0; i < n; i++) "
-                    "y[i] = 2 * x[i]; }\n"
+                    "{ for (int pass = 0; pass <= 20 * (5 * mode %% 12); pass++)\n"
+                    "  for (int i = 0; i < n; i++) y[i] = 2 * x[i]; }\n"
                     "void reference(float *y, const float *x, int n) {\n"
                     "  FILE *log = fopen(\"%s\", \"a\"); fputc('r', log); fclose(log);\n"
                     "  for (int i = 0; i < n; i++) y[i] = 2 * x[i];\n"
@@ -102,9 +102,13 @@ static void the_reference_runs_once_for_the_heats_and_once_for_each_finals(void 
         "shapes: [{n: 5000}]\n");
     const cJSON *ranking = sweep_run(sweep, 0);
     g_autofree char *calls = ks_file_read(log, 100, NULL, NULL);
+    int cut_short = 0;
 
     assert_string_equal(calls, "rr");
-    assert_true(test_number(test_result(ranking, "mode", 11), "samples") <= 6); /* a clear loser */
+    /* Which are clear losers depends on the order of their builds, but in a zigzag most are. */
+    for (int mode = 0; mode < 12; mode++)
+        cut_short += test_number(test_result(ranking, "mode", mode), "samples") < 6;
+    assert_true(cut_short >= 3);
     assert_true(test_number(test_result(ranking, "mode", 0), "samples") >= 3);
     assert_int_equal(test_number(test_result(ranking, "mode", 11), "order"), 12);
 }

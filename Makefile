@@ -93,6 +93,15 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$1/test_*.c)): $(call archives,$1 $(u
 endef
 $(foreach layer,$(LAYERS),$(eval $(call layer_rules,$(layer))))
 
+# Arguments: a folder for Python's packages, and the file that lists them.
+define venv_rule
+$1/ready: $2
+	@echo "Installing the packages of $$< in $1"
+	@python3 -m venv --clear $1
+	@$1/bin/pip install --quiet --disable-pip-version-check --requirement $$<
+	@touch $$@
+endef
+
 include tests/tests.mk scripts/lint.mk packaging/packaging.mk
 -include tests/*/*.mk bench/*/bench.mk
 

@@ -58,7 +58,8 @@ $(LINT)/%.c.ok: $(STRICT)/%.o $(TIDY_FILES) | deps-lint
 # The built-in families are read through their examples, which choose their options. Composable
 # Kernel's headers need a later clang, and one of names.yaml's instances must not compile.
 CAMPAIGNS := $(filter-out examples/ck-%,$(wildcard examples/*.yaml)) examples/t1/smooth.json \
-	kernels/self-test/planted.yaml $(filter-out kernels/% tests/fuzz/% tests/docs/% %/names.yaml,$(FAMILY_FILES))
+	scripts/lint/paths.yaml kernels/self-test/planted.yaml \
+	$(filter-out kernels/% tests/fuzz/% tests/docs/% %/names.yaml,$(FAMILY_FILES))
 lint-kernels: $(CAMPAIGNS:%=$(LINT)/%.family)
 $(LINT)/%.family: % $(BUILD)/lint-units $(filter-out $(HOST_FILES),$(CODE_FILES)) $(TIDY_FILES) \
 		| deps-lint
@@ -82,11 +83,8 @@ $(LINT)/tests/kernels/%: flags = -std=gnu++14 $(if $(filter x86_64,$(shell uname
 $(LINT)/%.alone: % $(filter-out $(HOST_FILES),$(CODE_FILES)) $(TIDY_FILES) | deps-lint
 	$(call tidy,$(units))
 
-$(VENV)/ready: scripts/lint-requirements.txt | deps-lint
-	@echo "Installing the Python linters in $(VENV)"
-	@python3 -m venv --clear $(VENV)
-	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
-	@touch $@
+$(eval $(call venv_rule,$(VENV),scripts/lint-requirements.txt))
+$(VENV)/ready: | deps-lint
 
 lint-python: $(VENV)/ready
 	@$(VENV)/bin/ruff check --quiet --cache-dir $(LINT)/ruff $(PYTHON_FILES)

@@ -5,10 +5,7 @@
 SEARCH_VENV := $(BUILD)/venv-search
 STORE ?= $(BUILD)/search-gemm
 
-$(SEARCH_VENV)/ready: bench/search/requirements.txt
-	python3 -m venv --clear $(SEARCH_VENV)
-	$(SEARCH_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
-	@touch $@
+$(eval $(call venv_rule,$(SEARCH_VENV),bench/search/requirements.txt))
 
 .PHONY: bench-search bench-search-gemm
 bench-search: $(BUILD)/ksweep $(SEARCH_VENV)/ready

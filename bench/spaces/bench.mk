@@ -1,12 +1,6 @@
 # make bench-spaces SPACES='a.json ...'   T1 spaces through `ksweep list`, beside Kernel Tuner
 
-SPACES_VENV := $(BUILD)/venv-spaces
-
-$(SPACES_VENV)/ready: bench/spaces/requirements.txt
-	python3 -m venv $(@D)
-	$(@D)/bin/pip install --quiet --requirement $<
-	@touch $@
-
+# Kernel Tuner is the one that bench/search installs.
 .PHONY: bench-spaces
-bench-spaces: $(BUILD)/ksweep $(SPACES_VENV)/ready
-	$(SPACES_VENV)/bin/python bench/spaces/compare.py $(BUILD)/ksweep $(SPACES)
+bench-spaces: $(BUILD)/ksweep $(SEARCH_VENV)/ready
+	$(SEARCH_VENV)/bin/python bench/spaces/compare.py $(BUILD)/ksweep $(SPACES)

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "generator/expr.h"
+
 /* The first spelling that the text starts with applies. Those with advice are C's. */
 static const struct {
     const char *spelling, *advice;
@@ -145,7 +147,9 @@ struct ks_token ks_token_read(const char *text)
 
 struct ks_token ks_token_find_for(struct ks_token token)
 {
-    for (int depth = 0; token.kind != KS_TOKEN_END && token.kind != KS_TOKEN_BAD;
+    /* Each bracket looks ahead, so a long run of them must not be read to its end. */
+    for (int depth = 0;
+         token.kind != KS_TOKEN_END && token.kind != KS_TOKEN_BAD && depth <= KS_EXPR_MAX_DEPTH;
          token = ks_token_read(token.start + token.length)) {
         if (token.kind != KS_TOKEN_SYMBOL)
             continue;

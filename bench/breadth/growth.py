@@ -116,14 +116,20 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
     ("status", "results", 100, 20_000, lambda n: f"status {store(n)}"),
     ("compare", "results", 100, 20_000, lambda n: f"compare {store(n)} {store(n, 'b')}"),
     ("export", "results", 100, 20_000, lambda n: f"export {store(n)}"),
-    ("export --max-kernels", "results", 100, 20_000, lambda n: f"export {store(n)} --max-kernels 8"),
+    (
+        "export --max-kernels",
+        "results",
+        100,
+        20_000,
+        lambda n: f"export {store(n)} --max-kernels 8",
+    ),
     ("reproduce", "results", 100, 20_000, lambda n: last_row(store(n))),
     ("shapes", "rows", 1, 10_000, lambda n: f"shapes {inputs.shape_list(n)}"),
     (
         "shapes --model",
         "token counts",
         1,
-        100,
+        1000,
         lambda n: f"shapes --model {inputs.model()} --tokens range(1,{n + 1})",
     ),
     (
@@ -167,11 +173,11 @@ def cost_of(make: Callable[[], str]) -> tuple[str, float]:
 def main() -> None:
     print("| command | usual size | small | usual | tenfold | growth |\n|---|---|---|---|---|---|")
     for name, unit, small, usual, make in CASES:
-        if is_chosen(f"{name} {unit}"):
+        if is_chosen(name):
             costs = [cost_of(partial(make, size)) for size in (small, usual, 10 * usual)]
             cells = " | ".join(text for text, _ in costs)
             growth = costs[2][1] / max(costs[1][1], 0.01)
-            print(f"| `{name}` | {usual:,} {unit} | {cells} | {growth:.0f}x |", flush=True)
+            print(f"| `{name.strip()}` | {usual:,} {unit} | {cells} | {growth:.0f}x |", flush=True)
     for words in filter(is_chosen, FIXED):
         print(f"| `{words.split()[0]}` | | | {cost_of(partial(str, words))[0]} | | |")
 

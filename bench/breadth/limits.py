@@ -97,6 +97,11 @@ def replay(file: str) -> str:
     return f"run --replay {file} --out out --budget 1"
 
 
+def long_record(times: int) -> str:
+    start = '{"tune_params_keys": ["a"], "cache": {"1": {"a": 1, "time": 1, "times": ['
+    return text("cache.json", [start, "1," * times, "1]}}}"])
+
+
 def doubling(first: str, step: str) -> dict[str, str]:
     return {"v0": first} | {f"v{i + 1}": step.format(f"v{i}") for i in range(60)}
 
@@ -125,6 +130,7 @@ LIMITS: list[tuple[str, int, Callable[[int], str]]] = [
     ("lines above a header", 1000, lambda n: shapes_of("title\n" * n, "M,N,K\n1,1,1")),
     ("a model's size", MIB, lambda n: f"shapes --model {inputs.model(vocab_size=n)}"),
     ("tens of rows in a grid", 200_000, lambda n: grid(10 * n)),
+    ("millions of values in a record", 25, lambda n: replay(long_record(n * 10**6 - 100))),
     (
         "values of a record's parameter",
         100_000,

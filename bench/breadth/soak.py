@@ -15,14 +15,17 @@ from pathlib import Path
 from inputs import SOURCE, family, shapes, values
 from measure import KSWEEP, environment, measure, scratch
 
-SHAPES = 3000
+SHAPES = 2000
+# Each instance fails on two shapes, since after three it would be skipped.
 FAULTY = """
 void faulty(float *y, const float *x, int n, int way)
 {
-    if (unused == 2 && way == 2 && n % 3 == 0)
-        __builtin_trap();
-    for (volatile int hangs = unused == 3 && way == 3 && n % 50 == 0; hangs;)
+    volatile int fails = n % 1000 == 100 * unit + 10 * way - 110;
+
+    while (fails && way == 10)
         ;
+    if (fails)
+        __builtin_trap();
     twice(y, x, n, way);
     y[0] += way == 4;
 }
@@ -75,8 +78,8 @@ def campaign() -> str:
     return family(
         texts={"twice.c": SOURCE + FAULTY},
         entry="faulty",
-        parameters={"unused": values(10)},
-        runtime_parameters={"way": values(5)},
+        parameters={"unit": values(10)},
+        runtime_parameters={"way": values(10)},
         shapes=shapes(SHAPES),
     )
 

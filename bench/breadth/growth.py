@@ -84,6 +84,12 @@ def gemm_from_list(rows: int) -> str:
     return f"list {inputs.document('gemm.json', campaign)} --count --target sm_90a"
 
 
+def gemm_searched(count: int) -> str:
+    sizes = [{"m": 1 + i % 50, "n": 8 + i // 50, "k": 16} for i in range(count)]
+    file = inputs.document("gemm.json", {"family": "gemm", "cache": "warm", "shapes": sizes})
+    return f"run {file} {RUN} --budget 4"
+
+
 def searched(budget: int) -> str:
     return f"run --replay {inputs.tuner_cache(10_000)} --out out --budget {budget}"
 
@@ -97,6 +103,7 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
     ("run", "instances", 1, 1000, run_ways),
     ("run", "shapes", 1, 100, run_shapes),
     ("run", "sweeps", 1, 20, lambda n: f"run {inputs.sweeps(n)} {RUN}"),
+    ("run --budget 4", "shapes of gemm", 1, 100, gemm_searched),
     ("run, resumed", "shapes", 1, 100, lambda n: again(run_shapes(n))),
     (
         "run --replay",
@@ -147,7 +154,7 @@ CASES: list[tuple[str, str, int, int, Callable[[int], str]]] = [
         "ck-gemm",
         "tile sizes",
         1,
-        100,
+        10_000,
         lambda n: f"ck-gemm {CK_FLAGS} --gen_all_individual --config_json {inputs.ck_config(n)}",
     ),
     ("cache", "entries", 1, 5000, fill_cache),
@@ -177,7 +184,8 @@ def main() -> None:
             costs = [cost_of(partial(make, size)) for size in (small, usual, 10 * usual)]
             cells = " | ".join(text for text, _ in costs)
             growth = costs[2][1] / max(costs[1][1], 0.01)
-            print(f"| `{name.strip()}` | {usual:,} {unit} | {cells} | {growth:.0f}x |", flush=True)
+            command, comma, manner = name.strip().partition(",")
+            print(f"| `{command}` | {usual:,} {unit}{comma}{manner} | {cells} | {growth:.0f}x |", flush=True)
     for words in filter(is_chosen, FIXED):
         print(f"| `{words.split()[0]}` | | | {cost_of(partial(str, words))[0]} | | |")
 

@@ -16,7 +16,7 @@ static bool try_instance(void *context, int64_t index)
 {
     struct trial *trial = context;
 
-    trial->allows = ks_problem_allows(trial->problem, index, &trial->constraint, trial->err);
+    trial->allows = ks_problem_supports(trial->problem, index, &trial->constraint, trial->err);
     return trial->allows == 0;
 }
 

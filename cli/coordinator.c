@@ -16,10 +16,9 @@ static int publish_address(struct ks_lead *lead, const char *advertised, struct 
     g_autofree char *address =
         host ? g_strconcat("tcp://", host, strrchr(endpoint, ':'), NULL) : g_strdup(endpoint);
     g_autofree char *line = g_strconcat(address, "\n", NULL);
-    g_autofree char *path = g_build_filename(lead->out, KS_ADDRESS_FILE, NULL);
     g_autofree char *notice = g_strconcat("listening at ", address, NULL);
 
-    if (ks_file_write(path, line, strlen(line), err) < 0)
+    if (ks_file_write_text(lead->out, KS_ADDRESS_FILE, line, err) < 0)
         return -1;
     ks_lead_say(lead, notice);
     return 0;

@@ -109,10 +109,8 @@ static int judge_store(const char *folder, struct ks_error *err)
 static int write_campaign(const char *folder, struct ks_error *err)
 {
     for (const struct ks_embedded *file = ks_embedded_files; file->path; file++) {
-        if (!g_str_has_prefix(file->path, FOLDER))
-            continue;
-        g_autofree char *path = g_build_filename(folder, file->path + strlen(FOLDER), NULL);
-        if (ks_file_write(path, file->text, strlen(file->text), err) < 0)
+        if (g_str_has_prefix(file->path, FOLDER) &&
+            ks_file_write_text(folder, file->path + strlen(FOLDER), file->text, err) < 0)
             return -1;
     }
     return 0;

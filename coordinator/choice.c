@@ -5,6 +5,7 @@
 
 #include "coordinator/search/search.h"
 #include "coordinator/state.h"
+#include "util/order.h"
 
 #define FEWEST_ROUNDS 4 /* a budget is spent in this many or more, so that the search can learn */
 #define NARROWEST 4     /* but a round is never smaller than this for that reason */
@@ -129,7 +130,7 @@ static int by_order(const void *left, const void *right)
 {
     const struct stored *a = left, *b = right;
 
-    return (a->order > b->order) - (a->order < b->order);
+    return KS_ORDER(a->order, b->order);
 }
 
 static int adopt_stored(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)

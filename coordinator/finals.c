@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "coordinator/state.h"
+#include "util/order.h"
 
 #define LEADERS 16       /* the most that are taken for being near the best time */
 #define FEWEST_LEADERS 3 /* are taken if within FAR */
@@ -31,8 +32,7 @@ static int add_contender(void *context, const struct ks_measurement *result)
     const struct ranking *ranking = field->ranking;
     int64_t position = ks_plan_position(ranking->series->plan, result->outcome.instance);
     struct contender contender = {(uint32_t)position, result->outcome.timing.median_us,
-                                  result->device,
-                                  result->finals && result->finals == ranking->standing.finals};
+                                  result->device, ks_is_finalist(result, &ranking->standing)};
 
     if (position >= 0 && result->outcome.status == KS_OK)
         g_array_append_val(field->contenders, contender);
@@ -43,7 +43,7 @@ static int by_time(const void *left, const void *right)
 {
     const struct contender *a = left, *b = right;
 
-    return a->us != b->us ? (a->us > b->us) - (a->us < b->us) : b->was_finalist - a->was_finalist;
+    return a->us != b->us ? KS_ORDER(a->us, b->us) : b->was_finalist - a->was_finalist;
 }
 
 static GArray *list_contenders(struct ks_scheduler *scheduler, const struct ranking *ranking,

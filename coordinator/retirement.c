@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "coordinator/state.h"
+#include "util/order.h"
 
 /* Healthy cards of one model differ by up to about a tenth. */
 #define TOO_SLOW 1.3
@@ -100,13 +101,6 @@ static int retire(struct ks_scheduler *scheduler, struct device *device, const c
     return 0;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 int ks_retire_the_slow(struct ks_scheduler *scheduler, struct model *model, struct ks_error *err)
 {
     if (!model->has_new_health)
@@ -123,7 +117,7 @@ int ks_retire_the_slow(struct ks_scheduler *scheduler, struct model *model, stru
     }
     if (timed->len < 2)
         return 0;
-    qsort(times, timed->len, sizeof *times, ascending);
+    qsort(times, timed->len, sizeof *times, ks_order_reals);
     double usual_us = times[(timed->len - 1) / 2];
     FOR_EACH(struct device, device, timed) {
         if (device->retired || device->health_us <= TOO_SLOW * usual_us)

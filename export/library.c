@@ -13,19 +13,6 @@
 
 #define TABLE_FILE "winners.json"
 
-static int write_file(const char *folder, const char *name, const void *data, size_t size,
-                      struct ks_error *err)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-
-    return ks_file_write(path, data, size, err);
-}
-
-static int write_text(const char *folder, const char *name, const char *text, struct ks_error *err)
-{
-    return write_file(folder, name, text, strlen(text), err);
-}
-
 static int check_sweeps(const struct ks_catalog *catalog, struct ks_error *err)
 {
     const char *backend = ((struct ks_catalog_sweep *)catalog->sweeps->pdata[0])->model->backend;
@@ -77,7 +64,7 @@ static int write_table(const struct ks_catalog *catalog, const char *folder, str
         ks_catalog_write_json(catalog, out);
     if (!out || fclose(out) != 0)
         return ks_fail_errno(err, "cannot make " TABLE_FILE);
-    return write_file(folder, TABLE_FILE, text, size, err);
+    return ks_file_write_text(folder, TABLE_FILE, text, err);
 }
 
 static int write_runtime(const char *folder, struct ks_error *err)
@@ -85,7 +72,7 @@ static int write_runtime(const char *folder, struct ks_error *err)
     for (const struct ks_embedded *file = ks_embedded_files; file->path; file++)
         if (g_regex_match_simple("^(dispatch/.*\\.[ch]|support/(element|format)\\.h)$", file->path,
                                  0, 0) &&
-            write_text(folder, file->path, file->text, err) < 0)
+            ks_file_write_text(folder, file->path, file->text, err) < 0)
             return -1;
     return 0;
 }
@@ -98,7 +85,8 @@ static int write_unit(const struct ks_shipped_unit *unit, const char *folder, GS
     g_autofree char *place = g_strdup_printf("%s/sources/%d", folder, sweep->number);
     struct ks_sources sources = {place, sweep->spec, sweep->family, &sweep->build.pin};
     g_autofree char *name = ks_sources_unit_name(&sources, unit->unit);
-    g_autofree char *path = ks_shipped_unit_path(unit);
+    g_autofree char *file = ks_shipped_unit_path(unit);
+    g_autofree char *path = g_build_filename(folder, file, NULL);
     g_autoptr(GBytes) code = ks_blob_get(unit->artifact.blob);
 
     g_string_append_printf(rules, "$(eval $(call kernel,%d,%s%s))\n", sweep->number, name,
@@ -107,9 +95,8 @@ static int write_unit(const struct ks_shipped_unit *unit, const char *folder, GS
          ks_sources_write(&sources, unit->unit, err) < 0) ||
         ks_sources_write_unit(&sources, unit->unit, unit->artifact.id, err) < 0)
         return -1;
-    return code
-               ? write_file(folder, path, g_bytes_get_data(code, NULL), g_bytes_get_size(code), err)
-               : 1;
+    return code ? ks_file_write(path, g_bytes_get_data(code, NULL), g_bytes_get_size(code), err)
+                : 1;
 }
 
 static int write_listing(const struct ks_catalog_function *function, const char *folder,
@@ -121,9 +108,10 @@ static int write_listing(const struct ks_catalog_function *function, const char 
     int count = listing->file ? ks_listing_text(function, text, err) : 0;
     g_autofree char *digits = g_strdup_printf("%d", count);
 
-    if (count < 0 || (listing->file && write_text(place, listing->file, text->str, err) < 0))
+    if (count < 0 ||
+        (listing->file && ks_file_write_text(place, listing->file, text->str, err) < 0))
         return -1;
-    return listing->count_file ? write_text(place, listing->count_file, digits, err) : 0;
+    return listing->count_file ? ks_file_write_text(place, listing->count_file, digits, err) : 0;
 }
 
 static int write_forms(const struct ks_catalog *catalog, const char *folder, const char *rules,
@@ -141,7 +129,7 @@ static int write_forms(const struct ks_catalog *catalog, const char *folder, con
                                                 "KERNELS", rules, "STREAM",
                                                 backend == KS_BACKEND_CPU ? "" : ", stream", NULL});
 
-        if (write_text(folder, names[i], text, err) < 0)
+        if (ks_file_write_text(folder, names[i], text, err) < 0)
             return -1;
     }
     return 0;
@@ -157,8 +145,9 @@ int ks_library_write(const struct ks_catalog *catalog, const char *folder, struc
     /* The table comes first, since it marks the folder as an export. */
     if (check_sweeps(catalog, err) < 0 || ks_library_code_make(catalog, &code, err) < 0 ||
         clear_folder(folder, err) < 0 || write_table(catalog, folder, err) < 0 ||
-        write_runtime(folder, err) < 0 || write_text(folder, header, code.header, err) < 0 ||
-        write_text(folder, "dispatch/tables.c", code.tables, err) < 0)
+        write_runtime(folder, err) < 0 ||
+        ks_file_write_text(folder, header, code.header, err) < 0 ||
+        ks_file_write_text(folder, "dispatch/tables.c", code.tables, err) < 0)
         return -1;
     for (guint i = 0; i < code.units->len; i++) {
         int status =

@@ -1,6 +1,7 @@
 #include "export/listing.h"
 
 #include "generator/family_private.h"
+#include "util/order.h"
 
 static int compare_kernels(const void *left, const void *right)
 {
@@ -8,7 +9,7 @@ static int compare_kernels(const void *left, const void *right)
 
     if (a->sweep != b->sweep)
         return a->sweep->number - b->sweep->number;
-    return (a->instance > b->instance) - (a->instance < b->instance);
+    return KS_ORDER(a->instance, b->instance);
 }
 
 int ks_listing_text(const struct ks_catalog_function *function, GString *text, struct ks_error *err)

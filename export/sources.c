@@ -47,14 +47,6 @@ char *ks_sources_unit_name(const struct ks_sources *sources, int64_t unit)
     return g_strdup_printf("%" PRId64 "%s", unit, style->is_rtc ? ".cu" : style->extension);
 }
 
-static int write_text(const struct ks_sources *sources, const char *name, const char *text,
-                      struct ks_error *err)
-{
-    g_autofree char *path = g_build_filename(sources->folder, name, NULL);
-
-    return ks_file_write(path, text, strlen(text), err);
-}
-
 static char *quoted(const char *const *words)
 {
     GString *text = g_string_new(NULL);
@@ -112,10 +104,10 @@ int ks_sources_write(const struct ks_sources *sources, int64_t usual_unit, struc
             "__global__ void version(const char **text) { *text = \"" VERSION_MARK "%s \" %s; }\n",
             style->name, style->version);
 
-        if (write_text(sources, "ksweep/version.cu", probe, err) < 0)
+        if (ks_file_write_text(sources->folder, "ksweep/version.cu", probe, err) < 0)
             return -1;
     }
-    return write_text(sources, "compile.sh", script, err);
+    return ks_file_write_text(sources->folder, "compile.sh", script, err);
 }
 
 int ks_sources_write_unit(const struct ks_sources *sources, int64_t unit, const char *id,
@@ -130,7 +122,7 @@ int ks_sources_write_unit(const struct ks_sources *sources, int64_t unit, const 
     if (ks_batch_text(&(struct ks_batch){&(struct ks_keyed_unit){unit, id}, 1}, sources->family,
                       &project, text, err) < 0)
         return -1;
-    return write_text(sources, path, text->str, err);
+    return ks_file_write_text(sources->folder, path, text->str, err);
 }
 
 static int add_artifact(void *artifacts, const struct ks_stored_build *build)

@@ -68,9 +68,9 @@ static int write_all(const struct bench *bench, const char *mark, struct ks_erro
 
     if (ks_sources_write(&sources, row->build.unit, err) < 0 ||
         ks_sources_write_unit(&sources, row->build.unit, row->build.artifact.id, err) < 0 ||
-        ks_file_write(path_in(bench, FAMILY_FILE), family, strlen(family), err) < 0)
+        ks_file_write_text(bench->folder, FAMILY_FILE, family, err) < 0)
         return -1;
-    return ks_file_write(path_in(bench, MARK_FILE), mark, strlen(mark), err);
+    return ks_file_write_text(bench->folder, MARK_FILE, mark, err);
 }
 
 /* Add the files below bundle/PATH, or that file itself. */

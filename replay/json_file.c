@@ -2,49 +2,39 @@
 
 #include <stdbool.h>
 #include <string.h>
-#include <zlib.h>
+
+#include "util/stream.h"
 
 #define MAX_BYTES ((size_t)1 << 30)
 #define MAX_VALUES 25000000 /* each takes 80 bytes or more in cJSON's tree */
 
 /* At least the number of values: each but the first follows one of these marks. */
-static size_t count_values(const char *chunk, int size)
+static size_t count_values(const char *chunk, size_t size)
 {
     size_t count = 0;
 
-    for (int i = 0; i < size; i++)
+    for (size_t i = 0; i < size; i++)
         count += chunk[i] == ',' || chunk[i] == '[' || chunk[i] == '{';
     return count;
 }
 
-static int append_file(gzFile file, const char *path, GString *text, struct ks_error *err)
-{
-    char chunk[1 << 16];
-    size_t values = 0;
-    int code;
-
-    for (int size; (size = gzread(file, chunk, sizeof chunk)) > 0;) {
-        if (memchr(chunk, 0, size))
-            return ks_fail(err, EINVAL, "%s is neither a store nor JSON in UTF-8", path);
-        if (text->len + size >= MAX_BYTES || (values += count_values(chunk, size)) > MAX_VALUES)
-            return ks_fail(err, EINVAL, "%s is past the limit of %zu GiB or %d values", path,
-                           MAX_BYTES >> 30, MAX_VALUES);
-        g_string_append_len(text, chunk, size);
-    }
-    const char *problem = gzerror(file, &code);
-    return code == Z_OK ? 0 : ks_fail(err, EINVAL, "cannot read %s", problem);
-}
-
-/* zlib passes a file that is not gzipped through. */
 static int read_text(const char *path, GString *text, struct ks_error *err)
 {
-    gzFile file = gzopen(path, "rbe");
+    g_autoptr(ks_stream) stream = ks_stream_open(path, err);
+    size_t values = 0;
 
-    if (!file)
-        return ks_fail(err, EINVAL, "cannot read %s: %s", path, g_strerror(errno));
-    int status = append_file(file, path, text, err);
-    gzclose(file);
-    return status;
+    while (stream && stream->size) {
+        if (memchr(stream->piece, 0, stream->size))
+            return ks_fail(err, EINVAL, "%s is neither a store nor JSON in UTF-8", path);
+        values += count_values(stream->piece, stream->size);
+        if (text->len + stream->size >= MAX_BYTES || values > MAX_VALUES)
+            return ks_fail(err, EINVAL, "%s is past the limit of %zu GiB or %d values", path,
+                           MAX_BYTES >> 30, MAX_VALUES);
+        g_string_append_len(text, stream->piece, (gssize)stream->size);
+        if (ks_stream_next(stream, err) < 0)
+            return -1;
+    }
+    return stream ? 0 : -1;
 }
 
 /* Blank out what only Python takes for numbers. Returns the length up to the end of the last whole

@@ -1,6 +1,7 @@
 #include "replay/recording.h"
 
 #include "coordinator/search/earlier.h"
+#include "util/order.h"
 
 static void destroy_series(void *data)
 {
@@ -126,19 +127,12 @@ static int read_store(struct ks_recording *recording, const char *folder, struct
     return ks_store_each_ranking(recording->store, latest.id, read_ranking, &reading, err);
 }
 
-static int by_index(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-    return (a > b) - (a < b);
-}
-
 static void sort_and_drop_repeats(GArray *indexes)
 {
     int64_t *items = (int64_t *)(void *)indexes->data;
     guint kept = 0;
 
-    g_array_sort(indexes, by_index);
+    g_array_sort(indexes, ks_order_integers);
     for (guint i = 0; i < indexes->len; i++)
         if (!kept || items[i] != items[kept - 1])
             items[kept++] = items[i];

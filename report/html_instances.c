@@ -1,5 +1,6 @@
 #include "report/html_instances.h"
 
+#include "util/order.h"
 #include "util/terminal.h"
 
 struct ks_html_instances {
@@ -58,13 +59,6 @@ static void add_instance(struct ks_html_instances *instances, const ks_subject *
     add_name(instances, name->str);
 }
 
-static int compare_instances(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-    return (a > b) - (a < b);
-}
-
 void ks_html_instances_add(struct ks_html_instances *instances, const struct ks_ranked *ranked)
 {
     g_autoptr(GArray) unseen = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -78,7 +72,7 @@ void ks_html_instances_add(struct ks_html_instances *instances, const struct ks_
             g_array_append_val(unseen, instance);
     }
     /* Neighbours in a space share most of their values, and of their names. */
-    g_array_sort(unseen, compare_instances);
+    g_array_sort(unseen, ks_order_integers);
     for (guint i = 0; i < unseen->len; i++)
         add_instance(instances, ranked->subject, g_array_index(unseen, int64_t, i), name);
 }

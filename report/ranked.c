@@ -24,10 +24,9 @@ struct loading {
 static struct ks_ranked_row keep_row(struct loaded *loaded, const struct ks_measurement *result)
 {
     const struct ks_outcome *outcome = &result->outcome;
-    int64_t finals = loaded->ranked.subject->stored->standing.finals;
     struct ks_ranked_row row = {
         .result = *result,
-        .finalist = outcome->status == KS_OK && finals > 0 && result->finals == finals,
+        .finalist = ks_is_finalist(result, &loaded->ranked.subject->stored->standing),
     };
 
     row.result.outcome.cause =

@@ -3,6 +3,7 @@
 
 #include "report/format.h"
 #include "report/json_parts.h"
+#include "util/order.h"
 
 struct t4 {
     int64_t ranking_count;
@@ -152,8 +153,7 @@ static int by_order(const void *left, const void *right)
 
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return (a->outcome.instance > b->outcome.instance) -
-           (a->outcome.instance < b->outcome.instance);
+    return KS_ORDER(a->outcome.instance, b->outcome.instance);
 }
 
 static int write_ranking(struct ks_report *report, const struct ks_ranked *ranked,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "store/private.h"
+#include "util/order.h"
 
 /* A ranking as one store has it. */
 struct part {
@@ -137,9 +138,7 @@ static int add_part(void *context, const struct ks_stored_ranking *ranking)
 static int add_claim(void *context, const struct ks_measurement *result)
 {
     struct claims *claims = context;
-    int64_t finals = claims->part->standing.finals;
-    struct claim claim = {*result, claims->part,
-                          result->outcome.status == KS_OK && finals && result->finals == finals};
+    struct claim claim = {*result, claims->part, ks_is_finalist(result, &claims->part->standing)};
 
     claim.result.outcome.cause = g_string_chunk_insert_const(claims->texts, result->outcome.cause);
     claim.result.outcome.detail =
@@ -148,18 +147,16 @@ static int add_claim(void *context, const struct ks_measurement *result)
     return 0;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* By instance, and then the result that stands first, but for the leading finals. */
 static int compare_claims(const void *left, const void *right)
 {
     const struct claim *a = left, *b = right;
     const struct ks_outcome *x = &a->result.outcome, *y = &b->result.outcome;
-    const int orders[] = {ORDER(x->instance, y->instance),
+    const int orders[] = {KS_ORDER(x->instance, y->instance),
                           ks_status_precedence(y->status) - ks_status_precedence(x->status),
                           b->is_finalist - a->is_finalist,
-                          ORDER(b->result.recorded_ms, a->result.recorded_ms),
-                          ORDER(x->timing.median_us, y->timing.median_us)};
+                          KS_ORDER(b->result.recorded_ms, a->result.recorded_ms),
+                          KS_ORDER(x->timing.median_us, y->timing.median_us)};
 
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (orders[i])

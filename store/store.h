@@ -120,6 +120,13 @@ struct ks_measurement {
     int64_t recorded_ms; /* in Unix time; to a writer, 0 means now */
 };
 
+/* Whether it passed in its ranking's latest finals. */
+static inline bool ks_is_finalist(const struct ks_measurement *result,
+                                  const struct ks_standing *standing)
+{
+    return result->outcome.status == KS_OK && result->finals && result->finals == standing->finals;
+}
+
 /* A cause or detail that many measurements share is stored once. */
 int ks_store_append(struct ks_store *store, int64_t ranking,
                     const struct ks_measurement *measurement, struct ks_error *err);

@@ -9,6 +9,7 @@
 
 #include "util/blobs.h"
 #include "util/file.h"
+#include "util/order.h"
 
 #define DEFAULT_LIMIT_BYTES ((int64_t)20 << 30)
 #define TRIM_EVERY_S 600
@@ -42,7 +43,7 @@ static int least_recent_first(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
 
-    return (a->used > b->used) - (a->used < b->used);
+    return KS_ORDER(a->used, b->used);
 }
 
 struct ks_cache_size ks_cache_trim(int64_t limit_bytes)

@@ -61,6 +61,13 @@ int ks_file_write(const char *path, const void *data, size_t size, struct ks_err
     return -1;
 }
 
+int ks_file_write_text(const char *folder, const char *name, const char *text, struct ks_error *err)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return ks_file_write(path, text, strlen(text), err);
+}
+
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
     (void)remove(path);

@@ -12,6 +12,10 @@ char *ks_file_read(const char *path, size_t limit_bytes, size_t *size, struct ks
 /* Replace `path`, making its folders. A reader sees the old file or the new, never a part. */
 int ks_file_write(const char *path, const void *data, size_t size, struct ks_error *err);
 
+/* Likewise, for a text under `folder`. */
+int ks_file_write_text(const char *folder, const char *name, const char *text,
+                       struct ks_error *err);
+
 /* Write all of `data` to a descriptor that blocks. Returns 0, or -1 with errno set. */
 int ks_write_all(int fd, const void *data, size_t size);
 

@@ -4,6 +4,7 @@
 
 #include "coordinator/search/gaussian.h"
 #include "generator/space_sample.h"
+#include "util/order.h"
 
 /* Winners may be wrong for this device or shape, so most of the budget is left to the model. */
 #define BUDGET_PER_WINNER 3
@@ -85,7 +86,7 @@ static int by_time(const void *left, const void *right)
 {
     const struct result *a = left, *b = right;
 
-    return (a->us > b->us) - (a->us < b->us);
+    return KS_ORDER(a->us, b->us);
 }
 
 /* Those of the ranking's results that are in the domain, best first. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "util/order.h"
+
 #define MAX_TRAINED (KS_MAX_POINTS - KS_MAX_EXPECTED)
 #define MAX_TRIALS 2048 /* beyond which the slower ones are thinned out */
 #define FITTING_STEPS 4 /* each fit goes on from the last, so a few are enough */
@@ -180,14 +182,7 @@ static int by_merit(const void *left, const void *right)
     const struct trial *a = left, *b = right;
 
     return a->merit != b->merit ? (a->merit < b->merit) - (a->merit > b->merit)
-                                : (a->row > b->row) - (a->row < b->row);
-}
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
+                                : KS_ORDER(a->row, b->row);
 }
 
 static struct trial *trial_at(const struct ks_forecast *forecast, size_t place)
@@ -256,7 +251,7 @@ static void score_shape(struct ks_forecast *forecast, const struct trial **train
     outlook->level = outlook->bar = 0;
     if (!passed)
         return;
-    qsort(sorted, passed, sizeof *sorted, by_value);
+    qsort(sorted, passed, sizeof *sorted, ks_order_reals);
     outlook->level = quantile(sorted, passed, UNKNOWN_QUANTILE);
     outlook->bar = 1;
 

@@ -5,6 +5,7 @@
 #include "coordinator/search/coverage.h"
 #include "coordinator/search/forecast.h"
 #include "generator/space_sample.h"
+#include "util/order.h"
 
 /* Where a survey finds its candidates. */
 #define SAMPLED 1024   /* at random */
@@ -186,7 +187,7 @@ static int by_worth(const void *left, const void *right)
     if (a->served != b->served)
         return a->served < b->served ? 1 : -1;
     return a->worth != b->worth ? (a->worth < b->worth) - (a->worth > b->worth)
-                                : (a->index > b->index) - (a->index < b->index);
+                                : KS_ORDER(a->index, b->index);
 }
 
 /* Judge the candidates in these places, and sort them all. */

@@ -1,29 +1,16 @@
 /* The CPU as a device. */
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "device.h"
 #include "host.h"
 
-static char name[256];
+static char name[KS_HOST_NAME_BYTES];
 static struct device cpu = {{name}};
 
 static void describe_cpu(void)
 {
-    FILE *info = fopen("/proc/cpuinfo", "re");
-    struct utsname system;
-    char line[512];
-
-    while (info && !*name && fgets(line, sizeof line, info))
-        (void)sscanf(line, "model name : %255[^\n]", name);
-    if (info)
-        fclose(info);
-    for (size_t end = strlen(name); end && name[end - 1] == ' '; end--)
-        name[end - 1] = '\0';
-    if (!*name && uname(&system) == 0)
-        snprintf(name, sizeof name, "%s", system.machine);
+    ks_host_processor(name);
     cpu.model.arch = ks_host_arch();
 }
 

@@ -3,13 +3,12 @@
 #include <glib.h>
 #include <math.h>
 #include <string.h>
-#include <sys/utsname.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
+#include "kernels/dispatch/host.h"
 #include "util/clock.h"
-#include "util/file.h"
 #include "util/intern.h"
 
 #define LINE_BYTES 64
@@ -18,16 +17,10 @@
 
 const char *ks_processor_name(void)
 {
-    g_autofree char *info = ks_file_read("/proc/cpuinfo", 1 << 24, NULL, NULL);
-    char *line = info ? strstr(info, "model name") : NULL;
-    struct utsname system;
+    char name[KS_HOST_NAME_BYTES];
 
-    if (line && (line = strchr(line, ':'))) {
-        *strchrnul(line, '\n') = '\0';
-        return ks_intern(g_strstrip(line + 1));
-    }
-    uname(&system);
-    return ks_intern(system.machine);
+    ks_host_processor(name);
+    return ks_intern(name);
 }
 
 #define MULTIPLY_ADD(name, bytes, attributes)                                   \

@@ -1,8 +1,8 @@
 /* readers.h - a reader for each format. They fill a profile through tally.h. */
 #ifndef KS_PROFILE_READERS_H
 #define KS_PROFILE_READERS_H
+#include "util/stream.h"
 #include "workload/profile/profile.h"
-#include "workload/profile/stream.h"
 
 /* A PyTorch trace. Returns 1; 0 for sound JSON that has no list of events; or -1. */
 int ks_read_trace(struct ks_profile *profile, struct ks_stream *stream, struct ks_error *err);

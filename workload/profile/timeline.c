@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/order.h"
 #include "workload/profile/operation.h"
 #include "workload/profile/tally.h"
 
@@ -200,20 +201,15 @@ void ks_timeline_add_call(struct ks_timeline *timeline, const struct ks_event *e
         g_array_append_val(timeline->calls, span);
 }
 
-static int compare(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_id(const void *a, const void *b)
 {
-    return compare(((const struct span *)a)->id, ((const struct span *)b)->id);
+    return KS_ORDER(((const struct span *)a)->id, ((const struct span *)b)->id);
 }
 
 static int by_start(const struct span *a, const struct span *b)
 {
-    return a->thread != b->thread ? compare(a->thread, b->thread)
-                                  : compare(a->start_ns, b->start_ns);
+    return a->thread != b->thread ? KS_ORDER(a->thread, b->thread)
+                                  : KS_ORDER(a->start_ns, b->start_ns);
 }
 
 static int outer_first(const void *a, const void *b)
@@ -221,7 +217,7 @@ static int outer_first(const void *a, const void *b)
     int order = by_start(a, b);
 
     return order ? order
-                 : compare(((const struct span *)b)->end_ns, ((const struct span *)a)->end_ns);
+                 : KS_ORDER(((const struct span *)b)->end_ns, ((const struct span *)a)->end_ns);
 }
 
 /* Give each call without an external id that of the innermost operator around it. */

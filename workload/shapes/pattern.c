@@ -6,6 +6,7 @@
 
 #include "generator/expr.h"
 #include "util/intern.h"
+#include "util/order.h"
 #include "workload/shapes/keys.h"
 
 /* One loop. That over the models' (N, K) sets two variables at each step. */
@@ -74,7 +75,7 @@ static int compare_pairs(const void *first, const void *second)
 {
     const struct pair *a = first, *b = second;
 
-    return a->n != b->n ? (a->n > b->n) - (a->n < b->n) : (a->k > b->k) - (a->k < b->k);
+    return a->n != b->n ? KS_ORDER(a->n, b->n) : KS_ORDER(a->k, b->k);
 }
 
 static void add_pair(GArray *pairs, long n, long k)

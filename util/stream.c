@@ -1,4 +1,4 @@
-#include "workload/profile/stream.h"
+#include "util/stream.h"
 
 #include <string.h>
 

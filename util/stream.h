@@ -1,6 +1,6 @@
 /* stream.h - a file in pieces, unpacked if it is gzipped, and without a UTF-8 byte order mark. */
-#ifndef KS_PROFILE_STREAM_H
-#define KS_PROFILE_STREAM_H
+#ifndef KS_STREAM_H
+#define KS_STREAM_H
 #include <glib.h>
 #include <zlib.h>
 

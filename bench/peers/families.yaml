@@ -7,6 +7,23 @@ gemm:
         - {m: [1, 16, 128, 512, 4096], n: [6144, 4096, 28672], k: 4096}
         - {m: [1, 16, 128, 512, 4096], n: 4096, k: 14336}
 
+# The kernels and the shortlist were made without these.
+gemm-unseen:
+  peers: [eager]
+  sweeps:
+    - family: gemm
+      shapes:
+        - {m: 4, n: 10240, k: 5120}
+        - {m: 8, n: 7168, k: 2048}
+        - {m: 32, n: 5120, k: 25600}
+        - {m: 64, n: 9216, k: 6144}
+        - {m: 200, n: 3584, k: 18944}
+        - {m: 256, n: 2560, k: 8192}
+        - {m: 768, n: 7168, k: 7168}
+        - {m: 1000, n: 12288, k: 3072}
+        - {m: 3000, n: 5120, k: 8192}
+        - {m: 8192, n: 1536, k: 7168}
+
 rows:
   peers: [torch.compile]
   sweeps:

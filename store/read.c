@@ -74,6 +74,9 @@ int ks_store_each_ranking(struct ks_store *store, int64_t campaign,
             .sweep_hash = ks_query_text(&query, 13),
         };
 
+        /* Readers add these up. */
+        if (ranking.standing.planned < 0 || ranking.standing.planned > INT32_MAX)
+            return ks_db_fail_damaged(store->db, err, "a ranking's size is impossible");
         if (visit(context, &ranking) < 0)
             return -1;
     }

@@ -185,7 +185,10 @@ def main() -> None:
             cells = " | ".join(text for text, _ in costs)
             growth = costs[2][1] / max(costs[1][1], 0.01)
             command, comma, manner = name.strip().partition(",")
-            print(f"| `{command}` | {usual:,} {unit}{comma}{manner} | {cells} | {growth:.0f}x |", flush=True)
+            print(
+                f"| `{command}` | {usual:,} {unit}{comma}{manner} | {cells} | {growth:.0f}x |",
+                flush=True,
+            )
     for words in filter(is_chosen, FIXED):
         print(f"| `{words.split()[0]}` | | | {cost_of(partial(str, words))[0]} | | |")
 

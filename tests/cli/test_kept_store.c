@@ -8,7 +8,7 @@
 #include "util/hash.h"
 
 #define KEPT KS_TEST_ROOT "/tests/cli/format-2"
-#define CAMPAIGN KEPT "/campaign.yaml"
+#define CAMPAIGN (KEPT "/campaign.yaml")
 #define ROW "668dabf83104:0"
 #define GEMM_WINNER                                                                         \
     "gemm_block_m16_block_n32_block_k256_warp_m16_warp_n16_wgmma1_scheduletiled_cluster_m1" \
@@ -197,8 +197,8 @@ static void every_command_refuses_a_bad_copy_and_leaves_it_alone(void **state)
         {flip_a_bit, "is damaged"},
     };
     static const char *const commands[][MOST_WORDS] = {
-        {"run", (CAMPAIGN), "--device", "cpu", "--out", "STORE"},
-        {"run", (CAMPAIGN), "--device", "cpu", "--out", "NEW", "--budget", "2", "--from", "STORE"},
+        {"run", CAMPAIGN, "--device", "cpu", "--out", "STORE"},
+        {"run", CAMPAIGN, "--device", "cpu", "--out", "NEW", "--budget", "2", "--from", "STORE"},
         {"run", "--replay", "STORE", "--out", "NEW"},
         {"report", "STORE"},
         {"report", "SOUND", "STORE"},

@@ -1,7 +1,7 @@
 /* reference.hip - attention with one query to a thread. It uses nothing of CK. */
 #include <hip/hip_runtime.h>
 
-#include "../gemm/gpu_element.h"
+#include "../common/gpu_element.h"
 
 #define KS_LOAD(buffer, index) double(ks::widen(static_cast<const ks::Element *>(buffer)[index]))
 #include "plain_attention.h"

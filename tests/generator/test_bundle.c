@@ -1,4 +1,7 @@
+#include "generator/includes.h"
+#include "generator/origin.h"
 #include "tests/generator/fixture.h"
+#include "util/embedded.h"
 
 #include "generator/includes.h"
 
@@ -98,9 +101,27 @@ static void outside_headers_count_only_if_reached(void **state)
     assert_contains(err.text, "gone does not exist");
 }
 
+/* Some built-in sources are compiled only where ROCm is. */
+static void what_a_built_in_file_includes_from_another_folder_is_there(void **state)
+{
+    for (const struct ks_embedded *file = ks_embedded_files; file->path; file++) {
+        g_autoptr(GPtrArray) names =
+            ks_includes_scan((struct ks_bytes){file->text, strlen(file->text)});
+
+        for (guint i = 0; i < names->len; i++) {
+            const char *name = names->pdata[i];
+
+            if (g_str_has_prefix(name, "../") &&
+                !ks_origin_is_file(test_format("<built-in>/%s/../%s", file->path, name)))
+                fail_msg("%s includes %s", file->path, name);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_a_built_in_file_includes_from_another_folder_is_there),
         cmocka_unit_test(a_bundle_holds_what_the_source_reaches),
         cmocka_unit_test(an_include_may_leave_its_folder_and_return),
         cmocka_unit_test(a_built_in_family_takes_the_users_folders),

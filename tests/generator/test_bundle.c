@@ -1,9 +1,8 @@
-#include "generator/includes.h"
-#include "generator/origin.h"
 #include "tests/generator/fixture.h"
-#include "util/embedded.h"
 
 #include "generator/includes.h"
+#include "generator/origin.h"
+#include "util/embedded.h"
 
 static const char *paths_of(const struct ks_spec *spec)
 {

@@ -141,11 +141,11 @@ static void fill_points(const struct ks_forecast *forecast, const int64_t *index
                         float *points)
 {
     const struct ks_forecast *earlier = forecast->earlier;
-    float means[KS_MAX_HINTS * KS_BLOCK], spreads[KS_BLOCK];
+    struct ks_belief beliefs[KS_MAX_HINTS];
 
     if (earlier) {
         fill_traits(earlier, indexes, count, points);
-        ks_gaussian_predict(earlier->process, points, means, spreads);
+        ks_gaussian_predict(earlier->process, points, beliefs);
     }
     fill_traits(forecast, indexes, count, points);
     for (size_t lane = 0; earlier && lane < KS_BLOCK; lane++) {
@@ -157,7 +157,7 @@ static void fill_points(const struct ks_forecast *forecast, const int64_t *index
             double known = row ? share(earlier, row - 1, hint) : 0;
 
             if (!(known > 0))
-                known = means[hint * KS_BLOCK + lane] + earlier->outlooks[hint].level;
+                known = beliefs[hint].means[lane] + earlier->outlooks[hint].level;
             hints[hint] = hint_unit(forecast) * (float)(known - 1);
         }
     }
@@ -305,8 +305,7 @@ size_t ks_forecast_learn(struct ks_forecast *forecast, int64_t *leaders, size_t 
 
 struct prediction {
     float points[KS_BLOCK * (KS_MAX_TRAITS + KS_MAX_HINTS)];
-    float spreads[KS_BLOCK];
-    float means[];
+    struct ks_belief beliefs[]; /* by shape */
 };
 
 /* For g_free. */
@@ -314,39 +313,35 @@ static struct prediction *predict(const struct ks_forecast *forecast, const int6
                                   size_t count)
 {
     struct prediction *made =
-        g_malloc(sizeof *made + forecast->shapes->count * KS_BLOCK * sizeof made->means[0]);
+        g_malloc(sizeof *made + forecast->shapes->count * sizeof made->beliefs[0]);
 
     fill_points(forecast, indexes, count, made->points);
-    ks_gaussian_predict(forecast->process, made->points, made->means, made->spreads);
+    ks_gaussian_predict(forecast->process, made->points, made->beliefs);
     return made;
 }
 
 static double mean_of(const struct ks_forecast *forecast, const struct prediction *made,
                       size_t lane, size_t shape)
 {
-    return made->means[shape * KS_BLOCK + lane] + forecast->outlooks[shape].level +
+    return made->beliefs[shape].means[lane] + forecast->outlooks[shape].level +
            hinted(forecast, made->points + lane * width_of(forecast), shape);
-}
-
-static double deviation_of(const struct ks_forecast *forecast, const struct prediction *made,
-                           size_t lane, size_t shape)
-{
-    return made->spreads[lane] * ks_gaussian_scale(forecast->process, shape);
 }
 
 void ks_forecast_expect(struct ks_forecast *forecast, int64_t index)
 {
     g_autofree struct prediction *made = predict(forecast, &index, 1);
+    g_autofree bool *is_coming = g_new(bool, forecast->shapes->count);
 
     /* What it is likely to gain is not there to be gained again. */
     for (size_t shape = 0; shape < forecast->shapes->count; shape++) {
         struct outlook *outlook = &forecast->outlooks[shape];
 
-        if (ks_shape_supports(forecast->shapes, shape, index))
+        is_coming[shape] = ks_shape_supports(forecast->shapes, shape, index);
+        if (is_coming[shape])
             outlook->bar = fmax(outlook->bar, mean_of(forecast, made, 0, shape) +
-                                                  HOPE * deviation_of(forecast, made, 0, shape));
+                                                  HOPE * made->beliefs[shape].deviations[0]);
     }
-    ks_gaussian_expect(forecast->process, made->points);
+    ks_gaussian_expect(forecast->process, made->points, is_coming);
 }
 
 void ks_forecast_gains(const struct ks_forecast *forecast, const int64_t *indexes, size_t count,
@@ -361,7 +356,7 @@ void ks_forecast_gains(const struct ks_forecast *forecast, const int64_t *indexe
 
             if (!ks_shape_supports(forecast->shapes, shape, indexes[lane]))
                 continue;
-            double deviation = BOLDNESS * deviation_of(forecast, made, lane, shape);
+            double deviation = BOLDNESS * made->beliefs[shape].deviations[lane];
             double z = (mean_of(forecast, made, lane, shape) - outlook->bar) / deviation;
 
             gains[lane] += outlook->stake * deviation *

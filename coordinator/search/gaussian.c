@@ -15,34 +15,49 @@
 #define PRIOR_SCALE 0.25
 #define PRIOR_VALUES 3
 
+#define MAX_GROUPS 32
+/* Of all groups together. A prediction costs each the square of its points. */
+#define MAX_WORK ((size_t)2 * KS_MAX_POINTS * KS_MAX_POINTS)
+
 typedef double triangle[KS_MAX_POINTS][KS_MAX_POINTS];
 
+/* The points at which some outputs have values. */
+struct group {
+    size_t known, count; /* points with values, and with the expected ones */
+    size_t rows[KS_MAX_POINTS];
+    triangle factor; /* Cholesky's L of their kernel */
+};
+
+struct output {
+    struct group *group; /* which holds all of its points, and no others if there was room */
+    double whitened[KS_MAX_POINTS]; /* the solution z of L z = values */
+    double scale;
+};
+
 struct ks_gaussian {
-    size_t traits, width, outputs; /* a point's width is its traits and its hints */
+    size_t traits, width; /* a point's width is its traits and its hints */
     const double *priors;
     float *weights;
-    size_t known, count; /* points with values, and with the expected ones */
-    float *points;       /* count x width */
+    size_t count;  /* points, with the expected ones */
+    float *points; /* count x width */
     triangle kernel;
-    triangle factor;  /* Cholesky's L of that */
-    triangle partial; /* likewise, for the points where one output has values */
-    double *whitened; /* outputs x KS_MAX_POINTS: the solutions z of L z = values */
-    double *scales;
+    struct group *groups[MAX_GROUPS]; /* those beyond group_count are kept for reuse */
+    struct group spare;               /* for one output at a time */
+    size_t group_count, output_count;
+    struct output outputs[];
 };
 
 struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, size_t hints,
                                        size_t outputs)
 {
-    struct ks_gaussian *process = g_new0(struct ks_gaussian, 1);
+    struct ks_gaussian *process = g_malloc0(sizeof *process + outputs * sizeof process->outputs[0]);
 
     process->traits = traits;
     process->width = traits + hints;
-    process->outputs = outputs;
+    process->output_count = outputs;
     process->priors = weights;
     process->weights = g_new(float, traits);
     process->points = g_new(float, process->width *KS_MAX_POINTS + 1);
-    process->whitened = g_new(double, outputs *KS_MAX_POINTS);
-    process->scales = g_new0(double, outputs);
     for (size_t i = 0; i < traits; i++)
         process->weights[i] = (float)weights[i];
     return process;
@@ -50,10 +65,10 @@ struct ks_gaussian *ks_gaussian_create(const double *weights, size_t traits, siz
 
 void ks_gaussian_destroy(struct ks_gaussian *process)
 {
+    for (size_t i = 0; i < MAX_GROUPS; i++)
+        g_free(process->groups[i]);
     g_free(process->weights);
     g_free(process->points);
-    g_free(process->whitened);
-    g_free(process->scales);
     g_free(process);
 }
 
@@ -115,112 +130,201 @@ static void solve(triangle factor, double *b, size_t first, size_t count)
         b[i] = (b[i] - dot(factor[i] + first, b + first, i - first)) / factor[i][i];
 }
 
-/* Turn a row that holds the kernel's values into the factor's. */
-static void extend(triangle factor, size_t row)
+/* Solve L' x = b in place. */
+static void solve_back(triangle factor, double *b, size_t count)
 {
-    solve(factor, factor[row], 0, row);
-    factor[row][row] = sqrt(fmax(factor[row][row] - dot(factor[row], factor[row], row), 0) + NOISE);
+    for (size_t i = count; i-- > 0;) {
+        b[i] /= factor[i][i];
+        for (size_t j = 0; j < i; j++)
+            b[j] -= factor[i][j] * b[i];
+    }
 }
 
-void ks_gaussian_expect(struct ks_gaussian *process, const float *point)
+static void add_point(struct ks_gaussian *process, const float *point)
+{
+    size_t row = process->count++;
+
+    memcpy(process->points + row * process->width, point, process->width * sizeof *point);
+    for (size_t i = 0; i <= row; i++)
+        process->kernel[row][i] = process->kernel[i][row] =
+            likeness(distance_between(process, point, point_at(process, i))) +
+            product_of_hints(process, point, point_at(process, i));
+}
+
+/* Take the next of its rows into the factor. */
+static void extend(const struct ks_gaussian *process, struct group *group)
+{
+    size_t last = group->count++;
+    double *row = group->factor[last];
+
+    for (size_t i = 0; i <= last; i++)
+        row[i] = process->kernel[group->rows[last]][group->rows[i]];
+    solve(group->factor, row, 0, last);
+    row[last] = sqrt(fmax(row[last] - dot(row, row, last), 0) + NOISE);
+}
+
+static void factorise(const struct ks_gaussian *process, struct group *group)
+{
+    for (group->count = 0; group->count < group->known;)
+        extend(process, group);
+}
+
+void ks_gaussian_expect(struct ks_gaussian *process, const float *point, const bool *is_coming)
 {
     size_t row = process->count;
 
     if (row == KS_MAX_POINTS)
         return;
-    memcpy(process->points + row * process->width, point, process->width * sizeof *point);
-    for (size_t i = 0; i <= row; i++)
-        process->factor[row][i] = process->kernel[row][i] = process->kernel[i][row] =
-            likeness(distance_between(process, point, point_at(process, i))) +
-            product_of_hints(process, point, point_at(process, i));
-    extend(process->factor, process->count++);
-}
+    add_point(process, point);
+    for (size_t i = 0; i < process->output_count; i++) {
+        struct group *group = process->outputs[i].group;
 
-static void factorise(struct ks_gaussian *process, const float *points)
-{
-    process->count = 0;
-    for (size_t i = 0; i < process->known; i++)
-        ks_gaussian_expect(process, points + i * process->width);
-}
-
-/* Replace each NAN by what the other values predict there, which moves no mean. Returns how many
- * those are. */
-static size_t fill_in(struct ks_gaussian *process, double *values)
-{
-    size_t given[KS_MAX_POINTS], count = 0;
-    double alphas[KS_MAX_POINTS];
-
-    for (size_t i = 0; i < process->known; i++)
-        if (!isnan(values[i]))
-            given[count++] = i;
-    if (count == process->known)
-        return count;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j <= i; j++)
-            process->partial[i][j] = process->kernel[given[i]][given[j]];
-        extend(process->partial, i);
-        alphas[i] = values[given[i]];
-    }
-    solve(process->partial, alphas, 0, count);
-    for (size_t i = count; i-- > 0;) {
-        alphas[i] /= process->partial[i][i];
-        for (size_t j = 0; j < i; j++)
-            alphas[j] -= process->partial[i][j] * alphas[i];
-    }
-    for (size_t i = 0; i < process->known; i++) {
-        if (!isnan(values[i]))
-            continue;
-        values[i] = 0;
-        for (size_t j = 0; j < count; j++)
-            values[i] += process->kernel[i][given[j]] * alphas[j];
-    }
-    return count;
-}
-
-static void whiten(struct ks_gaussian *process, const double *values, size_t output)
-{
-    double *whitened = process->whitened + output * KS_MAX_POINTS;
-
-    for (size_t i = 0; i < process->known; i++)
-        whitened[i] = values[i * process->outputs + output];
-    size_t given = fill_in(process, whitened);
-    solve(process->factor, whitened, 0, process->known);
-    process->scales[output] =
-        sqrt((dot(whitened, whitened, process->known) + PRIOR_VALUES * PRIOR_SCALE * PRIOR_SCALE) /
-             (double)(given + PRIOR_VALUES));
-}
-
-/* The gradient of the log marginal likelihood by the logarithm of each weight. With K the kernel
- * matrix and a = K^-1 y / scale, it is half the sum of (a a' - K^-1) times K's derivative. */
-static void find_gradient(struct ks_gaussian *process, const double *values, double *gradient)
-{
-    size_t count = process->known, fitted = MIN(process->outputs, MAX_FITTED_OUTPUTS);
-    g_autofree double *columns = g_new0(double, count *count); /* of L^-1, one in each row */
-    g_autofree double *alphas = g_new(double, count *fitted);
-
-    for (size_t at = 0; at < fitted; at++)
-        whiten(process, values, at * process->outputs / fitted);
-    for (size_t i = 0; i < count; i++) {
-        double *column = columns + i * count;
-
-        column[i] = 1;
-        solve(process->factor, column, i, count);
-        for (size_t at = 0; at < fitted; at++) {
-            size_t output = at * process->outputs / fitted;
-
-            alphas[i * fitted + at] =
-                dot(column, process->whitened + output * KS_MAX_POINTS, count) /
-                process->scales[output];
+        if (is_coming[i] && !(group->count && group->rows[group->count - 1] == row)) {
+            group->rows[group->count] = row;
+            extend(process, group);
         }
     }
+}
+
+/* Make the spare group that of the output's own points, but for its factor. */
+static struct group *find_rows(struct ks_gaussian *process, const double *values, size_t output)
+{
+    struct group *own = &process->spare;
+
+    own->known = 0;
+    for (size_t i = 0; i < process->count; i++)
+        if (!isnan(values[i * process->output_count + output]))
+            own->rows[own->known++] = i;
+    return own;
+}
+
+static bool holds(const struct group *group, const struct group *part)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < group->known && found < part->known; i++)
+        found += group->rows[i] == part->rows[found];
+    return found == part->known;
+}
+
+static struct group *add_group(struct ks_gaussian *process, const struct group *like)
+{
+    struct group **group = &process->groups[process->group_count++];
+
+    if (!*group)
+        *group = g_new(struct group, 1);
+    (*group)->known = like->known;
+    memcpy((*group)->rows, like->rows, sizeof like->rows);
+    return *group;
+}
+
+/* The first group has all points, so each output finds one. */
+static void form_groups(struct ks_gaussian *process, const double *values)
+{
+    size_t work = process->count * process->count;
+
+    process->group_count = 0;
+    for (process->spare.known = 0; process->spare.known < process->count; process->spare.known++)
+        process->spare.rows[process->spare.known] = process->spare.known;
+    add_group(process, &process->spare);
+    for (size_t output = 0; output < process->output_count; output++) {
+        const struct group *own = find_rows(process, values, output);
+        struct group *least = process->groups[0];
+
+        for (size_t i = 1; i < process->group_count; i++)
+            if (process->groups[i]->known < least->known && holds(process->groups[i], own))
+                least = process->groups[i];
+        if (least->known > own->known && process->group_count < MAX_GROUPS &&
+            work + own->known * own->known <= MAX_WORK) {
+            least = add_group(process, own);
+            work += own->known * own->known;
+        }
+        process->outputs[output].group = least;
+    }
+}
+
+/* Solve L z = values on the output's own points, and return its scale. */
+static double whiten(const struct ks_gaussian *process, struct group *own, const double *values,
+                     size_t output, double *whitened)
+{
+    for (size_t i = 0; i < own->known; i++)
+        whitened[i] = values[own->rows[i] * process->output_count + output];
+    solve(own->factor, whitened, 0, own->known);
+    return sqrt((dot(whitened, whitened, own->known) + PRIOR_VALUES * PRIOR_SCALE * PRIOR_SCALE) /
+                (double)(own->known + PRIOR_VALUES));
+}
+
+/* Where its group has more points, it takes what its own predict there, which moves no mean. */
+static void condition(struct ks_gaussian *process, const double *values, size_t at)
+{
+    struct output *output = &process->outputs[at];
+    struct group *group = output->group, *own = find_rows(process, values, at);
+    double alphas[KS_MAX_POINTS];
+
+    if (own->known == group->known) {
+        output->scale = whiten(process, group, values, at, output->whitened);
+        return;
+    }
+    factorise(process, own);
+    output->scale = whiten(process, own, values, at, alphas);
+    solve_back(own->factor, alphas, own->known);
+    for (size_t i = 0; i < group->known; i++) {
+        double value = values[group->rows[i] * process->output_count + at], guess = 0;
+
+        for (size_t j = 0; isnan(value) && j < own->known; j++)
+            guess += process->kernel[group->rows[i]][own->rows[j]] * alphas[j];
+        output->whitened[i] = isnan(value) ? guess : value;
+    }
+    solve(group->factor, output->whitened, 0, group->known);
+}
+
+/* With K the kernel matrix of the group and a = K^-1 y / scale, add a a' - K^-1 for those of its
+ * outputs that are fitted to the lower half of `surprises`, which is over all points. */
+static void add_surprises(struct ks_gaussian *process, struct group *group, const double *values,
+                          size_t fitted, double *surprises)
+{
+    size_t count = group->known, members = 0;
+
+    for (size_t at = 0; at < fitted; at++) {
+        size_t place = at * process->output_count / fitted;
+        struct output *output = &process->outputs[place];
+        double *alphas = output->whitened;
+
+        if (output->group != group)
+            continue;
+        members++;
+        condition(process, values, place);
+        solve_back(group->factor, alphas, count);
+        for (size_t i = 0; i < count; i++)
+            for (size_t j = 0; j < i; j++)
+                surprises[group->rows[i] * process->count + group->rows[j]] +=
+                    alphas[i] * alphas[j] / (output->scale * output->scale);
+    }
+
+    g_autofree double *columns = g_new0(double, count *count); /* of L^-1, one in each row */
+    for (size_t i = 0; members && i < count; i++) {
+        columns[i * count + i] = 1;
+        solve(group->factor, columns + i * count, i, count);
+        for (size_t j = 0; j < i; j++)
+            surprises[group->rows[i] * process->count + group->rows[j]] -=
+                (double)members * dot(columns + i * count + i, columns + j * count + i, count - i);
+    }
+}
+
+/* The gradient of the log marginal likelihood by the logarithm of each weight: half the sum of the
+ * surprises times the kernel's derivative. */
+static void find_gradient(struct ks_gaussian *process, const double *values, double *gradient)
+{
+    size_t count = process->count, fitted = MIN(process->output_count, MAX_FITTED_OUTPUTS);
+    g_autofree double *surprises = g_new0(double, count *count);
+
+    for (size_t i = 0; i < process->group_count; i++)
+        add_surprises(process, process->groups[i], values, fitted, surprises);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < i; j++) {
             const float *a = point_at(process, i), *b = point_at(process, j);
             float distance = distance_between(process, a, b);
-            double surprise =
-                dot(alphas + i * fitted, alphas + j * fitted, fitted) / (double)fitted -
-                dot(columns + i * count + i, columns + j * count + i, count - i);
-            double slope = -surprise * likeness(distance) * likeness(distance);
+            double slope = -surprises[i * count + j] * likeness(distance) * likeness(distance);
 
             for (size_t trait = 0; trait < process->traits; trait++)
                 gradient[trait] += slope * difference(a[trait], b[trait]);
@@ -228,7 +332,15 @@ static void find_gradient(struct ks_gaussian *process, const double *values, dou
     }
     /* Outputs are far from independent, so they count as fewer than they are. */
     for (size_t trait = 0; trait < process->traits; trait++)
-        gradient[trait] *= process->weights[trait] * sqrt((double)fitted);
+        gradient[trait] *= process->weights[trait] / sqrt((double)fitted);
+}
+
+static void set_points(struct ks_gaussian *process, const float *points, size_t count)
+{
+    for (process->count = 0; process->count < count;)
+        add_point(process, points + process->count * process->width);
+    for (size_t i = 0; i < process->group_count; i++)
+        factorise(process, process->groups[i]);
 }
 
 /* Rprop: a weight's stride grows while its gradient keeps its sign, and halves when that turns. The
@@ -239,8 +351,9 @@ void ks_gaussian_train(struct ks_gaussian *process, const float *points, const d
     g_autofree double *strides = g_new0(double, process->traits);
 
     g_assert(count <= KS_MAX_POINTS);
-    process->known = count;
-    factorise(process, points);
+    process->count = count;
+    form_groups(process, values);
+    set_points(process, points, count);
     for (int step = 0; step < steps && count > 1; step++) {
         g_autofree double *gradient = g_new0(double, process->traits);
 
@@ -253,17 +366,17 @@ void ks_gaussian_train(struct ks_gaussian *process, const float *points, const d
             strides[i] = copysign(step ? stride : FIRST_STRIDE, slope);
             process->weights[i] *= (float)exp(strides[i]);
         }
-        factorise(process, points);
+        set_points(process, points, count);
     }
-    for (size_t output = 0; output < process->outputs; output++)
-        whiten(process, values, output);
+    for (size_t output = 0; output < process->output_count; output++)
+        condition(process, values, output);
 }
 
-void ks_gaussian_predict(const struct ks_gaussian *process, const float *points, float *means,
-                         float *spreads)
+/* The kernel between each of the process's points and each lane. */
+static void compare(const struct ks_gaussian *process, const float *points,
+                    float kernel[][KS_BLOCK])
 {
-    float lanes[KS_MAX_TRAITS + KS_MAX_HINTS][KS_BLOCK], solved[KS_MAX_POINTS][KS_BLOCK],
-        explained[KS_BLOCK] = {0};
+    float lanes[KS_MAX_TRAITS + KS_MAX_HINTS][KS_BLOCK];
 
     g_assert(process->traits <= process->width);
     for (size_t at = 0; at < process->width; at++)
@@ -271,7 +384,6 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
             lanes[at][lane] = points[lane * process->width + at];
     for (size_t i = 0; i < process->count; i++) {
         const float *point = point_at(process, i);
-        const double *row = process->factor[i];
         float sums[KS_BLOCK] = {0};
 
         for (size_t trait = 0; trait < process->traits; trait++)
@@ -283,6 +395,21 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
         for (size_t hint = process->traits; hint < process->width; hint++)
             for (int lane = 0; lane < KS_BLOCK; lane++)
                 sums[lane] += point[hint] * lanes[hint][lane];
+        memcpy(kernel[i], sums, sizeof sums);
+    }
+}
+
+static void predict_group(const struct ks_gaussian *process, const struct group *group,
+                          float kernel[][KS_BLOCK], const float *variances,
+                          struct ks_belief *beliefs)
+{
+    float solved[KS_MAX_POINTS][KS_BLOCK], explained[KS_BLOCK] = {0}, spreads[KS_BLOCK];
+
+    for (size_t i = 0; i < group->count; i++) {
+        const double *row = group->factor[i];
+        float sums[KS_BLOCK];
+
+        memcpy(sums, kernel[group->rows[i]], sizeof sums);
         for (size_t j = 0; j < i; j++)
             for (int lane = 0; lane < KS_BLOCK; lane++)
                 sums[lane] -= (float)row[j] * solved[j][lane];
@@ -291,24 +418,34 @@ void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
         for (int lane = 0; lane < KS_BLOCK; lane++)
             explained[lane] += solved[i][lane] * solved[i][lane];
     }
-    for (int lane = 0; lane < KS_BLOCK; lane++) {
-        const float *point = points + lane * process->width;
+    for (int lane = 0; lane < KS_BLOCK; lane++)
+        spreads[lane] = sqrtf(fmaxf(variances[lane] - explained[lane], 1e-6f));
+    for (size_t at = 0; at < process->output_count; at++) {
+        const struct output *output = &process->outputs[at];
+        struct ks_belief belief = {0};
 
-        spreads[lane] =
-            sqrtf(fmaxf(1 + product_of_hints(process, point, point) - explained[lane], 1e-6f));
-    }
-    for (size_t output = 0; output < process->outputs; output++) {
-        const double *whitened = process->whitened + output * KS_MAX_POINTS;
-        float sums[KS_BLOCK] = {0};
-
-        for (size_t i = 0; i < process->known; i++)
+        if (output->group != group)
+            continue;
+        for (size_t i = 0; i < group->known; i++)
             for (int lane = 0; lane < KS_BLOCK; lane++)
-                sums[lane] += (float)whitened[i] * solved[i][lane];
-        memcpy(means + output * KS_BLOCK, sums, sizeof sums);
+                belief.means[lane] += (float)output->whitened[i] * solved[i][lane];
+        for (int lane = 0; lane < KS_BLOCK; lane++)
+            belief.deviations[lane] = spreads[lane] * (float)output->scale;
+        beliefs[at] = belief;
     }
 }
 
-double ks_gaussian_scale(const struct ks_gaussian *process, size_t output)
+void ks_gaussian_predict(const struct ks_gaussian *process, const float *points,
+                         struct ks_belief *beliefs)
 {
-    return process->scales[output];
+    float kernel[KS_MAX_POINTS][KS_BLOCK], variances[KS_BLOCK];
+
+    compare(process, points, kernel);
+    for (int lane = 0; lane < KS_BLOCK; lane++) {
+        const float *point = points + lane * process->width;
+
+        variances[lane] = 1 + product_of_hints(process, point, point);
+    }
+    for (size_t i = 0; i < process->group_count; i++)
+        predict_group(process, process->groups[i], kernel, variances, beliefs);
 }

@@ -24,8 +24,9 @@
 #define MAX_REVIEWS 8 /* blocks of them that are judged again for one choice */
 #define BLIND 4       /* with fewer results than this, choices are random */
 
-/* Hardware favours powers of two: each other value divides an instance's appeal by e to the power
- * of DOUBT. That guess is halved after DOUBT_FADES results, as they take its place. */
+/* Hardware favours powers of two, and shapes the sizes that divide them: each other value divides
+ * an instance's appeal by e to the power of DOUBT. That guess is halved after DOUBT_FADES results,
+ * as they take its place. */
 #define DOUBT 5.0
 #define DOUBT_FADES 20.0
 #define BUILT_BONUS 16.0 /* for an instance that needs no compile of its own */
@@ -91,7 +92,7 @@ struct ks_search *ks_search_create(const struct ks_domain *domain, const struct 
                                  .domain = narrows ? ks_domain_narrow(domain, shapes) : *domain,
                                  .shapes = *shapes,
                                  .random = g_rand_new_with_seed_array(words, G_N_ELEMENTS(words)),
-                                 .traits = ks_traits_create(domain->space),
+                                 .traits = ks_traits_create(domain->space, shapes),
                                  .begun = g_hash_table_new(NULL, NULL),
                                  .units = g_hash_table_new(NULL, NULL),
                                  .lore = lore,

@@ -1,5 +1,6 @@
 #include "coordinator/search/traits.h"
 
+#include <cJSON.h>
 #include <math.h>
 
 #include "generator/space_sample.h"
@@ -7,6 +8,7 @@
 /* Three stages or five unrolled steps are ordinary, where 48 threads are not. */
 #define SMALL 8
 #define SMALL_ODDITY 0.3
+#define MAX_SHAPES_READ 64 /* for their dims, spread evenly */
 
 /* The prior weights add up to this, so that two random instances are as alike in any space. */
 #define TOTAL_WEIGHT 1.5
@@ -24,7 +26,8 @@ static const double prior_weights[] = {
 struct trait {
     enum kind kind;
     size_t parameter;
-    float *values; /* by the value's position */
+    float *values;   /* by the value's position */
+    float *oddities; /* likewise, for ODDITY */
 };
 
 struct ks_traits {
@@ -81,9 +84,47 @@ static void add(struct ks_traits *traits, enum kind kind, size_t place)
     traits->items[traits->count++] = (struct trait){kind, place, g_steal_pointer(&values)};
 }
 
-struct ks_traits *ks_traits_create(const struct ks_space *space)
+/* Of double. */
+static GArray *read_dims(const struct ks_shapes *shapes)
+{
+    GArray *dims = g_array_new(FALSE, FALSE, sizeof(double));
+    size_t count = MIN(shapes->count, MAX_SHAPES_READ);
+
+    for (size_t i = 0; i < count; i++) {
+        cJSON *shape = cJSON_Parse(shapes->items[i * shapes->count / count].json), *dim;
+
+        cJSON_ArrayForEach(dim, shape) {
+            if (cJSON_IsNumber(dim) && dim->valuedouble > 0)
+                g_array_append_val(dims, dim->valuedouble);
+        }
+        cJSON_Delete(shape);
+    }
+    return dims;
+}
+
+/* A size that divides a dim cuts it into whole tiles, which is as good a reason as a power of two.
+ */
+static float oddity_of(int64_t value, const GArray *dims)
+{
+    for (guint i = 0; i < dims->len; i++)
+        if (fmod(g_array_index(dims, double, i), (double)value) == 0)
+            return 0;
+    return value < SMALL ? (float)SMALL_ODDITY : 1;
+}
+
+static void find_oddities(struct trait *trait, const struct ks_parameter *parameter,
+                          const GArray *dims)
+{
+    trait->oddities = g_new0(float, parameter->count);
+    for (size_t i = 0; i < parameter->count; i++)
+        if (trait->values[i] > 0)
+            trait->oddities[i] = oddity_of(parameter->values[i].integer, dims);
+}
+
+struct ks_traits *ks_traits_create(const struct ks_space *space, const struct ks_shapes *shapes)
 {
     struct ks_traits *traits = g_new0(struct ks_traits, 1);
+    g_autoptr(GArray) dims = read_dims(shapes);
     size_t count;
 
     traits->space = space;
@@ -97,6 +138,10 @@ struct ks_traits *ks_traits_create(const struct ks_space *space)
             add(traits, ODDITY, i);
         }
     }
+    for (struct trait *trait = traits->items; trait < traits->items + traits->count; trait++)
+        if (trait->kind == ODDITY)
+            find_oddities(trait, &traits->parameters[trait->parameter], dims);
+
     double total = 0;
     for (size_t i = 0; i < traits->count; i++)
         total += traits->weights[i];
@@ -107,8 +152,10 @@ struct ks_traits *ks_traits_create(const struct ks_space *space)
 
 void ks_traits_destroy(struct ks_traits *traits)
 {
-    for (size_t i = 0; i < traits->count; i++)
+    for (size_t i = 0; i < traits->count; i++) {
         g_free(traits->items[i].values);
+        g_free(traits->items[i].oddities);
+    }
     g_free(traits);
 }
 
@@ -138,13 +185,8 @@ double ks_traits_oddities(const struct ks_traits *traits, int64_t index)
     for (size_t i = 0; i < traits->count; i++) {
         const struct trait *trait = &traits->items[i];
 
-        if (trait->kind != ODDITY)
-            continue;
-        size_t digit = ks_space_digit(traits->space, index, trait->parameter);
-        if (trait->values[digit] > 0)
-            count += traits->parameters[trait->parameter].values[digit].integer < SMALL
-                         ? SMALL_ODDITY
-                         : 1;
+        if (trait->oddities)
+            count += trait->oddities[ks_space_digit(traits->space, index, trait->parameter)];
     }
     return count;
 }

@@ -218,6 +218,28 @@ static void it_prefers_what_is_already_compiled(void **state)
     assert_true(shared < apart);
 }
 
+static void sizes_that_divide_a_shape_go_before_other_odd_ones(void **state)
+{
+    static const struct {
+        const char *shape;
+        int64_t index; /* of the size */
+    } cases[] = {{"{\"m\":0,\"n\":6144}", 0}, {"{\"n\":28672}", 2}, {"{\"n\":1408}", 3}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(terrain) self = terrain_of("parameters: {size: [48, 80, 112, 176, 256]}");
+        int firsts = 0;
+
+        self->items[1].json = cases[i].shape;
+        for (int64_t seed = 0; seed < 20; seed++) {
+            g_autoptr(ks_search) search = search_of(self, 2, 0, seed);
+
+            ks_search_begin(search, 4);
+            firsts += ks_search_next(search) == cases[i].index;
+        }
+        assert_in_range(firsts, 17, 20);
+    }
+}
+
 static void earlier_winners_go_first_in_the_new_space(void **state)
 {
     g_autoptr(terrain) old = terrain_of("parameters: {b: [3, 100], gone: [x], a: [1, 7]}");
@@ -335,6 +357,7 @@ int main(void)
         cmocka_unit_test(sampling_finds_one_instance_in_a_million),
         cmocka_unit_test(every_instance_comes_once_and_then_none),
         cmocka_unit_test(it_prefers_what_is_already_compiled),
+        cmocka_unit_test(sizes_that_divide_a_shape_go_before_other_odd_ones),
         cmocka_unit_test(earlier_winners_go_first_in_the_new_space),
         cmocka_unit_test(an_earlier_ranking_with_another_winner_trains_the_model),
         cmocka_unit_test(weights_steer_it_to_the_shape_that_matters),

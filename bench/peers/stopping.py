@@ -14,6 +14,7 @@ CAMPAIGNS: list[Json] = [
     {"family": str(HERE / "stencil.yaml"), "shapes": [{"size": 4096}]},
     {"family": "gemm", "baselines": False, "shapes": [{"m": 4096, "n": 4096, "k": 4096}]},
     {"family": "gemm", "baselines": False, "shapes": [{"m": 16, "n": 4096, "k": 4096}]},
+    {"family": "gemm", "baselines": False, "shapes": [{"m": 1024, "n": 1024, "k": 4096}]},
     {"family": "softmax", "shapes": [{"rows": 4096, "cols": 4096}]},
 ]
 

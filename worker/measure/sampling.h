@@ -3,7 +3,8 @@
 #define KS_SAMPLING_H
 #include "record/record.h"
 
-#define KS_MAX_SAMPLES 200
+/* Only noisy kernels come this far, and twice as many would narrow their intervals by just 30%. */
+#define KS_MAX_SAMPLES 100
 #define KS_FINALS_OPEN_ROUNDS 6 /* the fewest that give a 95% interval */
 
 struct ks_samples {

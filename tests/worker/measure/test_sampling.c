@@ -26,9 +26,9 @@ static void the_interval_is_that_of_the_sign_test(void **state)
     /* Ranks from 1. Below six samples no interval reaches 95%, and it is their range. */
     static const struct {
         int count, low, median, high;
-    } cases[] = {{1, 1, 1, 1},    {2, 1, 1, 2},    {5, 1, 3, 5},      {6, 1, 3, 6},
-                 {8, 1, 4, 8},    {9, 2, 5, 8},    {12, 3, 6, 10},    {15, 4, 8, 12},
-                 {20, 6, 10, 15}, {24, 7, 12, 18}, {100, 40, 50, 61}, {200, 86, 100, 115}};
+    } cases[] = {{1, 1, 1, 1},    {2, 1, 1, 2},    {5, 1, 3, 5},     {6, 1, 3, 6},
+                 {8, 1, 4, 8},    {9, 2, 5, 8},    {12, 3, 6, 10},   {15, 4, 8, 12},
+                 {20, 6, 10, 15}, {24, 7, 12, 18}, {100, 40, 50, 61}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct ks_samples samples = ramp(cases[i].count, 1, 1);

@@ -24,7 +24,9 @@ static void assert_refused(struct test_program *program, const char *message)
 
 static void a_small_file_cannot_unpack_into_a_huge_value(void **state)
 {
-    assert_refused(test_start(KSWEEP, "profile", write_packed("{\"a\": ", '[', 9)),
+    assert_refused(test_start(KSWEEP, "profile", write_packed("{\"a\": ", '[', 1)),
+                   "nests deeper than 64 levels");
+    assert_refused(test_start(KSWEEP, "profile", write_packed("{\"a\": \"", 'x', 9)),
                    "a value is longer than the limit of 8 MiB");
     assert_refused(
         test_start(KSWEEP, "run", "--replay", write_packed("[", ',', 24), "--out", test_folder()),

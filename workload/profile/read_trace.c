@@ -213,6 +213,14 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     return 1;
 }
 
+static bool is_too_deep(struct reader *reader)
+{
+    if (reader->depth <= KS_DOC_MAX_DEPTH)
+        return false;
+    ks_error_set(&reader->cause, EINVAL, "it nests deeper than %d levels", KS_DOC_MAX_DEPTH);
+    return true;
+}
+
 static int on_list_start(void *context)
 {
     struct reader *reader = context;
@@ -225,7 +233,7 @@ static int on_list_start(void *context)
         reader->has_events = true;
         reader->event_depth = 2;
     }
-    return 1;
+    return !is_too_deep(reader);
 }
 
 static int on_list_end(void *context)
@@ -248,7 +256,7 @@ static int on_map_start(void *context)
         for (size_t i = 0; i < TEXT_COUNT; i++)
             g_string_truncate(reader->texts[i], 0);
     }
-    return 1;
+    return !is_too_deep(reader);
 }
 
 static const char *list_text(const struct reader *reader, enum field field)

@@ -26,7 +26,7 @@ static GArray *search_series(const struct replay *replay, const struct ks_record
                                      (const int64_t *)(void *)series->instances->data,
                                      series->instances->len};
     size_t shapes = series->shapes->len;
-    size_t goal = options->budget ? MIN((size_t)options->budget, domain.count) : domain.count;
+    size_t goal = MIN((size_t)options->budget, domain.count);
     const struct ks_sweep sweep = {.name = ks_family_facts(series->family)->name,
                                    .shapes = (void *)series->shapes->data,
                                    .shape_count = shapes};
@@ -107,8 +107,12 @@ struct ks_store *ks_replay(const struct ks_recording *recording,
     /* Each replay is a campaign of its own, so that two in one store never mix. */
     struct replay replay = {options, NULL, note, ks_hash_random()};
 
-    for (guint i = 0; i < recording->series->len; i++)
-        g_ptr_array_add(orders, search_series(&replay, recording->series->pdata[i]));
+    for (guint i = 0; i < recording->series->len; i++) {
+        const struct ks_recorded_series *series = recording->series->pdata[i];
+
+        g_ptr_array_add(orders, options->budget ? search_series(&replay, series)
+                                                : g_array_ref(series->instances));
+    }
 
     g_autoptr(ks_store) store = replay.store = ks_store_open(options->out, err);
     if (!store ||

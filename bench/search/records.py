@@ -20,6 +20,7 @@ import kernel_tuner
 import numpy
 from kernel_tuner.interface import strategy_map
 from kernel_tuner.util import TuningBudget
+
 from replay import Json, replay
 
 SHARE = 0.95

@@ -7,6 +7,7 @@ cuda-bindings.
 """
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -18,6 +19,7 @@ from harness import HERE, Instance, Ksweep, parser
 
 SOURCE = (HERE / "stencil.cu").read_text()
 SIZE = 4096
+PAIRS = 5  # of ksweep and plain NVRTC in turn, since a shared host's cores vary in speed
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -93,17 +95,23 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["CUDA_CACHE_PATH"] = str(folder / "driver-cache")
-        ksweep = Ksweep(arguments.ksweep, folder)
-        instances = ksweep.instances(HERE / "stencil.yaml")
-        cold = ksweep.run(HERE / "stencil.yaml")
+        times_s, shares = [], []
+        for pair in range(PAIRS):
+            ksweep = Ksweep(arguments.ksweep, folder / str(pair))
+            instances = ksweep.instances(HERE / "stencil.yaml")
+            cold = ksweep.run(HERE / "stencil.yaml")
+            ranking = cold.report["rankings"][0]
+            floor_s = nvrtc_floor(instances, ranking["arch"])
+            times_s.append(cold.wall_s)
+            shares.append(cold.wall_s / floor_s)
+            best_us = cold.winner()["time_us"]
+            print(f"ksweep cold   {cold.wall_s:6.2f} s  best {best_us:.0f} us; {cold.summary}")
+            print(f"NVRTC / cores {floor_s:6.2f} s  ksweep takes {shares[-1]:.3f}x this")
+        cold_s = statistics.median(times_s)
         warm = ksweep.run(HERE / "stencil.yaml")
-        ranking = cold.report["rankings"][0]
         print(f"{ranking['device']}, {CORES} cores, {len(instances)} instances")
-        best_us = cold.winner()["time_us"]
-        print(f"ksweep cold   {cold.wall_s:6.1f} s  best {best_us:.0f} us; {cold.summary}")
-        print(f"ksweep warm   {warm.wall_s:6.1f} s  {warm.summary}")
-        floor_s = nvrtc_floor(instances, ranking["arch"])
-        print(f"NVRTC / cores {floor_s:6.1f} s  ksweep takes {cold.wall_s / floor_s:.2f}x this")
+        print(f"ksweep cold   {cold_s:6.2f} s  the median; {statistics.median(shares):.3f}x NVRTC")
+        print(f"ksweep warm   {warm.wall_s:6.2f} s  {warm.summary}")
         if arguments.without_peers:
             return
         for peer, sweep in [
@@ -113,7 +121,7 @@ def main() -> None:
             begun = time.monotonic()
             best_us = sweep()
             wall_s = time.monotonic() - begun
-            ratio = wall_s / cold.wall_s
+            ratio = wall_s / cold_s
             print(f"{peer:13} {wall_s:6.1f} s  best {best_us:.0f} us; {ratio:.1f}x ksweep")
 
 

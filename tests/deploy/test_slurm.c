@@ -21,10 +21,11 @@ struct job {
 static struct test_program *start_on_head(const char *const *words)
 {
     g_autoptr(GPtrArray) line = g_ptr_array_new();
-    const char *const entry[] = {
-        "nsenter", test_format("--target=%d", cluster->pid),
-        "--net",   test_format("--pid=/proc/%d/ns/pid_for_children", cluster->pid),
-        "--mount", "--uts"};
+    const char *const entry[] = {"nsenter", test_format("--target=%d", cluster->pid), "--net",
+                                 test_format("--pid=/proc/%d/ns/pid_for_children", cluster->pid),
+                                 "--mount", "--uts",
+                                 /* Entering a mount namespace would leave a chroot. */
+                                 "--root", "--wd"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(entry); i++)
         g_ptr_array_add(line, (char *)entry[i]);

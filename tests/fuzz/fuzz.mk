@@ -13,13 +13,15 @@ $(BUILD)/tests/fuzz/test_seeds: $(FUZZED)
 .PHONY: fuzz fuzzer
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
+# No length in a small frame may cause a large allocation.
+fuzz-frame: FUZZ_LIMITS := -malloc_limit_mb=32
 fuzz-%: fuzzer
 	@mkdir -p $(FUZZ)/$*/corpus
 	@scratch=$$(mktemp -d -p /dev/shm) && trap 'rm -rf "$$scratch"' EXIT && \
 		XDG_CACHE_HOME=$$scratch TMPDIR=$$scratch KS_FUZZ_TARGET=$* \
 		G_SLICE=always-malloc G_DEBUG=fatal-criticals \
 		$(FUZZ)/fuzzer $(FUZZ)/$*/corpus $(wildcard tests/fuzz/seeds/$*) -max_len=32768 \
-		-max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
+		-max_total_time=$(FUZZ_SECONDS) -timeout=20 $(FUZZ_LIMITS) -close_fd_mask=2 -print_final_stats=1 \
 		-artifact_prefix=$(FUZZ)/$*/ </dev/null >$(FUZZ)/$*/log 2>&1 || \
 		{ grep -v "^[[:punct:]][0-9]" $(FUZZ)/$*/log; false; }
 	@echo "$*: $$(grep '^Done' $(FUZZ)/$*/log)"

@@ -6,6 +6,7 @@
 
 #include "generator/unit.h"
 #include "util/file.h"
+#include "worker/compile/linked.h"
 #include "worker/compile/messages.h"
 #include "worker/compile/mimic.h"
 #include "worker/compile/rtc.h"
@@ -102,6 +103,7 @@ static char *pinned_compiler(const struct candidate *candidate, const char *vers
                              const char *stated, const char *flags)
 {
     g_autofree char *name = candidate_name(candidate);
+    struct ks_hash linked = ks_linked_hash(candidate->project->recipe.flags);
     GString *text = g_string_new(NULL);
     struct utsname host;
 
@@ -116,6 +118,8 @@ static char *pinned_compiler(const struct candidate *candidate, const char *vers
         g_string_append_printf(text, ", on %s", host.machine);
     if (strstr(flags, "native"))
         g_string_append_printf(text, ", for the CPU %.12s", cpu_identity().hex);
+    if (*linked.hex)
+        g_string_append_printf(text, ", with the libraries %.12s", linked.hex);
     return g_string_free(text, FALSE);
 }
 

@@ -99,6 +99,25 @@ static void test_changed_headers_and_flags_are_compiled(void **state)
     assert_int_equal(answer_of(rig, 0, false), 220);
 }
 
+static void test_changed_libraries_are_linked_again(void **state)
+{
+    struct rig *rig = *state;
+    const char *outside = test_folder();
+    const char *flags[] = {test_format("%s/far.o", outside), test_format("-L%s, -lfar", outside),
+                           test_format("-L, %s, '-Wl,-l:libfar.a'", outside)};
+
+    for (int value = 1; value <= 2; value++) {
+        test_write(outside, "far.c", test_format("int far(void) { return %d; }\n", value));
+        rig_output(test_format("cc -c %s/far.c -o %s/far.o", outside, outside));
+        rig_output(test_format("ar rc %s/libfar.a %s/far.o", outside, outside));
+        for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+            plan(rig, "int far(void);\nint answer(int *y) { return far(); }\n",
+                 test_format("flags: [%s]\n", flags[i]));
+            assert_int_equal(answer_of(rig, 0, false), value);
+        }
+    }
+}
+
 static void test_a_header_that_changes_under_a_plan_stops_it(void **state)
 {
     struct rig *rig = *state;
@@ -172,6 +191,7 @@ int main(int argc, char **argv)
         RIG_TEST(test_macros_in_pragmas_count),
         RIG_TEST(test_lines_of_a_raw_string_count),
         RIG_TEST(test_changed_headers_and_flags_are_compiled),
+        RIG_TEST(test_changed_libraries_are_linked_again),
         RIG_TEST(test_a_header_that_changes_under_a_plan_stops_it),
         RIG_TEST(test_damage_is_rebuilt),
         RIG_TEST(test_errors_are_cached_with_true_line_numbers),

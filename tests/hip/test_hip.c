@@ -257,6 +257,21 @@ static void a_later_launch_is_inside_the_time(void **state)
                            60 + 10 * again, 0.01);
 }
 
+static void a_later_launch_with_too_much_lds_is_unsupported(void **state)
+{
+    install_gpus(1);
+    const cJSON *ranking = test_json(
+        finish(start(EXTENDED_SCALE
+                     "entry: scale_reference\n"
+                     "runtime_parameters: {passes: 1, lds: [64512, 65536]}\n"
+                     "launch: {grid: 1, block: 64,\n"
+                     "         then: {entry: scale, grid: 1, block: 256, shared: lds}}\n")),
+        "rankings/0");
+
+    assert_string_equal(test_text(test_result(ranking, "lds", 64512), "status"), "ok");
+    assert_string_equal(test_text(test_result(ranking, "lds", 65536), "status"), "unsupported");
+}
+
 static void the_hosts_compiler_builds_a_baseline_with_the_toolkit(void **state)
 {
     const char *toolkit = test_folder();
@@ -403,6 +418,7 @@ int main(void)
         cmocka_unit_test(a_memory_fault_is_one_crash),
         cmocka_unit_test(a_refused_launch_is_unsupported),
         cmocka_unit_test(a_later_launch_is_inside_the_time),
+        cmocka_unit_test(a_later_launch_with_too_much_lds_is_unsupported),
         cmocka_unit_test(the_hosts_compiler_builds_a_baseline_with_the_toolkit),
         cmocka_unit_test(every_gpu_works_at_once),
         cmocka_unit_test(a_gpu_that_fails_the_known_good_kernel_is_retired),

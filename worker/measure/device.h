@@ -16,8 +16,8 @@
 struct ks_device;
 
 struct ks_kernel {
-    int64_t static_shared_bytes;                       /* of a module */
     void *module, *functions[KS_MAX_LAUNCHES];         /* of a module */
+    int static_shared_bytes[KS_MAX_LAUNCHES];          /* of each function */
     int (*call)(void *const *arguments, void *stream); /* of a library */
 };
 

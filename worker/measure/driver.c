@@ -27,6 +27,7 @@ static const struct runtime {
                                          KS_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
                                      .shared_bytes =
                                          KS_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                                     .static_shared_bytes = KS_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
                                      .host_flags = KS_CU_MEMHOSTALLOC_DEVICEMAP},
                          .symbols = cuda_symbols,
                          .symbol_count = G_N_ELEMENTS(cuda_symbols),
@@ -41,6 +42,7 @@ static const struct runtime {
                                     .memory_clock_khz = KS_hipDeviceAttributeMemoryClockRate,
                                     .memory_bus_bits = KS_hipDeviceAttributeMemoryBusWidth,
                                     .shared_bytes = KS_hipDeviceAttributeMaxSharedMemoryPerBlock,
+                                    .static_shared_bytes = KS_HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
                                     .event_flags = KS_hipEventDisableSystemFence,
                                     .host_flags =
                                         KS_hipHostMallocCoherent | KS_hipHostMallocMapped},

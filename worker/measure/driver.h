@@ -8,8 +8,9 @@
 /* What differs, beside the functions' names. */
 struct ks_dialect {
     const char *name; /* "CUDA" or "HIP" */
-    int units, l2_bytes, clock_khz, memory_clock_khz, memory_bus_bits,
-        shared_bytes;     /* attributes */
+    /* The numbers of a device's attributes, and of a function's. */
+    int units, l2_bytes, clock_khz, memory_clock_khz, memory_bus_bits, shared_bytes;
+    int static_shared_bytes;
     unsigned event_flags; /* for an event that is only timed */
     unsigned host_flags;  /* for host memory that a running kernel sees change */
 };
@@ -43,6 +44,7 @@ struct ks_driver {
     int (*module_load)(void **module, const void *image);
     int (*module_function)(void **function, void *module, const char *name);
     int (*module_global)(void **address, size_t *bytes, void *module, const char *name);
+    int (*function_get)(int *value, int attribute, void *function);
     int (*function_set)(void *function, int attribute, int value); /* CUDA */
     struct ks_launchers launchers;
     int (*stream_create)(void **stream, unsigned flags);

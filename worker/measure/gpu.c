@@ -155,8 +155,13 @@ static int gpu_load_module(struct ks_device *device, const void *image, const ch
     int code = gpu->driver.module_load(&kernel->module, image);
     g_auto(GStrv) names = g_strsplit(symbols, " ", KS_MAX_LAUNCHES);
 
-    for (size_t i = 0; names[i] && !code; i++)
+    for (size_t i = 0; names[i] && !code; i++) {
         code = gpu->driver.module_function(&kernel->functions[i], kernel->module, names[i]);
+        if (!code)
+            code = gpu->driver.function_get(&kernel->static_shared_bytes[i],
+                                            gpu->driver.dialect->static_shared_bytes,
+                                            kernel->functions[i]);
+    }
     if (!code)
         return 0;
     gpu_wait(device); /* ends the process if the error is a lasting one */
@@ -208,7 +213,7 @@ static int gpu_launch_module(struct ks_device *device, const struct ks_kernel *k
 {
     struct gpu *gpu = gpu_of(device);
     int64_t shared_limit = gpu->facts[device->info - device->found].shared_bytes;
-    int64_t static_bytes = launch->kernel ? 0 : kernel->static_shared_bytes;
+    int64_t static_bytes = kernel->static_shared_bytes[launch->kernel];
 
     /* HIP compares only the dynamic part with the limit, and lets the rest fault. */
     if (shared_limit && launch->shared_bytes > shared_limit - static_bytes)

@@ -80,7 +80,6 @@ static struct ks_entrant *enter(struct job *job, const struct ks_entry *entry,
     ks_watch_allow(watch, start_s);
     int loaded = ks_shelf_kernel(job->shelf, &entry->artifact, recipe.is_library, &kernel, &err);
     ks_watch_allow(watch, KS_OWN_WORK_S);
-    kernel.static_shared_bytes = MAX(entry->artifact.resources.shared_bytes, 0);
     if (loaded < 0 && err.code == ENOENT)
         job->lost_blob = entry->artifact.blob;
     while (loaded == 0 &&

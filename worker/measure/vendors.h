@@ -27,6 +27,7 @@
     X(module_load, cuModuleLoadData, false)               \
     X(module_function, cuModuleGetFunction, false)        \
     X(module_global, cuModuleGetGlobal_v2, false)         \
+    X(function_get, cuFuncGetAttribute, false)            \
     X(function_set, cuFuncSetAttribute, false)            \
     X(launchers.launch, cuLaunchKernel, false)            \
     X(launchers.launch_with, cuLaunchKernelEx, true)      \
@@ -60,6 +61,7 @@
     X(module_load, hipModuleLoadData, false)                 \
     X(module_function, hipModuleGetFunction, false)          \
     X(module_global, hipModuleGetGlobal, false)              \
+    X(function_get, hipFuncGetAttribute, false)              \
     X(launchers.launch, hipModuleLaunchKernel, false)        \
     X(stream_create, hipStreamCreateWithFlags, false)        \
     X(event_create, hipEventCreateWithFlags, false)          \
@@ -77,6 +79,7 @@
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)          \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)          \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+    X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                    \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 0x2)
 
 #define KS_HIP_CONSTANTS(X)                          \
@@ -87,6 +90,7 @@
     X(hipDeviceAttributeMemoryClockRate, 60)         \
     X(hipDeviceAttributeMultiprocessorCount, 63)     \
     X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74) \
+    X(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)       \
     X(hipEventDisableSystemFence, 0x20000000)        \
     X(hipHostMallocMapped, 0x2)                      \
     X(hipHostMallocCoherent, 0x40000000)

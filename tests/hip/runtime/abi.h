@@ -29,6 +29,8 @@ typedef enum {
     hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
 } hipDeviceAttribute_t;
 
+typedef enum { HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1 } hipFunction_attribute;
+
 enum {
     hipStreamNonBlocking = 0x1,
     hipEventBlockingSync = 0x1,
@@ -75,6 +77,7 @@ hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t bytes, hipStre
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name);
 hipError_t hipModuleGetGlobal(void **address, size_t *bytes, hipModule_t module, const char *name);
+hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function);
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
                                  unsigned grid_z, unsigned block_x, unsigned block_y,
                                  unsigned block_z, unsigned shared_bytes, hipStream_t stream,

@@ -167,6 +167,19 @@ const void *gpu_variable(const char *name)
     return g_hash_table_lookup(running->variables, name);
 }
 
+static uint64_t static_lds_bytes(const struct function *function)
+{
+    return field(function->metadata, ".group_segment_fixed_size").via.u64;
+}
+
+hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function)
+{
+    if (attribute != HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
+        return hipErrorInvalidValue;
+    *value = (int)static_lds_bytes(function);
+    return hipSuccess;
+}
+
 static bool fits_in_32_bits(unsigned blocks, unsigned threads)
 {
     return blocks && threads && (uint64_t)blocks * threads <= UINT32_MAX;
@@ -178,7 +191,6 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  void **arguments, void **extra)
 {
     double threads = (double)block_x * block_y * block_z;
-    uint64_t static_bytes = field(function->metadata, ".group_segment_fixed_size").via.u64;
 
     if (!fits_in_32_bits(grid_x, block_x) || !fits_in_32_bits(grid_y, block_y) ||
         !fits_in_32_bits(grid_z, block_z) || grid_y > 65536 || grid_z > 65536 || threads > 1024 ||
@@ -192,7 +204,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
         return hipErrorInvalidHandle;
 
     /* HIP checks only the dynamic part, and leaves the sum to the hardware. */
-    if (static_bytes + shared_bytes > GPU_LDS_BYTES)
+    if (static_lds_bytes(function) + shared_bytes > GPU_LDS_BYTES)
         g_error("the queue aborts: %s needs too much LDS", function->equivalent->name);
 
     control_note("runs %s", function->equivalent->name);

@@ -1,5 +1,6 @@
 name: fused_mlp
 description: Gated MLP y = (activation(x gate^T) * (x up^T)) down^T, with sums in fp32
+extends: ../common/hopper_gemm.yaml
 
 options:
   dtype: [bf16, fp16, fp32]
@@ -20,7 +21,7 @@ let:
   ulp: "lookup([('bf16', 2 ** -7), ('fp16', 2 ** -10)], dtype, 2 ** -19)"
   summing: (16 + 8 * sqrt(dim + hidden) + ((dim + hidden) / 8 if e == 2 else 0)) / 2 ** 23
   # A list or tuple of two has an item for each product: gate and up, then down.
-  both: (0, 1)
+  products: (0, 1)
   columns: (2 * hidden, dim)
   depths: (dim, hidden)
 macros:
@@ -53,11 +54,11 @@ gpu:
     warp_n: min(block_n // 2, 64 if e == 2 and block_m * block_n > 8192 else 32)
   let:
     splits: (up_split, down_split)
-    tiles: '[cdiv(batch, block_m) * cdiv(columns[i], widths[i]) for i in both]'
+    tiles: '[cdiv(batch, block_m) * cdiv(columns[i], widths[i]) for i in products]'
     portable_threads: (block_m // warp_m) * (block_n // warp_n) * wave_size
     portable_bytes: max(stages * (block_m + block_n) * block_k, block_m * block_n) * e
-    split_tiles: '[tiles[i] if splits[i] > 1 and not wgmma else 0 for i in both]'
-    partial_sums: max([split_tiles[i] * splits[i] for i in both]) * block_m * block_n
+    split_tiles: '[tiles[i] if splits[i] > 1 and not wgmma else 0 for i in products]'
+    partial_sums: max([split_tiles[i] * splits[i] for i in products]) * block_m * block_n
     any_height: len(values(block_m)) < 4  # a campaign has chosen its own
   constraints:
     - partial_sums <= 2 ** 28
@@ -112,36 +113,21 @@ cuda:
     widths: (block_n, down_n)
     # Each tile has the schedule that was fastest for it on an H100: the largest persist, and at
     # 192 columns two teams take turns, so that one's activation hides behind the other's product.
-    persists: '[wgmma and block_m == 128 and widths[i] > 128 for i in both]'
+    persists: '[wgmma and block_m == 128 and widths[i] > 128 for i in products]'
     teams: (2 if persists[0] and block_n == 192 else 1, 1)
-    # The rest follows common/hopper_ring.h.
-    is_turned: block_m % 64 != 0
-    heights: widths if is_turned else (block_m, block_m)
-    group_heights: '[128 if heights[i] > 192 or teams[i] == 2 else 64 for i in both]'
-    groups: '[cdiv(heights[i], group_heights[i]) * teams[i] for i in both]'
-    stage_bytes: '[(block_m + widths[i]) * block_k * e for i in both]'
-    buffer_bytes: '[8192 * groups[i] if persists[i] else 0 for i in both]'
-    spare_bytes: '[(align(heights[i], group_heights[i]) - heights[i]) * 128 for i in both]'
-    room: max_shared_bytes - 256
-    rings: '[min((room - buffer_bytes[i] - spare_bytes[i]) // stage_bytes[i], 12) for i in both]'
-    ring_bytes: '[rings[i] * stage_bytes[i] for i in both]'
-    buffers: >-
-      [min(4, (room - ring_bytes[i]) // buffer_bytes[i]) if persists[i] else 0 for i in both]
-    hopper_bytes: >-
-      [16 * rings[i] + max(ring_bytes[i] + buffers[i] * buffer_bytes[i] + spare_bytes[i],
-                           block_m * (widths[i] + 8) * 4) for i in both]
+    # For common/hopper_gemm.yaml.
+    peers: cluster_m
+    group_heights: '[128 if heights[i] > 192 or teams[i] == 2 else 64 for i in products]'
+    ring_stage_bytes: '[(block_m + widths[i]) * block_k * e for i in products]'
+    rings: '[min(whole_rings[i], 12) for i in products]'
+    cluster_tiles: >-
+      [cdiv(batch, block_m * cluster_m) * cdiv(columns[i], widths[i]) for i in products]
+
     plans: >-
       [join([str(n) for n in (widths[i], group_heights[i], rings[i], teams[i], buffers[i],
-                              hopper_bytes[i])], ',') for i in both]
-    cluster_tiles: '[cdiv(batch, block_m * cluster_m) * cdiv(columns[i], widths[i]) for i in both]'
-    rounds: >-
-      [cdiv(cluster_tiles[i], max(units // cluster_m, 1)) if persists[i] else 1 for i in both]
-    blocks: '[cdiv(cluster_tiles[i], rounds[i]) * cluster_m * splits[i] for i in both]'
-    threads: >-
-      [128 * groups[i] + (128 if persists[i] and groups[i] > 1 else 32) if wgmma
-       else portable_threads for i in both]
+                              hopper_bytes[i])], ',') for i in products]
+    threads: hopper_threads if wgmma else (portable_threads, portable_threads)
     shared_bytes: hopper_bytes if wgmma else (portable_bytes, portable_bytes)
-    clusters: '[cluster_m * splits[i] if wgmma else 1 for i in both]'
     store_cols: (gcd(block_n // 2, 64), gcd(down_n, 64))
   macros:
     stages: 3
@@ -150,8 +136,8 @@ cuda:
   constraints:
     # What wgmma needs.
     - not wgmma or (has_wgmma and block_k >= 64 and min(rings) >= 2)
-    - not wgmma or not [i for i in both if splits[i] > (1 if persists[i] else 8 // cluster_m)]
-    - not wgmma or not [i for i in both if splits[i] > cdiv(depths[i], block_k)]
+    - not wgmma or not [i for i in products if splits[i] > (1 if persists[i] else 8 // cluster_m)]
+    - not wgmma or not [i for i in products if splits[i] > cdiv(depths[i], block_k)]
     # Its tiles that are worth compiling.
     - not wgmma or block_k == (128 if is_turned else 64)
     - not wgmma or not is_turned or (cluster_m == 1 and down_n <= 128)
@@ -203,7 +189,7 @@ hip:
   let:
     wgmma: false
     widths: (block_n, block_n)
-    blocks: '[tiles[i] * splits[i] for i in both]'
+    blocks: '[tiles[i] * splits[i] for i in products]'
     threads: (portable_threads, portable_threads)
     shared_bytes: (portable_bytes, portable_bytes)
     clusters: (1, 1)

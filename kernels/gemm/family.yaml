@@ -1,5 +1,6 @@
 name: gemm
 description: Matrix product C[m, n] = A[m, k] B[k, n], with sums in fp32
+extends: ../common/hopper_gemm.yaml
 
 options:
   dtype: [bf16, fp16, fp32, fp8_e4m3, fp8_e5m2, fp8_e4m3fnuz, fp8_e5m2fnuz]
@@ -108,29 +109,26 @@ cuda:
     cluster_n: [1]
     stages: [2, 3, 4, 5, 6, 7, 8, 10, 12]
   let:
-    # These follow common/hopper_ring.h.
-    panel: 128 // sizeof(dtype)
-    is_turned: block_m % 64 != 0
     is_persistent: schedule != 'tiled'
     group_height: 4 * (warp_n if is_turned else warp_m)
-    height: block_n if is_turned else block_m
-    width: block_m if is_turned else block_n
-    groups: cdiv(height, group_height) * (2 if schedule == 'pingpong' else 1)
-    producer_threads: 128 if is_persistent and groups > 1 else 32
-    thread_sums: (group_height // 64 + (1 if is_fp8 else 0)) * width // 2
-    most_sums: lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups, 0)
-    peers: cluster_m * cluster_n
     padded_m: block_m if a_k_major else align(block_m, panel)
     padded_n: block_n if b_k_major else align(block_n, panel)
-    ring_stage_bytes: (padded_m + padded_n) * block_k * sizeof(dtype)
-    ring_bytes: stages * ring_stage_bytes
-    buffer_bytes: 4 * groups * 2048
-    spare_bytes: (align(height, group_height) - height) * 128
-    sum_bytes: block_m * (block_n + 8) * 4
-    cluster_tiles: batch * cdiv(m, block_m * cluster_m) * cdiv(n, block_n * cluster_n)
-    rounds: cdiv(cluster_tiles * split_k, max(units // peers, 1)) if is_persistent else 1
-    blocks: cdiv(cluster_tiles * split_k, rounds) * peers
-    split_tiles: cluster_tiles * peers if split_k > 1 and (is_persistent or not wgmma) else 0
+    # For common/hopper_gemm.yaml.
+    products: (0,)
+    peers: cluster_m * cluster_n
+    widths: (block_n,)
+    group_heights: (group_height,)
+    rings: (stages,)
+    teams: (2 if schedule == 'pingpong' else 1,)
+    persists: (is_persistent,)
+    ring_stage_bytes: ((padded_m + padded_n) * block_k * sizeof(dtype),)
+    cluster_tiles: (batch * cdiv(m, block_m * cluster_m) * cdiv(n, block_n * cluster_n),)
+    splits: (split_k,)
+
+    width: block_m if is_turned else block_n
+    thread_sums: (group_height // 64 + (1 if is_fp8 else 0)) * width // 2
+    most_sums: lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups[0], 0)
+    split_tiles: cluster_tiles[0] * peers if split_k > 1 and (is_persistent or not wgmma) else 0
     counters: split_tiles * (block_m // warp_m if wgmma else 1)
     is_small: max(block_m, block_n) <= 64
     store_cols: gcd(block_n, 64)
@@ -141,19 +139,14 @@ cuda:
     has_few_schedules: len(values(schedule)) < 3
     any_portable: wgmma or is_narrowed or not has_wgmma or 1 not in values(wgmma)
     any_wgmma: not wgmma or is_narrowed
-    # Stages that fit in a block's shared memory, and in that of two blocks on one SM.
-    unstaged_bytes: buffer_bytes if is_persistent else spare_bytes
-    whole_ring: (max_shared_bytes - unstaged_bytes) // (ring_stage_bytes + 16)
-    half_ring: (max_shared_bytes // 2 - 512 - unstaged_bytes) // (ring_stage_bytes + 16)
-    deepest_ring: half_ring if is_turned and block_k <= 2 * panel and half_ring >= 3 else whole_ring
+    # Stages that fit in the shared memory of two blocks on one SM.
+    half_ring: (max_shared_bytes // 2 - 512 - unstaged_bytes[0]) // (ring_stage_bytes[0] + 16)
+    deepest_ring: >-
+      half_ring if is_turned and block_k <= 2 * panel and half_ring >= 3 else whole_rings[0]
     next_stages: min([s for s in values(stages) if s > stages] + [1000])
   macros:
-    warp_buffers: >-
-      max(1, min(4, (max_shared_bytes - ring_bytes - 16 * stages) // buffer_bytes))
-      if is_persistent else 0
-    hopper_shared_bytes: >-
-      16 * stages + (ring_bytes + warp_buffers * buffer_bytes if is_persistent
-                     else max(ring_bytes + spare_bytes, sum_bytes))
+    warp_buffers: buffers[0]
+    hopper_shared_bytes: hopper_bytes[0]
   constraints:
     - not is_fp8 or (not is_fnuz and arch not in ('sm_80', 'sm_86', 'sm_87'))
     # The portable kernel has at most 128 sums in a thread's registers.
@@ -165,7 +158,7 @@ cuda:
     - not wgmma or has_wgmma
     - not wgmma or (block_k % panel == 0 and (width % 16 == 0 or width == 8))
     - not wgmma or (warp_m == block_m if is_turned else warp_n == block_n)
-    - not wgmma or (group_height % 64 == 0 and (height % group_height == 0 or
+    - not wgmma or (group_height % 64 == 0 and (heights[0] % group_height == 0 or
                                                 (is_turned and group_height == 64)))
     - not wgmma or thread_sums <= most_sums
     - not wgmma or not (is_turned and is_persistent)
@@ -197,7 +190,7 @@ cuda:
        cluster_m == 1)
     - >-
       any_wgmma or schedule != 'cooperative' or
-      (block_k == panel and groups == (3 if block_m == 192 else 2) and
+      (block_k == panel and groups[0] == (3 if block_m == 192 else 2) and
        block_m * block_n >= 128 * 128 and (block_m != 192 or block_n % 64 == 0))
     - >-
       any_wgmma or schedule != 'pingpong' or
@@ -205,12 +198,12 @@ cuda:
        (block_m == 128 or (block_m == 64 and block_n <= 128)))
     - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
     - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
-    - any_wgmma or is_least_split or blocks * rounds <= units or is_turned
+    - any_wgmma or is_least_split or blocks[0] * rounds[0] <= units or is_turned
     - any_wgmma or cluster_m == min(values(cluster_m)) or m > block_m
     # Tiles must keep the device busy. Small ones stay, so that every shape has some.
-    - any_wgmma or is_small or blocks >= 0.7 * units
-    - any_wgmma or is_small or rounds <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
-    - any_wgmma or is_turned or is_persistent or blocks <= units or n % 8 != 0
+    - any_wgmma or is_small or blocks[0] >= 0.7 * units
+    - any_wgmma or is_small or rounds[0] <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
+    - any_wgmma or is_turned or is_persistent or blocks[0] <= units or n % 8 != 0
   arguments:
     - *c
     - *a
@@ -231,10 +224,10 @@ cuda:
     - name: c_map
       tensor_map: {of: c, box: [1, 16, store_cols], swizzle: 2 * store_cols, when: is_persistent}
   launch:
-    grid: [blocks, 1, 1]
-    block: [128 * groups + producer_threads if wgmma else 32 * warps, 1, 1]
+    grid: ['blocks[0]']
+    block: ['hopper_threads[0] if wgmma else 32 * warps']
     shared: hopper_shared_bytes if wgmma else shared_bytes
-    cluster: [peers * (split_k if wgmma and not is_persistent else 1), 1, 1]
+    cluster: ['clusters[0]']
     overlap: wgmma and overlap
   baselines:
     - name: cuBLASLt

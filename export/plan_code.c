@@ -178,7 +178,7 @@ struct ks_translation *ks_plan_code(const struct ks_family *family, uint64_t var
         if (family->arguments[i].fixed.signature.role == KS_TENSOR_MAP)
             plan_map(&writer, i);
     for (size_t i = 0; i < family->launches.count; i++)
-        plan_launch(&writer, i);
+        plan_launch(&writer, ks_launches_in_turn(&family->launches, i));
     g_string_append_printf(
         code,
         "%sstatic void %s_plan(struct frame *f, struct call *call)\n{\n%s}\n\n"

@@ -162,8 +162,9 @@ static int compile_launches(struct build *build)
     if (own)
         return ks_launches_compile(family->scope, own, target, &family->reference_launches,
                                    build->err);
-    /* The later kernels are the instances' own, and the reference need not know how to wait. */
-    family->reference_launches = (struct ks_launch_rules){1, {family->launches.rules[0]}};
+    /* The other kernels are the instances' own, and the reference need not know how to wait. */
+    family->reference_launches =
+        (struct ks_launch_rules){.count = 1, .rules = {family->launches.rules[0]}};
     family->reference_launches.rules[0].overlap = NULL;
     return 0;
 }

@@ -63,26 +63,42 @@ static int compile_rule(struct ks_scope *scope, const struct ks_node *node,
     return target->backend == KS_BACKEND_CUDA ? 0 : refuse_cluster(rule, err);
 }
 
+static int add_rules(struct ks_scope *scope, const struct ks_node *list,
+                     const struct ks_target *target, struct ks_launch_rules *rules,
+                     struct ks_error *err)
+{
+    if (rules->count + ks_node_count(list) > KS_MAX_LAUNCHES)
+        return ks_node_fail(list, err, "'first' and 'then' may list at most %d launches in all",
+                            KS_MAX_LAUNCHES - 1);
+    for (size_t i = 0; i < ks_node_count(list); i++, rules->count++) {
+        const struct ks_node *entry =
+            ks_schema_require(list->items[i], "entry", "a launch under 'first' or 'then'", err);
+
+        if (!entry ||
+            compile_rule(scope, list->items[i], target, &rules->rules[rules->count], err) < 0)
+            return -1;
+        rules->later_entries[rules->count - 1] = entry->text;
+    }
+    return 0;
+}
+
 int ks_launches_compile(struct ks_scope *scope, const struct ks_node *node,
                         const struct ks_target *target, struct ks_launch_rules *rules,
                         struct ks_error *err)
 {
-    const struct ks_node *later = ks_node_get(node, "then");
+    const struct ks_node *first = ks_node_get(node, "first");
 
-    if (ks_node_count(later) >= KS_MAX_LAUNCHES)
-        return ks_node_fail(later, err, "'then' may list at most %d launches", KS_MAX_LAUNCHES - 1);
-    rules->count = 1 + ks_node_count(later);
-    if (compile_rule(scope, node, target, &rules->rules[0], err) < 0)
+    rules->count = 1;
+    rules->first_count = ks_node_count(first);
+    if (compile_rule(scope, node, target, &rules->rules[0], err) < 0 ||
+        add_rules(scope, first, target, rules, err) < 0)
         return -1;
-    for (size_t i = 0; i < ks_node_count(later); i++) {
-        const struct ks_node *entry =
-            ks_schema_require(later->items[i], "entry", "a launch under 'then'", err);
+    return add_rules(scope, ks_node_get(node, "then"), target, rules, err);
+}
 
-        if (!entry || compile_rule(scope, later->items[i], target, &rules->rules[i + 1], err) < 0)
-            return -1;
-        rules->later_entries[i] = entry->text;
-    }
-    return 0;
+size_t ks_launches_in_turn(const struct ks_launch_rules *rules, size_t turn)
+{
+    return turn > rules->first_count ? turn : (turn + 1) % (rules->first_count + 1);
 }
 
 static int eval_axes(const struct ks_expr *const axes[3], struct ks_variables variables,
@@ -119,13 +135,14 @@ int ks_launches_eval(const struct ks_launch_rules *rules, struct ks_variables va
                      const struct ks_target *target, struct ks_call *call, struct ks_error *err)
 {
     call->launch_count = 0;
-    for (size_t i = 0; i < rules->count; i++) {
+    for (size_t turn = 0; turn < rules->count; turn++) {
         struct ks_launch *launch = &call->launches[call->launch_count];
-        int made = eval_rule(&rules->rules[i], variables, target, launch, err);
+        size_t kernel = ks_launches_in_turn(rules, turn);
+        int made = eval_rule(&rules->rules[kernel], variables, target, launch, err);
 
         if (made < 0)
             return -1;
-        launch->kernel = i;
+        launch->kernel = kernel;
         call->launch_count += (size_t)made;
     }
     return 0;

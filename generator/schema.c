@@ -276,7 +276,8 @@ static const struct field kernel_fields[] = {
 static const struct field later_fields[] = {
     {"entry", text}, {"when", text}, {.rest = kernel_fields}};
 static const struct field later = {"a launch", record, later_fields};
-static const struct field launch_fields[] = {{"then", list, &later}, {.rest = kernel_fields}};
+static const struct field launch_fields[] = {
+    {"first", list, &later}, {"then", list, &later}, {.rest = kernel_fields}};
 
 static const struct field reference_fields[] = {
     {"entry", text},

@@ -32,7 +32,7 @@ static inline bool ks_role_is_buffer(enum ks_role role)
 }
 
 struct ks_launch {
-    size_t kernel;                         /* 0 for the entry, and from 1 on, those under `then` */
+    size_t kernel;                         /* 0 for the entry; from 1, `first` and `then` */
     int64_t grid[3], block[3], cluster[3]; /* each at least 1 */
     int64_t shared_bytes;
     bool overlap; /* never where the target lacks it */

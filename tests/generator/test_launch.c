@@ -37,6 +37,29 @@ static void later_launches_are_made_where_they_are_wanted(void **state)
     assert_true(call.launch_count == 1 && !launches[0].overlap && launches[0].grid[0] == 32);
 }
 
+static void first_launches_come_before_the_entry(void **state)
+{
+    static const char text[] =
+        GPU_HEAD "reference: r\nruntime_parameters: {packs: [0, 1]}\n" WITH_LAUNCH(
+            "then: {entry: last, grid: 3, block: 1}, first: ["
+            "{entry: pack, grid: 1, block: 1, when: packs}, {entry: scan, grid: 2, block: 1}]");
+    static const struct {
+        int64_t instance;
+        const char *kernels_and_grids;
+    } rows[] = {{0, "2:2 0:32 3:3 "}, {1, "1:1 2:2 0:32 3:3 "}, {KS_UNIT_REFERENCE, "0:32 "}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const char *found = "";
+        struct ks_call call;
+
+        make_call(text, "sm_90a", rows[i].instance, &call);
+        for (size_t j = 0; j < call.launch_count; j++)
+            found = test_format("%s%zu:%d ", found, call.launches[j].kernel,
+                                (int)call.launches[j].grid[0]);
+        assert_string_equal(found, rows[i].kernels_and_grids);
+    }
+}
+
 static void a_map_follows_its_buffer_unless_it_says_otherwise(void **state)
 {
     static const struct {
@@ -143,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(later_launches_are_made_where_they_are_wanted),
+        cmocka_unit_test(first_launches_come_before_the_entry),
         cmocka_unit_test(a_map_follows_its_buffer_unless_it_says_otherwise),
         cmocka_unit_test(what_a_device_would_refuse_is_known_before_compiling),
         cmocka_unit_test(a_value_out_of_range_is_an_error_of_the_call),

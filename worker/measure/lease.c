@@ -33,8 +33,9 @@ static struct ks_outcome outcome_of(const struct ks_entry *entry, const struct k
                                  .error = verdict->error,
                                  .resources = entry->artifact.resources};
 
-    if (entrant && entrant->call.launch_count && outcome.resources.shared_bytes >= 0)
-        outcome.resources.shared_bytes += entrant->call.launches[0].shared_bytes;
+    for (size_t i = 0; entrant && i < entrant->call.launch_count; i++)
+        if (entrant->call.launches[i].kernel == 0 && outcome.resources.shared_bytes >= 0)
+            outcome.resources.shared_bytes += entrant->call.launches[i].shared_bytes;
     if (entrant && verdict->status == KS_OK)
         outcome.timing = ks_samples_timing(&entrant->samples);
     return outcome;

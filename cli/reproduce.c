@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "export/workbench.h"
 #include "generator/problem.h"
+#include "generator/unit.h"
 #include "util/terminal.h"
 #include "worker/compile/once.h"
 #include "worker/measure/solo.h"
@@ -76,11 +77,9 @@ static int build_checks(const struct ks_found_row *row, const struct ks_workbenc
             0)
         return ks_fail_within(err, "cannot compile the checking kernels");
     reference->instance = has_own ? KS_UNIT_REFERENCE : row->anchor;
-    if (!solo->launches &&
-        ks_compile_once(has_own ? &workbench->spec : row->spec, row->model->arch,
-                        has_own ? KS_UNIT_REFERENCE
-                                : ks_space_unit(ks_family_space(row->family), row->anchor),
-                        &reference->artifact, err) < 0)
+    if (!solo->launches && ks_compile_once(has_own ? &workbench->spec : row->spec, row->model->arch,
+                                           has_own ? KS_UNIT_REFERENCE : row->anchor_unit,
+                                           &reference->artifact, err) < 0)
         return ks_fail_within(err, "cannot compile the reference");
     return 0;
 }
@@ -111,6 +110,33 @@ static int run(const struct ks_found_row *row, const struct ks_workbench *workbe
 
     is_running = false;
     return status;
+}
+
+/* An id is a hash of all that goes into an artifact. */
+static bool is_built_alike(const struct ks_found_row *row)
+{
+    struct ks_artifact here;
+
+    return ks_compile_once(row->spec, row->model->arch, row->build.unit, &here,
+                           &(struct ks_error){0}) == 0 &&
+           g_str_equal(here.id, row->build.artifact.id);
+}
+
+static void introduce(const struct ks_found_row *row, const struct ks_workbench *workbench,
+                      const char *folder)
+{
+    bool has_pin = !ks_unit_recipe(row->family, row->instance).is_foreign;
+
+    ks_terminal_line(stdout, "%s, on %s", row->name, row->title);
+    ks_terminal_line(stdout, "Tuned on %s (%s)%s%s.", row->model->name, row->model->arch,
+                     has_pin ? ", with " : "", has_pin ? row->build.pin.compiler : "");
+    ks_terminal_line(stdout, workbench->is_new ? "Wrote %s." : "Using %s, with any edits.", folder);
+    if (row->outcome.status != KS_WITHDRAWN)
+        print_outcome("Recorded: ", &row->outcome);
+    (void)fflush(stdout);
+    if (workbench->is_new && !has_pin && row->was_built && !is_built_alike(row))
+        ks_print_notice("this host's compiler, headers or libraries differ from those that built "
+                        "the baseline in the sweep");
 }
 
 int ks_reproduce_command(int argc, char **argv)
@@ -146,13 +172,7 @@ int ks_reproduce_command(int argc, char **argv)
 
     if (!workbench)
         return ks_complain(&err);
-    ks_terminal_line(stdout, "%s, on %s", row->name, row->title);
-    ks_terminal_line(stdout, "Tuned on %s (%s), with %s.", row->model->name, row->model->arch,
-                     row->build.pin.compiler);
-    ks_terminal_line(stdout, workbench->is_new ? "Wrote %s." : "Using %s, with any edits.", folder);
-    if (row->outcome.status != KS_WITHDRAWN)
-        print_outcome("Recorded: ", &row->outcome);
-    (void)fflush(stdout);
+    introduce(row, workbench, folder);
     if ((!is_compiled && ks_workbench_compile(workbench, &err) < 0) ||
         run(row, workbench, launches, &err) < 0)
         return ks_complain(&err);

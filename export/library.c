@@ -83,17 +83,16 @@ static int write_unit(const struct ks_shipped_unit *unit, const char *folder, GS
 {
     const struct ks_catalog_sweep *sweep = unit->sweep;
     g_autofree char *place = g_strdup_printf("%s/sources/%d", folder, sweep->number);
-    struct ks_sources sources = {place, sweep->spec, sweep->family, &sweep->build.pin};
-    g_autofree char *name = ks_sources_unit_name(&sources, unit->unit);
+    struct ks_sources sources = {place, sweep->spec, sweep->family, &sweep->build.pin, unit->unit};
+    g_autofree char *name = ks_sources_unit_name(&sources);
     g_autofree char *file = ks_shipped_unit_path(unit);
     g_autofree char *path = g_build_filename(folder, file, NULL);
     g_autoptr(GBytes) code = ks_blob_get(unit->artifact.blob);
 
     g_string_append_printf(rules, "$(eval $(call kernel,%d,%s%s))\n", sweep->number, name,
                            ks_sources_need_rtc(&sources) ? ",build/rtc" : "");
-    if ((!g_file_test(place, G_FILE_TEST_EXISTS) &&
-         ks_sources_write(&sources, unit->unit, err) < 0) ||
-        ks_sources_write_unit(&sources, unit->unit, unit->artifact.id, err) < 0)
+    if ((!g_file_test(place, G_FILE_TEST_EXISTS) && ks_sources_write(&sources, err) < 0) ||
+        ks_sources_write_unit(&sources, unit->artifact.id, err) < 0)
         return -1;
     return code ? ks_file_write(path, g_bytes_get_data(code, NULL), g_bytes_get_size(code), err)
                 : 1;

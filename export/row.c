@@ -27,6 +27,18 @@ static int take_result(void *context, const struct ks_measurement *result)
     return 0;
 }
 
+static int64_t unit_of(const ks_subject *subject, int64_t index)
+{
+    return ks_is_baseline(index) ? ks_baseline_index(ks_baseline_place(index), 0)
+                                 : ks_space_unit(subject->space, index);
+}
+
+static bool has_index(const ks_subject *subject, int64_t index)
+{
+    return ks_family_resolve(subject->family, &index) != subject->family ||
+           (index >= 0 && index < ks_space_size(subject->space));
+}
+
 static int take_id(struct finding *finding)
 {
     struct ks_found_row *row = &finding->row;
@@ -34,10 +46,10 @@ static int take_id(struct finding *finding)
 
     if (!artifacts)
         return -1;
-    row->build.unit = ks_space_unit(ks_family_space(row->family), row->instance);
     const struct ks_artifact *built =
         g_hash_table_lookup(artifacts, GSIZE_TO_POINTER(row->build.unit));
 
+    row->was_built = built != NULL;
     /* One that did not compile has no id, and any will do. */
     row->build.artifact.id = built ? built->id : "unit";
     return 0;
@@ -53,27 +65,31 @@ static int consider_ranking(void *context, const ks_subject *subject)
         return 0;
     if (subject->is_recorded)
         return ks_fail(finding->err, EINVAL, "that row is of a replay, which has no kernels");
-    if (row->instance >= ks_space_size(subject->space))
+    if (!has_index(subject, row->instance))
         return ks_fail(finding->err, EINVAL, "%s has no instance %" PRId64,
                        subject->family_facts->name, row->instance);
     g_autoptr(GString) name = g_string_new(NULL);
     g_autofree char *title = ks_subject_title(subject);
+    int64_t anchor = stored->standing.anchor < 0 ? row->instance : stored->standing.anchor;
 
     ks_family_instance_name(subject->family, row->instance, name);
     *row = (struct ks_found_row){
         .label = row->label,
         .instance = row->instance,
         .seed = finding->campaign_seed,
-        .anchor = stored->standing.anchor < 0 ? row->instance : stored->standing.anchor,
+        .anchor = anchor,
+        .anchor_unit = unit_of(subject, anchor),
         .name = ks_intern(name->str),
         .title = ks_intern(title),
         .shape = ks_intern(stored->shape),
         .spec = ks_store_spec(finding->store, stored->sweep, NULL), /* the subject has read it */
         .family = subject->family,
         .model = subject->model,
-        .build = {stored->sweep, subject->model->arch, ks_pin_intern(&stored->pin)},
+        .build = {stored->sweep, subject->model->arch, ks_pin_intern(&stored->pin),
+                  unit_of(subject, row->instance)},
         .outcome.status = KS_WITHDRAWN};
-    if (ks_store_each_result(finding->store, stored->id, take_result, row, finding->err) < 0)
+    if ((row->instance < 0 ? ks_store_each_baseline : ks_store_each_result)(
+            finding->store, stored->id, take_result, row, finding->err) < 0)
         return -1;
     return take_id(finding);
 }
@@ -102,7 +118,8 @@ struct ks_found_row *ks_row_find(const char *const *folders, const char *label,
     int64_t instance;
 
     if (strspn(label, "0123456789abcdef") != KS_KEY_LENGTH || label[KS_KEY_LENGTH] != ':' ||
-        !g_ascii_string_to_signed(label + KS_KEY_LENGTH + 1, 10, 0, INT64_MAX, &instance, NULL)) {
+        !g_ascii_string_to_signed(label + KS_KEY_LENGTH + 1, 10, INT64_MIN, INT64_MAX, &instance,
+                                  NULL)) {
         ks_error_set(err, EINVAL, "--row takes KEY:INSTANCE as a report gives it, not '%s'", label);
         return NULL;
     }

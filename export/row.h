@@ -6,13 +6,16 @@
 /* All of it lasts until it is destroyed. */
 struct ks_found_row {
     const char *label; /* "KEY:INSTANCE" */
-    int64_t instance, seed;
-    int64_t anchor; /* in a family with no reference, the instance that it was to agree with */
+    int64_t instance;  /* or a baseline's variant */
+    int64_t seed;
+    /* In a family with no reference, the instance that it was to agree with, and its unit. */
+    int64_t anchor, anchor_unit;
     const char *name, *title, *shape;
     const struct ks_spec *spec;
     const struct ks_family *family;
     const struct ks_model *model;
-    struct ks_stored_build build; /* its sweep, arch and pin, and its artifact's id */
+    struct ks_stored_build build; /* its sweep, arch, pin and unit, and its artifact's id */
+    bool was_built;               /* so that the id is a real one */
     struct ks_outcome outcome;    /* its status is KS_WITHDRAWN if it has no result */
 };
 

@@ -17,18 +17,19 @@ struct ks_sources {
     const char *folder;
     const struct ks_spec *spec;
     const struct ks_family *family;
-    const struct ks_pin *pin;
+    const struct ks_pin *pin; /* the sweep's */
+    int64_t unit;             /* which may be a baseline's */
 };
 
-/* All but the units. The script compiles `usual_unit` unless it is given another. */
-int ks_sources_write(const struct ks_sources *sources, int64_t usual_unit, struct ks_error *err);
+/* All but the unit. The script compiles that one unless it is given another. No store has the
+ * compile line of a baseline with a source of its own, so that is worked out for this host. */
+int ks_sources_write(const struct ks_sources *sources, struct ks_error *err);
 
 /* `id` is its artifact's. */
-int ks_sources_write_unit(const struct ks_sources *sources, int64_t unit, const char *id,
-                          struct ks_error *err);
+int ks_sources_write_unit(const struct ks_sources *sources, const char *id, struct ks_error *err);
 
 /* "17.cu", which follows KS_UNIT_FILE_PREFIX in the unit's file name. For g_free. */
-char *ks_sources_unit_name(const struct ks_sources *sources, int64_t unit);
+char *ks_sources_unit_name(const struct ks_sources *sources);
 
 /* Whether the compiler is NVRTC or hiprtc, for which the script needs the program $RTC. */
 bool ks_sources_need_rtc(const struct ks_sources *sources);

@@ -10,6 +10,7 @@
 #include "worker/compile/module.h"
 
 #define MARK_FILE "row"
+#define UNFINISHED_MARK "ksweep has not finished writing this folder\n"
 #define FAMILY_FILE "family.json"
 #define ARTIFACT_FILE "artifact"
 
@@ -63,11 +64,13 @@ static char *spread_out(const char *json)
 static int write_all(const struct bench *bench, const char *mark, struct ks_error *err)
 {
     const struct ks_found_row *row = bench->row;
-    struct ks_sources sources = {bench->folder, row->spec, row->family, &row->build.pin};
+    struct ks_sources sources = {bench->folder, row->spec, row->family, &row->build.pin,
+                                 row->build.unit};
     g_autofree char *family = spread_out(row->spec->document);
 
-    if (ks_sources_write(&sources, row->build.unit, err) < 0 ||
-        ks_sources_write_unit(&sources, row->build.unit, row->build.artifact.id, err) < 0 ||
+    if (ks_file_write_text(bench->folder, MARK_FILE, UNFINISHED_MARK, err) < 0 ||
+        ks_sources_write(&sources, err) < 0 ||
+        ks_sources_write_unit(&sources, row->build.artifact.id, err) < 0 ||
         ks_file_write_text(bench->folder, FAMILY_FILE, family, err) < 0)
         return -1;
     return ks_file_write_text(bench->folder, MARK_FILE, mark, err);
@@ -97,6 +100,13 @@ static int read_bundle(struct bench *bench, const char *path, int depth, struct 
     return 0;
 }
 
+/* Of the space that has this instance or baseline's variant; 0 if none has. */
+static int64_t size_around(const struct ks_family *family, int64_t index)
+{
+    family = ks_family_resolve(family, &index);
+    return index < 0 ? 0 : ks_space_size(ks_family_space(family));
+}
+
 static int read_family(struct bench *bench, struct ks_error *err)
 {
     struct ks_workbench *shown = &bench->shown;
@@ -109,8 +119,8 @@ static int read_family(struct bench *bench, struct ks_error *err)
     shown->family = ks_family_open(&shown->spec, &ks_family_facts(bench->row->family)->target, err);
     if (!shown->family)
         return ks_fail_within(err, "%s", path_in(bench, FAMILY_FILE));
-    if (ks_space_size(ks_family_space(shown->family)) !=
-        ks_space_size(ks_family_space(bench->row->family)))
+    if (size_around(shown->family, bench->row->instance) !=
+        size_around(bench->row->family, bench->row->instance))
         return ks_fail(err, EINVAL,
                        "%s: the instance is a position in the parameters' lists, so they must keep "
                        "their lengths",
@@ -126,12 +136,15 @@ struct ks_workbench *ks_workbench_open(const char *folder, const struct ks_found
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     g_autofree char *mark = g_strconcat(row->label, "\n", NULL);
 
-    *bench = (struct bench){{.is_new = !entries || !g_dir_read_name(entries)},
-                            folder,
-                            row,
-                            g_array_new(FALSE, FALSE, sizeof(struct ks_file)),
-                            g_ptr_array_new_with_free_func(g_free)};
-    if (!workbench->is_new && g_strcmp0(read_in(bench, MARK_FILE, 1024, NULL, NULL), mark) != 0) {
+    *bench = (struct bench){.folder = folder,
+                            .row = row,
+                            .files = g_array_new(FALSE, FALSE, sizeof(struct ks_file)),
+                            .blocks = g_ptr_array_new_with_free_func(g_free)};
+    const char *found = read_in(bench, MARK_FILE, 1024, NULL, NULL);
+
+    workbench->is_new =
+        !entries || !g_dir_read_name(entries) || g_strcmp0(found, UNFINISHED_MARK) == 0;
+    if (!workbench->is_new && g_strcmp0(found, mark) != 0) {
         ks_error_set(err, EINVAL, "%s has files that are not this row's; name a new folder",
                      folder);
         return NULL;
@@ -176,7 +189,7 @@ int ks_workbench_artifact(const struct ks_workbench *workbench, struct ks_artifa
                           struct ks_error *err)
 {
     const struct bench *bench = (const struct bench *)workbench;
-    const struct ks_recipe *recipe = &ks_family_facts(workbench->family)->recipe;
+    struct ks_recipe recipe = ks_unit_recipe(workbench->family, bench->row->instance);
     const char *id = bench->row->build.artifact.id;
     g_autofree char *enclosed = g_strconcat(KS_CALL_SYMBOL "_", id, NULL);
     struct ks_bytes code;
@@ -187,7 +200,7 @@ int ks_workbench_artifact(const struct ks_workbench *workbench, struct ks_artifa
         return -1;
     *artifact = (struct ks_artifact){ks_intern(blob.hex),
                                      id,
-                                     recipe->prelude ? ks_intern(enclosed) : KS_CALL_SYMBOL,
+                                     recipe.prelude ? ks_intern(enclosed) : KS_CALL_SYMBOL,
                                      {-1, -1, -1}};
-    return recipe->is_library ? 0 : ks_module_inspect(code, recipe, "", artifact, err);
+    return recipe.is_library ? 0 : ks_module_inspect(code, &recipe, "", artifact, err);
 }

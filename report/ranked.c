@@ -287,9 +287,7 @@ char *ks_ranked_reproduce(const struct ks_ranked *ranked, const struct ks_ranked
 {
     const char *start = ranked->subject->reproduce;
 
-    return start && !ks_is_baseline(row->result.outcome.instance)
-               ? g_strdup_printf("%s%" PRId64, start, row->result.outcome.instance)
-               : NULL;
+    return start ? g_strdup_printf("%s%" PRId64, start, row->result.outcome.instance) : NULL;
 }
 
 char *ks_ranked_short_detail(const struct ks_ranked_row *row)

@@ -57,7 +57,7 @@ double ks_ranked_noise(const struct ks_ranked *ranked);
 /* The instance's name, for g_free. */
 char *ks_ranked_name(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 
-/* The command that runs the row alone, for g_free; NULL in a replay, and for a baseline. */
+/* The command that runs the row alone, for g_free; NULL in a replay. */
 char *ks_ranked_reproduce(const struct ks_ranked *ranked, const struct ks_ranked_row *row);
 
 /* The start of a failure's detail on one line, for g_free; "" if it adds nothing to the cause. */

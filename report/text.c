@@ -34,6 +34,15 @@ static void write_coverage(const struct ks_ranked *ranked, FILE *out)
                          count > KS_MOST_COUNTED ? "over" : "the", MIN(count, KS_MOST_COUNTED));
 }
 
+static void write_command(const struct ks_ranked *ranked, const struct ks_ranked_row *row,
+                          FILE *out)
+{
+    g_autofree char *reproduce = ks_ranked_reproduce(ranked, row);
+
+    if (reproduce && !ks_outcome_is_left_out(&row->result.outcome))
+        ks_terminal_line(out, "      %s", reproduce);
+}
+
 static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranked_row *row,
                            FILE *out)
 {
@@ -49,6 +58,7 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
                          ks_family_facts(baseline)->name, ks_status_name(outcome->status),
                          repeats_cause ? "" : outcome->cause, *detail && !repeats_cause ? ": " : "",
                          detail);
+        write_command(ranked, row, out);
         return;
     }
 
@@ -154,14 +164,12 @@ static void write_cause(const struct ks_ranked *ranked, const struct cause *caus
     const struct ks_outcome *outcome = &cause->example->result.outcome;
     g_autofree char *name = ks_ranked_name(ranked, cause->example);
     g_autofree char *detail = ks_ranked_short_detail(cause->example);
-    g_autofree char *reproduce = ks_ranked_reproduce(ranked, cause->example);
 
     ks_terminal_line(out, "  %" PRId64 " %s%s%s", cause->count, ks_status_name(outcome->status),
                      *outcome->cause ? ": " : "", outcome->cause);
     ks_terminal_line(out, "      %s%s%s%s", cause->count > 1 ? "such as " : "", name,
                      *detail ? ": " : "", detail);
-    if (reproduce && !ks_outcome_is_left_out(outcome))
-        ks_terminal_line(out, "      %s", reproduce);
+    write_command(ranked, cause->example, out);
 }
 
 /* What the family itself kept from running on a shape. */

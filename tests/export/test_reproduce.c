@@ -20,6 +20,10 @@ static const cJSON *sweep_twice(const char *more, int status)
     const char *folder = test_folder(), *store = test_format("%s/it's $a store", folder);
 
     test_write(folder, "twice.c", SOURCE);
+    test_write(folder, "plain.c", "void plain(float *y, const float *x, int n) {}\n");
+    test_write(folder, "other.cc",
+               "int other(const float *x, float *y, int n, int way) {\n"
+               "    while (n--) y[n] = TWO * x[n];\n    return !way;\n}\n");
     assert_exits(test_start(KSWEEP, "run",
                             test_write(folder, "f.yaml", test_format(FAMILY "%s", more)),
                             "--device", "cpu", "--out", store),
@@ -85,6 +89,42 @@ static void edits_count_and_are_kept(void **state)
                     "w/family.json");
 }
 
+static void a_baseline_ends_as_it_did_in_the_finals(void **state)
+{
+    static const struct {
+        int status;
+        const char *out, *err;
+    } cases[] = {{0, "Now:      ok, ", ""},
+                 {1, "Now:      wrong: ", ""},
+                 {0, "other_way1, on twice: n=100", ""},
+                 {1, "Recorded: compile_error", "-lno-such-library"}};
+    const cJSON *baselines = test_json(
+        sweep_twice("baselines:\n- {name: right, instance: {fault: 4}}\n"
+                    "- {name: wrong, instance: {fault: 1}}\n"
+                    "- {name: other, source: other.cc, entry: other, flags: [-DTWO=2],"
+                    " runtime_parameters: {way: [0, 1]},"
+                    " arguments: [x, y, n, {name: way, type: i32, value: way}]}\n"
+                    "- {name: absent, source: plain.c, entry: plain, flags: [-lno-such-library]}\n",
+                    1),
+        "rankings/0/baselines");
+
+    for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++) {
+        struct test_program *program =
+            reproduce(cJSON_GetArrayItem(baselines, i), test_folder(), "", "", cases[i].status);
+
+        assert_contains(test_out(program), cases[i].out);
+        assert_contains(test_err(program), cases[i].err);
+        assert_null(strstr(test_err(program), "differ"));
+    }
+
+    const cJSON *other = cJSON_GetArrayItem(baselines, 2);
+    const char *folder = test_folder();
+
+    assert_contains(test_err(reproduce(other, folder, "CXX=no-such-compiler", "", 1)), "not found");
+    assert_contains(test_err(reproduce(other, folder, "CXX='c++ -DNEW'", "--launches 1", 0)),
+                    "differ from those");
+}
+
 static void a_module_is_compiled_and_timed_on_its_gpu(void **state)
 {
     const char *hiprtc = g_getenv("KSWEEP_HIPRTC");
@@ -107,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_row_ends_as_it_did_in_the_sweep),
         cmocka_unit_test(edits_count_and_are_kept),
+        cmocka_unit_test(a_baseline_ends_as_it_did_in_the_finals),
         cmocka_unit_test(a_module_is_compiled_and_timed_on_its_gpu),
     };
 

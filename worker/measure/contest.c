@@ -94,7 +94,7 @@ size_t ks_contest_finals(struct ks_entrant *const *finalists, size_t count, doub
         fastest_us = fmin(fastest_us, finalists[i]->samples.us[0]);
         finalists[i]->samples.count = 0;
         samples[i] = &finalists[i]->samples;
-        instances += !ks_is_baseline(finalists[i]->instance);
+        instances += !i || !ks_is_baseline(finalists[i]->instance);
     }
 
     int calls = ks_entrant_calls_per_sample(finalists[0], fastest_us);

@@ -187,13 +187,13 @@ static const struct ks_entry *invite_baseline(struct job *job, const struct ks_e
     return entry;
 }
 
-/* Returns false if the finals cannot be held. */
+/* Returns false if the finals cannot be held. A baseline that comes first is there by itself. */
 static bool invite(struct job *job, struct guests *guests)
 {
     const struct ks_entry *entry = job->lease->entries, *end = entry + job->lease->entry_count;
 
     while (entry && entry < end)
-        if (ks_is_baseline(entry->instance))
+        if (entry > job->lease->entries && ks_is_baseline(entry->instance))
             entry = invite_baseline(job, entry, guests);
         else
             guests->entries[guests->count++] = entry++;

@@ -1,5 +1,6 @@
 #include "worker/measure/solo.h"
 
+#include "generator/unit.h"
 #include "util/blobs.h"
 #include "worker/measure/entrant.h"
 #include "worker/measure/health.h"
@@ -27,7 +28,8 @@ static int choose_device(struct ks_device *device, const struct ks_model *wanted
 static int launch_plainly(struct ks_shelf *shelf, const struct ks_solo *solo, struct ks_error *err)
 {
     const struct ks_entry *entry = solo->lease.entries;
-    bool is_library = ks_family_facts(ks_shelf_family(shelf, solo->plan.plan))->recipe.is_library;
+    bool is_library =
+        ks_unit_recipe(ks_shelf_family(shelf, solo->plan.plan), entry->instance).is_library;
     struct ks_rig *rig = ks_shelf_rig(shelf, &solo->lease, err);
     struct ks_verdict verdict = {0};
     struct ks_entrant *entrant;

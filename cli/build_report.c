@@ -81,8 +81,12 @@ void ks_build_print_text(const struct ks_build_plan *plan, const struct ks_targe
                          ks_build_plan_outcome(plan, first)->cause);
         ks_terminal_line(stdout, "  %s%s", group->len > 1 ? "such as " : "", name);
     }
-    if (groups->len)
-        puts("--format json has every failure's log.");
+    if (groups->len) {
+        int64_t example = g_array_index((GArray *)groups->pdata[0], int64_t, 0);
+
+        puts("\nThe log of the first (--format json has every log):");
+        ks_terminal_lines(stdout, "", ks_build_plan_outcome(plan, example)->log);
+    }
 }
 
 static void add_text(cJSON *object, const char *name, const char *text)

@@ -103,8 +103,9 @@ static const struct ks_node *split_options(struct ks_t1 *t1)
 /* The options are NVRTC's. The target is the device's, and AMD's compilers get those they share. */
 static void read_options(struct ks_t1 *t1)
 {
-    static const char *const targets[] = {"-arch", "--gpu-architecture", "-gencode",
-                                          "--generate-code", NULL};
+    /* A level such as -O3 is for nvcc's host code. NVRTC refuses it, and nvcc would be used. */
+    static const char *const dropped[] = {
+        "-arch", "--gpu-architecture", "-gencode", "--generate-code", "-O1", "-O2", "-O3", NULL};
     static const char *const shared[] = {"-D", "-U", NULL};
     const struct ks_node *options = split_options(t1);
     struct ks_node *include = ks_t1_child(t1, t1->family, "include", KS_NODE_LIST);
@@ -125,7 +126,7 @@ static void read_options(struct ks_t1 *t1)
             /* As to a compiler, a folder that is not there is no error. */
             if (folder)
                 ks_node_add(include, NULL, folder);
-        } else if (!starts_with_any(text, targets)) {
+        } else if (!starts_with_any(text, dropped)) {
             ks_node_add(cuda, NULL, option);
         }
         if (starts_with_any(text, shared))

@@ -216,7 +216,7 @@ static void options_lose_their_target_and_reach_amd_in_part(void **state)
 {
     static const char text[] =
         TILED ONE_BLOCK ONLY_Y ", CompilerOptions: ['-std=c++11 -D A=1', -arch, sm_70, '-DB=a b',"
-                               "--use_fast_math, -Ino-such-folder, -I/usr]}}";
+                               "--use_fast_math, -O3, -Ino-such-folder, -I/usr]}}";
     g_autoptr(ks_family) cuda = fixture_open(text, "sm_90a");
     g_autoptr(ks_family) hip = fixture_open(text, "gfx942");
 

@@ -6,7 +6,7 @@
 #include "worker/compile/style.h"
 
 /* Raise this when a record's layout or meaning changes, or one of scratch.c's own files. */
-#define KEY_VERSION "2"
+#define KEY_VERSION "3"
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 static bool names_a_macro(const char *line, GHashTable *macros)

@@ -257,10 +257,12 @@ struct ks_message *ks_probe(const struct ks_project *project, struct ks_run *run
 {
     g_autoptr(GTree) reasons = g_tree_new_full(compare_names, NULL, g_free, g_free);
     g_autoptr(GString) problem = g_string_new(NULL);
+    bool avoids_rtc = !project->recipe.compiler && ks_source_has_host_code(project);
 
     ks_run_clear(run);
     for (const struct ks_style *style = ks_styles; style->name; style++) {
-        if (!ks_style_suits(style, &project->target, &project->recipe))
+        if (!ks_style_suits(style, &project->target, &project->recipe) ||
+            (style->is_rtc && avoids_rtc))
             continue;
         struct ks_message *toolchain = try_style(project, style, reasons, run);
         if (toolchain || ks_run_was_stopped(run))

@@ -13,13 +13,6 @@
 #define TRIES 20
 #define RETRY_US 5000
 
-/* As the toolkit's cuda/std/cstdint declares them under NVRTC. */
-#define INTEGER_TYPES                                              \
-    "typedef signed char int8_t; typedef unsigned char uint8_t;\n" \
-    "typedef short int16_t; typedef unsigned short uint16_t;\n"    \
-    "typedef int int32_t; typedef unsigned uint32_t;\n"            \
-    "typedef long long int64_t, intptr_t; typedef unsigned long long uint64_t, uintptr_t;\n"
-
 static const struct {
     const char *path, *text;
 } own_files[] = {
@@ -42,19 +35,19 @@ static const struct {
     {"ksweep/hiprtc/hip/hip_cooperative_groups.h", ""},
     {"ksweep/hiprtc/hip/device_functions.h", ""},
     {"ksweep/hiprtc/hip/math_functions.h", ""},
-    /* NVRTC has no standard headers, but has most of these built in. */
-    {"ksweep/nvrtc/assert.h", ""},
-    {"ksweep/nvrtc/cassert", ""},
-    {"ksweep/nvrtc/math.h", ""},
-    {"ksweep/nvrtc/cmath", ""},
-    {"ksweep/nvrtc/stddef.h", ""},
-    {"ksweep/nvrtc/cstddef", "namespace std { using ::size_t; using ::ptrdiff_t; }\n"},
-    {"ksweep/nvrtc/stdio.h", ""},
-    {"ksweep/nvrtc/cstdio", ""},
-    {"ksweep/nvrtc/stdint.h", INTEGER_TYPES},
-    {"ksweep/nvrtc/cstdint", INTEGER_TYPES "namespace std {\n" INTEGER_TYPES "}\n"},
     {"tmp/.keep", ""},
 };
+
+/* Under NVRTC and hiprtc, each of these stands for support/standard.h or integers.h. */
+static const char *const standard_headers[] = {
+    "assert.h", "float.h",  "limits.h", "math.h",  "stddef.h", "stdint.h", "stdio.h",
+    "stdlib.h", "string.h", "cassert",  "cfloat",  "climits",  "cmath",    "cstddef",
+    "cstdint",  "cstdio",   "cstdlib",  "cstring", NULL};
+
+bool ks_scratch_has_header(const char *name)
+{
+    return g_strv_contains(standard_headers, name);
+}
 
 static int open_folder(const char *path)
 {
@@ -158,6 +151,15 @@ int ks_scratch_fill(const char *folder, const struct ks_spec *spec, struct ks_er
         struct ks_file file = {own_files[i].path, {own_files[i].text, strlen(own_files[i].text)}};
 
         if (write_files(folder, "", &file, 1, err) < 0)
+            return -1;
+    }
+    for (const char *const *name = standard_headers; *name; name++) {
+        const char *text = strstr(*name, "stdint") ? "#include \"../support/integers.h\"\n"
+                                                   : "#include \"../support/standard.h\"\n";
+        struct ks_file file = {*name, {text, strlen(text)}};
+
+        if (write_files(folder, "ksweep/nvrtc", &file, 1, err) < 0 ||
+            write_files(folder, "ksweep/hiprtc", &file, 1, err) < 0)
             return -1;
     }
     return 0;

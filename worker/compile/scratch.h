@@ -23,6 +23,9 @@ void ks_scratch_close(struct ks_scratch *scratch);
 /* Make a plan's folder. The spec's paths must have been checked. */
 int ks_scratch_fill(const char *folder, const struct ks_spec *spec, struct ks_error *err);
 
+/* Whether NVRTC and hiprtc are given a header of this name from the standard library. */
+bool ks_scratch_has_header(const char *name);
+
 /* The embedded files of support/, each a struct ks_file. */
 GArray *ks_support_files(void);
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generator/includes.h"
+#include "worker/compile/scratch.h"
 #include "worker/compile/style.h"
 
 static const char *const folder_flags[] = {"-I", "-isystem", "-iquote", "--include-path"};
@@ -26,6 +27,36 @@ bool ks_any_flag_matches(const struct ks_project *project, const char *pattern)
     for (const char *const *flag = project->recipe.flags; *flag; flag++)
         if (g_regex_match_simple(pattern, *flag, G_REGEX_RAW, 0))
             return true;
+    return false;
+}
+
+static bool has_host_code(struct ks_bytes text)
+{
+    /* Comments and strings match first, and so hide what is in them. */
+    g_autoptr(GRegex) regex = g_regex_new("//[^\\n]*|/\\*.*?\\*/|\"[^\"\\n]*\"|"
+                                          "(<<<)|#\\s*include\\s*<(\\w+)>",
+                                          G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    /* A source that asks which compiler it has keeps such code from them. */
+    if (!text.size || memmem(text.data, text.size, "CC_RTC__", strlen("CC_RTC__")))
+        return false;
+    for (g_regex_match_full(regex, text.data, (gssize)text.size, 0, 0, &match, NULL);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int groups = g_match_info_get_match_count(match) - 1;
+        g_autofree char *found = g_match_info_fetch(match, groups);
+
+        if (groups && !ks_scratch_has_header(found))
+            return true;
+    }
+    return false;
+}
+
+bool ks_source_has_host_code(const struct ks_project *project)
+{
+    for (size_t i = 0; i < project->spec->file_count; i++)
+        if (g_str_equal(project->spec->files[i].path, project->recipe.source))
+            return has_host_code(project->spec->files[i].content);
     return false;
 }
 

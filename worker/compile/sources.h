@@ -9,6 +9,10 @@
 bool ks_any_file_matches(const struct ks_project *project, const char *pattern);
 bool ks_any_flag_matches(const struct ks_project *project, const char *pattern);
 
+/* Whether the kernel's source plainly has what NVRTC and hiprtc cannot compile: a launch from the
+ * host, or a header of the C++ library. */
+bool ks_source_has_host_code(const struct ks_project *project);
+
 /* Hash the headers from absolute folders, for the pin; and those with the bundle and the headers in
  * `toolkit` (which may be ""), for a toolchain's `sources`. */
 int ks_sources_hash(const struct ks_project *project, const char *toolkit, struct ks_hash *headers,

@@ -204,12 +204,61 @@ static void test_nvrtc_takes_common_headers(void **state)
     plan(*state, &nvrtc,
          "#include <cstddef>\n#include <cstdint>\n#include <math.h>\n#include <stdint.h>\n"
          "#include <cuda_runtime.h>\n#include <cuda_bf16.h>\n#include <mma.h>\n"
-         "#include <cuda/std/cstdint>\n"
+         "#include <cuda/std/cstdint>\n#include <cuda/std/cfloat>\n#include <cuda/std/cmath>\n"
          "namespace mine { __global__ void scale(float *y, std::int32_t n)\n"
          "{ *y = expf(uint64_t(n) + std::size_t(1)); } }\n"
          "using mine::scale;\n",
          "");
     assert_string_equal(rig_build(*state, 0).artifact.symbol, "_ZN4mine5scaleEPfi");
+}
+
+static void check_standard_headers(struct rig *rig, const struct compiler *compiler)
+{
+    plan(rig, compiler,
+         "#include <assert.h>\n#include <cfloat>\n#include <cmath>\n#include <limits.h>\n"
+         "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+         "static_assert(FLT_MAX == 3.40282347e38F && FLT_EPSILON == 1.19209290e-7F, \"\");\n"
+         "static_assert(DBL_MAX == 1.7976931348623157e308 && INFINITY > DBL_MAX, \"\");\n"
+         "static_assert(INT_MIN == -2147483648LL && UINT64_MAX == uint64_t(-1), \"\");\n"
+         "__global__ void scale(float *y, std::int32_t n) {\n"
+         "    assert(y != NULL);\n"
+         "    *y = n ? std::exp(y[1]) * M_PI + std::abs(uint8_t(n) - 3) : NAN;\n"
+         "}\n",
+         "");
+    assert_string_equal(rig_build(rig, 0).artifact.symbol, "_Z5scalePfi");
+}
+
+static void test_nvrtc_has_the_standard_constants(void **state)
+{
+    check_standard_headers(*state, &nvrtc);
+}
+
+static void test_hiprtc_has_the_standard_constants(void **state)
+{
+    skip_hiprtc_under_asan();
+    check_standard_headers(*state, &hiprtc);
+}
+
+static void test_a_source_with_host_code_goes_to_nvcc(void **state)
+{
+    static const char *const cases[][2] = {
+        {"#include <cstdint>\n// scale<<<1, 64>>>(y, n)\n/*\n#include <vector>\n*/", "nvrtc"},
+        {"#ifndef __CUDACC_RTC__\n#include <vector>\n#endif", "nvrtc"},
+        {"#include <vector>", "nvcc"},
+        {"void start(float *y) { scale<<<1, 64>>>(y, 1); }", "nvcc"},
+    };
+    struct rig *rig = *state;
+
+    plan(rig, &nvrtc, "", ""); /* skips without the toolkit */
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        test_write(rig->folder, "src/scale.cu",
+                   test_format("__global__ void scale(float *y, int n) {}\n%s\n", cases[i][0]));
+        assert_null(rig_try_plan(rig,
+                                 "source: src/scale.cu\nentry: scale\nlaunch: {grid: 1, block: 1}\n"
+                                 "arguments: [{name: y, type: fp32, shape: [n], role: out}]\n",
+                                 nvrtc.arch));
+        assert_contains(rig->pin.compiler, cases[i][1]);
+    }
 }
 
 static void test_nvcc_library_gets_the_stream_and_its_host_macros(void **state)
@@ -311,9 +360,12 @@ int main(int argc, char **argv)
         RIG_TEST(test_nvrtc),
         RIG_TEST(test_nvrtc_sees_a_header_change_in_a_folder_of_its_flags),
         RIG_TEST(test_nvrtc_takes_common_headers),
+        RIG_TEST(test_nvrtc_has_the_standard_constants),
+        RIG_TEST(test_a_source_with_host_code_goes_to_nvcc),
         RIG_TEST(test_nvcc),
         RIG_TEST(test_nvcc_library_gets_the_stream_and_its_host_macros),
         RIG_TEST(test_hiprtc),
+        RIG_TEST(test_hiprtc_has_the_standard_constants),
         RIG_TEST(test_hiprtc_makes_the_same_code_with_its_header_precompiled),
         /* The rest hide hiprtc. */
         RIG_TEST(test_clang),

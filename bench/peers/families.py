@@ -37,7 +37,9 @@ def without_overlap(rankings: list[Json]) -> Json:
 
 
 def label(ranking: Json) -> str:
-    return " ".join([ranking["family"], *(f"{dim}={n}" for dim, n in ranking["shape"].items())])
+    layout = {name: value for name, value in ranking["options"].items() if name == "layout"}
+    pairs = (f"{name}={value}" for name, value in (layout | ranking["shape"]).items())
+    return " ".join([ranking["family"], *pairs])
 
 
 def print_group(

@@ -24,6 +24,27 @@ gemm-unseen:
         - {m: 3000, n: 5120, k: 8192}
         - {m: 8192, n: 1536, k: 7168}
 
+# Gradients of inputs (rrr) and of weights (crr), with unaligned vocabularies and long sums. The
+# kernels and the shortlist were made without the shapes that are marked unseen.
+gemm-training:
+  peers: [eager]
+  sweeps:
+    - family: gemm
+      layout: rrr
+      shapes:
+        - {m: 4096, n: 768, k: 50257}
+        - {m: 2048, n: 1024, k: 30522}  # unseen
+        - {m: 8192, n: 2048, k: 5504}  # unseen
+    - family: gemm
+      layout: crr
+      shapes:
+        - {m: 50257, n: 768, k: 4096}
+        - {m: [768, 3072], n: 768, k: 4096}
+        - {m: 256, n: 256, k: 32768}
+        - {m: 1280, n: 5120, k: 8192}  # unseen
+        - {m: 1024, n: 1024, k: 16384}  # unseen
+        - {m: 384, n: 128, k: 100352}  # unseen
+
 rows:
   peers: [torch.compile]
   sweeps:

@@ -21,8 +21,12 @@ def tensors(*sizes: tuple[int, ...], limit: float = 1) -> Inputs:
     return [tensor.uniform_(-limit, limit) for tensor in empty]
 
 
-def gemm(m: int, n: int, k: int) -> Form:
-    return F.linear, tensors((m, k), (n, k))
+def gemm(m: int, n: int, k: int, layout: str) -> Form:
+    a_is_k_major, b_is_k_major = layout[0] == "r", layout[1] == "c"
+    return (
+        lambda a, b: F.linear(a if a_is_k_major else a.t(), b if b_is_k_major else b.t()),
+        tensors((m, k) if a_is_k_major else (k, m), (n, k) if b_is_k_major else (k, n)),
+    )
 
 
 def layernorm(batch: int, dim: int) -> Form:

@@ -102,11 +102,14 @@ int ks_agreement_judge(struct ks_scheduler *scheduler, struct ranking *ranking,
 
     for (uint32_t position = 0; position < plan->count; position++) {
         struct cell *cell = &ranking->cells[position];
+        /* Those that a time limit has kept out of a later round must not count as assent. */
+        bool dissents =
+            cell->state == CELL_DISAGREES || (cell->state == CELL_TODO && election->rounds);
 
         size += cell->state == CELL_OK;
-        dissenters += cell->state == CELL_DISAGREES;
+        dissenters += dissents;
         cell->has_agreed |= cell->state == CELL_OK;
-        if (cell->state == CELL_DISAGREES && !cell->has_agreed && !unheard++)
+        if (dissents && !cell->has_agreed && !unheard++)
             challenger = plan->instances[position].index;
     }
     /* The anchor may have failed since the last review. */

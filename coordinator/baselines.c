@@ -1,7 +1,6 @@
 /* A plan's baselines. They have no cells and no heats: each of a ranking's finals is given those
  * that are built, and the worker brings the best variant of each. Nothing depends on them, so one
  * that fails in any way is left out. */
-#include "coordinator/search/shapes.h"
 #include "coordinator/state.h"
 
 #define CAUSE_UNBUILT "no worker had built it when the finals were held"
@@ -23,15 +22,6 @@ void ks_baselines_require(struct plan *plan)
         ks_builds_require(plan, &plan->units[FIRST_BASELINE_UNIT + place]);
 }
 
-static bool has_builder(const struct ks_scheduler *scheduler, const struct plan *plan)
-{
-    FOR_EACH(struct ks_member, member, scheduler->members) {
-        if (member->jobs && g_hash_table_contains(member->builds_for, plan))
-            return true;
-    }
-    return false;
-}
-
 bool ks_baselines_are_awaited(const struct ks_scheduler *scheduler, struct plan *plan)
 {
     if (scheduler->is_winding_down)
@@ -40,7 +30,7 @@ bool ks_baselines_are_awaited(const struct ks_scheduler *scheduler, struct plan 
     for (size_t place = 0; place < count_of(plan); place++) {
         enum unit_state state = plan->units[FIRST_BASELINE_UNIT + place].state;
 
-        if (state == UNIT_LEASED || (state == UNIT_QUEUED && has_builder(scheduler, plan)))
+        if (state == UNIT_LEASED || (state == UNIT_QUEUED && ks_builds_jobs(scheduler, plan)))
             return true;
     }
     return false;
@@ -163,8 +153,7 @@ int ks_baselines_take(struct ks_scheduler *scheduler, const struct lease *lease,
         /* It cut the finals short, and must not do so again. */
         if (!were_held) {
             ranking->fallen_baselines |= 1U << place;
-            ranking->series->baseline_strikes[place] +=
-                outcome->status == KS_CRASH || outcome->status == KS_TIMEOUT;
+            ranking->series->baseline_strikes[place] += ks_is_strike(outcome->status);
         }
         if (record(scheduler, lease, outcome, lease->device->id, err) < 0)
             return -1;

@@ -22,6 +22,17 @@ bool ks_builds_require(struct plan *plan, struct unit *unit)
     return unit->state == UNIT_BUILT;
 }
 
+int64_t ks_builds_jobs(const struct ks_scheduler *scheduler, const struct plan *plan)
+{
+    int64_t jobs = 0;
+
+    FOR_EACH(struct ks_member, member, scheduler->members) {
+        if (g_hash_table_contains(member->builds_for, plan))
+            jobs += member->jobs;
+    }
+    return jobs;
+}
+
 void ks_builds_clear_queue(struct plan *plan)
 {
     for (struct unit *unit; (unit = g_queue_pop_head(&plan->queue));)

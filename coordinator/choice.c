@@ -5,7 +5,6 @@
 
 #include "coordinator/search/search.h"
 #include "coordinator/state.h"
-#include "util/order.h"
 
 #define FEWEST_ROUNDS 4 /* a budget is spent in this many or more, so that the search can learn */
 #define NARROWEST 4     /* but a round is never smaller than this for that reason */
@@ -79,9 +78,8 @@ void ks_choice_note(const struct ks_scheduler *scheduler, struct ranking *rankin
     g_hash_table_remove(choice->trials, GUINT_TO_POINTER(position));
 }
 
-/* Add the instance to the plan, and to each of its series that is open. */
-static int admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
-                 struct ks_error *err)
+int ks_choice_admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                    struct ks_error *err)
 {
     uint32_t position = ks_plan_add(scheduler, plan, index);
 
@@ -94,65 +92,12 @@ static int admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t inde
     return 0;
 }
 
-static bool is_new(const struct plan *plan, int64_t index)
-{
-    return ks_plan_position(plan, index) < 0 && ks_domain_has(&plan->domain, index);
-}
-
 int ks_choice_adopt(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
                     struct ks_error *err)
 {
-    return plan->count < plan->goal && is_new(plan, index) ? admit(scheduler, plan, index, err) : 0;
-}
-
-struct stored {
-    int64_t index, order;
-};
-
-struct finding {
-    const struct plan *plan;
-    GHashTable *seen;
-    GArray *found;
-};
-
-static int find_instance(void *context, const struct ks_measurement *result)
-{
-    struct finding *finding = context;
-    struct stored stored = {result->outcome.instance, result->order};
-
-    if (g_hash_table_add(finding->seen, GSIZE_TO_POINTER(stored.index)) &&
-        is_new(finding->plan, stored.index))
-        g_array_append_val(finding->found, stored);
-    return 0;
-}
-
-static int by_order(const void *left, const void *right)
-{
-    const struct stored *a = left, *b = right;
-
-    return KS_ORDER(a->order, b->order);
-}
-
-static int adopt_stored(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err)
-{
-    struct plan *plan = series->plan;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct stored));
-
-    FOR_EACH(struct ranking, ranking, series->rankings) {
-        if (ks_store_each_result(STORE(scheduler), ranking->id, find_instance,
-                                 &(struct finding){plan, seen, found}, err) < 0 ||
-            ks_pause(scheduler, err) < 0)
-            return -1;
-    }
-    g_array_sort(found, by_order);
-    for (guint i = 0; i < found->len && plan->count < plan->capacity; i++) {
-        const struct stored *stored = &g_array_index(found, struct stored, i);
-
-        if (admit(scheduler, plan, stored->index, err) < 0)
-            return -1;
-    }
-    return 0;
+    return plan->count < plan->goal && ks_plan_lacks(plan, index)
+               ? ks_choice_admit(scheduler, plan, index, err)
+               : 0;
 }
 
 /* No order is better than another if all will be tried, with no hurry. */
@@ -173,8 +118,9 @@ int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct
 {
     const struct ks_limits *limits = &scheduler->options.limits;
     struct plan *plan = series->plan;
+    const struct ks_shapes shapes = {plan->sweep->shapes, series->rankings->len, supports, series};
 
-    if (adopt_stored(scheduler, series, err) < 0)
+    if (ks_adopt_stored(scheduler, series, &shapes, err) < 0)
         return -1;
     for (size_t i = 0; takes_all(scheduler, plan) && plan->count < plan->goal; i++)
         if (ks_choice_adopt(scheduler, plan, plan->domain.listed[i], err) < 0)
@@ -187,10 +133,7 @@ int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct
     if (limits->earlier)
         ks_say(scheduler, "%s on %s: the search learns from %u of the earlier instances",
                plan->sweep->name, series->model->facts.name, lore ? lore->instances->len : 0);
-    choice->search = ks_search_create(
-        &plan->domain,
-        &(struct ks_shapes){plan->sweep->shapes, series->rankings->len, supports, series}, lore,
-        limits->seed);
+    choice->search = ks_search_create(&plan->domain, &shapes, lore, limits->seed);
     choice->trials = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t position = 0; position < plan->count; position++)
         begin_trial(series, position, NAN);
@@ -225,6 +168,8 @@ static double stake_of(const struct series *series)
  * this part of its width: its stake over the largest of those that are still searching. */
 static double importance(const struct ks_scheduler *scheduler, const struct series *series)
 {
+    if (scheduler->options.limits.time_limit_s <= 0)
+        return 1;
     double own = stake_of(series), largest = 0;
     bool is_weighted = false;
 
@@ -235,21 +180,16 @@ static double importance(const struct ks_scheduler *scheduler, const struct seri
         if (can_choose(other))
             largest = fmax(largest, stake_of(other));
     }
-    return scheduler->options.limits.time_limit_s > 0 && is_weighted && own < largest
-               ? own / largest
-               : 1;
+    return is_weighted && own < largest ? own / largest : 1;
 }
 
 /* How many instances may be under way. Fewer learn more from each other, and more keep the fleet
  * busy. */
 static double width(const struct ks_scheduler *scheduler, const struct series *series)
 {
-    double devices = series->model->devices->len, jobs = 0, setup_s = 0, item_s = 0;
+    double devices = series->model->devices->len, setup_s = 0, item_s = 0;
+    double jobs = (double)ks_builds_jobs(scheduler, series->plan);
 
-    FOR_EACH(struct ks_member, member, scheduler->members) {
-        if (g_hash_table_contains(member->builds_for, series->plan))
-            jobs += (double)member->jobs;
-    }
     FOR_EACH(struct ranking, ranking, series->rankings) {
         setup_s += ranking->setup_s;
         item_s += ranking->item_s;
@@ -300,7 +240,7 @@ int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct
         struct series *series = choosers->pdata[plan->count % choosers->len];
         guint under_way = series->choice->by_age.length;
 
-        if (admit(scheduler, plan, ks_search_next(series->choice->search), err) < 0)
+        if (ks_choice_admit(scheduler, plan, ks_search_next(series->choice->search), err) < 0)
             return -1;
         if (series->choice->by_age.length > under_way)
             wanted--;

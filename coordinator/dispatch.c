@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "coordinator/state.h"
+#include "util/order.h"
 
 G_STATIC_ASSERT(MAX_FINALISTS <= MAX_LEASE_SIZE);
 
@@ -91,32 +92,39 @@ static double appeal(const struct ks_scheduler *scheduler, const struct device *
     return available / (ranking->devices + 1);
 }
 
+struct bid {
+    struct ranking *ranking;
+    double appeal;
+};
+
+static int by_appeal(const void *left, const void *right)
+{
+    return KS_ORDER(((const struct bid *)right)->appeal, ((const struct bid *)left)->appeal);
+}
+
 static int find_work(struct ks_scheduler *scheduler, struct device *device, struct ks_error *err)
 {
     struct ranking *own = device->ranking;
     int given = 0;
 
     if (own && own->standing.stage == KS_STAGE_OPEN && !device->model->has_unserved &&
-        scheduler->now_s <= device->stays_until_s)
-        given = offer(scheduler, device, own, err);
-    while (!given) {
-        struct ranking *best = NULL;
-        double best_appeal = 0;
+        scheduler->now_s <= device->stays_until_s && (given = offer(scheduler, device, own, err)))
+        return given;
 
-        FOR_EACH(struct ranking, ranking, device->model->open) {
-            double value =
-                ranking->barren_round == scheduler->rounds ? 0 : appeal(scheduler, device, ranking);
+    /* Sorted once, since all may turn out barren, as they do while the reference is compiled. */
+    g_autoptr(GArray) bids = g_array_new(FALSE, FALSE, sizeof(struct bid));
+    FOR_EACH(struct ranking, ranking, device->model->open) {
+        struct bid bid = {ranking, appeal(scheduler, device, ranking)};
 
-            if (value > best_appeal) {
-                best = ranking;
-                best_appeal = value;
-            }
-        }
-        if (!best)
-            break;
-        given = offer(scheduler, device, best, err);
-        if (!given)
-            best->barren_round = scheduler->rounds;
+        if (bid.appeal > 0 && ranking->barren_round != scheduler->rounds)
+            g_array_append_val(bids, bid);
+    }
+    g_array_sort(bids, by_appeal);
+    for (guint i = 0; i < bids->len && !given; i++) {
+        struct ranking *ranking = g_array_index(bids, struct bid, i).ranking;
+
+        if (!(given = offer(scheduler, device, ranking, err)))
+            ranking->barren_round = scheduler->rounds;
     }
     return given;
 }

@@ -19,6 +19,11 @@ int64_t ks_plan_position(const struct plan *plan, int64_t index)
     return find_place(plan->positions, index);
 }
 
+bool ks_plan_lacks(const struct plan *plan, int64_t index)
+{
+    return ks_plan_position(plan, index) < 0 && ks_domain_has(&plan->domain, index);
+}
+
 struct unit *ks_plan_unit(const struct plan *plan, int64_t id)
 {
     int64_t place = find_place(plan->unit_places, id);

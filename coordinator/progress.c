@@ -8,22 +8,13 @@
 #define WAIT_FOR(progress, ...) \
     g_snprintf((progress)->waiting_for, sizeof(progress)->waiting_for, __VA_ARGS__)
 
-static bool has_builder(const struct ks_scheduler *scheduler, const struct plan *plan)
-{
-    FOR_EACH(struct ks_member, member, scheduler->members) {
-        if (g_hash_table_contains(member->builds_for, plan))
-            return true;
-    }
-    return false;
-}
-
 static void find_obstacle(const struct ks_scheduler *scheduler, struct ks_progress *progress)
 {
     const struct ks_sweep *sweep = ks_sweep_without_device(scheduler);
 
     FOR_EACH(struct plan, plan, scheduler->plans) {
         if (plan->series->len && (!plan->is_pinned || plan->queue.length) &&
-            (plan->problem || !progress->jobs) && !has_builder(scheduler, plan))
+            (plan->problem || !progress->jobs) && !ks_builds_jobs(scheduler, plan))
             WAIT_FOR(progress, "a worker that can compile %s for %s%s%s%s", plan->sweep->name,
                      plan->arch, plan->problem ? ": " : "", plan->problem ? plan->problem : "",
                      plan->problem && plan->is_pinned ? " (a new --out starts afresh)" : "");

@@ -63,11 +63,6 @@ static void set_state(struct ranking *ranking, uint32_t position, enum cell_stat
     cell->is_waived = false;
 }
 
-static bool is_strike(int64_t status)
-{
-    return status == KS_CRASH || status == KS_TIMEOUT;
-}
-
 void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranking,
                      uint32_t position, const struct ks_measurement *result)
 {
@@ -83,7 +78,7 @@ void ks_ranking_note(const struct ks_scheduler *scheduler, struct ranking *ranki
     ks_choice_note(scheduler, ranking, position, outcome);
     if (g_str_has_prefix(outcome->cause, CAUSE_SET_ASIDE))
         *strikes = SET_ASIDE;
-    else if (is_strike(outcome->status) && *strikes < SET_ASIDE - 1)
+    else if (ks_is_strike(outcome->status) && *strikes < SET_ASIDE - 1)
         ++*strikes;
 }
 
@@ -102,7 +97,7 @@ int ks_ranking_record(struct ks_scheduler *scheduler, struct ranking *ranking, u
         g_str_equal(outcome->cause, KS_CAUSE_DISAGREES))
         measurement.outcome.cause = "gives another answer each time";
     ks_ranking_note(scheduler, ranking, position, &measurement);
-    if (outcome->status == KS_OK)
+    if (outcome->status == KS_OK || ranking->cells[position].state == CELL_DISAGREES)
         ranking->finals_hold = false;
     if (outcome->status == KS_OK && !finals)
         ranking->early.late_us = ks_least_known(ranking->early.late_us, outcome->timing.median_us);
@@ -141,7 +136,7 @@ static int sift(void *context, const struct ks_measurement *result)
         g_array_append_val(sifting->doubted, position);
         /* A result that a resume is trying again was never counted. */
         if (ks_cell_is_done(ranking->cells[position]) && *strikes && *strikes != SET_ASIDE)
-            *strikes -= is_strike(result->outcome.status);
+            *strikes -= ks_is_strike(result->outcome.status);
     } else {
         note_source(ranking, result);
     }
@@ -168,13 +163,9 @@ int ks_ranking_withdraw(struct ks_scheduler *scheduler, struct ranking *ranking,
         return 0;
     for (guint i = 0; i < doubted->len; i++) {
         uint32_t position = (uint32_t)g_array_index(doubted, int64_t, i);
-        struct ks_measurement withdrawal = {
-            .outcome = {.instance = plan_of(ranking)->instances[position].index,
-                        .status = KS_WITHDRAWN,
-                        .cause = reason,
-                        .detail = ""}};
 
-        if (ks_store_append(STORE(scheduler), ranking->id, &withdrawal, err) < 0)
+        if (ks_store_withdraw(STORE(scheduler), ranking->id,
+                              plan_of(ranking)->instances[position].index, reason, err) < 0)
             return -1;
         set_state(ranking, position, CELL_TODO);
         ks_backlog_give_back(ranking, position);

@@ -140,8 +140,6 @@ static int open_ranking(struct ks_scheduler *scheduler, struct ranking *ranking,
     struct plan *plan = ranking->series->plan;
     struct ks_standing *standing = &ranking->standing;
 
-    if (ks_store_standing(STORE(scheduler), ranking->id, standing, err) < 0)
-        return -1;
     g_hash_table_insert(scheduler->rankings, GSIZE_TO_POINTER(ranking->id), ranking);
 
     bool had_failed = *standing->failure;
@@ -187,7 +185,8 @@ int ks_series_open(struct ks_scheduler *scheduler, struct series *series, struct
                                            .pin = series->plan->pin,
                                            .weight = ranking->shape->weight};
 
-        if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place++, err)) < 0)
+        if ((ranking->id = ks_store_add_ranking(STORE(scheduler), &stored, place++, err)) < 0 ||
+            ks_store_standing(STORE(scheduler), ranking->id, &ranking->standing, err) < 0)
             return -1;
     }
     if (series->plan->is_searched && ks_choice_open(scheduler, series, err) < 0)
@@ -220,6 +219,7 @@ static int admit(struct ks_scheduler *scheduler, struct ranking *ranking, uint32
     if (ranking->standing.planned != goal) {
         ranking->standing.planned = goal;
         ranking->finals_lease = 0;
+        ks_agreement_reset(ranking);
         if (ks_ranking_save(scheduler, ranking, *failure ? KS_STAGE_SETTLED : KS_STAGE_OPEN, err) <
             0)
             return -1;

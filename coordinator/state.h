@@ -156,8 +156,8 @@ struct ranking {
     int finals_holders, finals_repeats, finals_losses;
     unsigned fallen_baselines; /* a bit for each that has cut its finals short */
     unsigned missed_baselines; /* a bit for each that was not built for the stored finals */
-    bool finals_hold;          /* no instance has passed since the finals that the store has */
-    int64_t barren_round;      /* the last round of dispatching in which it had nothing to give */
+    bool finals_hold;     /* nothing has passed or disagreed since the finals that the store has */
+    int64_t barren_round; /* the last round of dispatching in which it had nothing to give */
     struct election election;
     struct early_finals early;
 };
@@ -270,6 +270,8 @@ int ks_plan_take_offer(struct ks_scheduler *scheduler, struct ks_member *member,
                        const struct ks_offer *offer, struct ks_error *err);
 /* Returns its position. */
 uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index);
+/* Whether the instance is of its domain, and has not been added. */
+bool ks_plan_lacks(const struct plan *plan, int64_t index);
 /* -1 or NULL for what is not of the plan. */
 int64_t ks_plan_position(const struct plan *plan, int64_t index);
 struct unit *ks_plan_unit(const struct plan *plan, int64_t id);
@@ -278,6 +280,9 @@ struct unit *ks_plan_unit_at(const struct plan *plan, int64_t position);
 /* choice.c */
 /* For a searched plan's series, whose rankings have their ids but not yet their results. */
 int ks_choice_open(struct ks_scheduler *scheduler, struct series *series, struct ks_error *err);
+/* Add the instance to the plan, and to each of its series that is open. */
+int ks_choice_admit(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
+                    struct ks_error *err);
 /* Take in an instance that no search chose, such as one whose result a worker has kept from an
  * earlier coordinator, if it is new and the budget allows. */
 int ks_choice_adopt(struct ks_scheduler *scheduler, struct plan *plan, int64_t index,
@@ -287,7 +292,14 @@ void ks_choice_note(const struct ks_scheduler *scheduler, struct ranking *rankin
                     uint32_t position, const struct ks_outcome *outcome);
 int ks_choice_dispatch(struct ks_scheduler *scheduler, struct plan *plan, struct ks_error *err);
 
+/* adoption.c */
+/* Admit the instances that the series' rankings have tried, whatever the budget. */
+int ks_adopt_stored(struct ks_scheduler *scheduler, struct series *series,
+                    const struct ks_shapes *shapes, struct ks_error *err);
+
 /* builds.c */
+/* Of the workers that can build the plan. */
+int64_t ks_builds_jobs(const struct ks_scheduler *scheduler, const struct plan *plan);
 /* Whether the unit is built. If it is not, and has not failed, it will be. */
 bool ks_builds_require(struct plan *plan, struct unit *unit);
 /* A copy that lasts as long as the scheduler. */
@@ -315,6 +327,10 @@ void ks_series_destroy(struct series *series);
 static inline bool ks_cell_is_done(struct cell cell)
 {
     return cell.state != CELL_TODO;
+}
+static inline bool ks_is_strike(int64_t status)
+{
+    return status == KS_CRASH || status == KS_TIMEOUT;
 }
 int ks_ranking_save(struct ks_scheduler *scheduler, struct ranking *ranking, enum ks_stage stage,
                     struct ks_error *err);

@@ -130,6 +130,9 @@ static inline bool ks_is_finalist(const struct ks_measurement *result,
 /* A cause or detail that many measurements share is stored once. */
 int ks_store_append(struct ks_store *store, int64_t ranking,
                     const struct ks_measurement *measurement, struct ks_error *err);
+/* Append one that is KS_WITHDRAWN. */
+int ks_store_withdraw(struct ks_store *store, int64_t ranking, int64_t instance, const char *reason,
+                      struct ks_error *err);
 
 /* Remember a unit that compiled, so that it need not be leased again. It replaces an earlier one.
  * `arch` and `pin` say how it was built. */

@@ -256,6 +256,13 @@ int ks_store_append(struct ks_store *store, int64_t ranking,
         err);
 }
 
+int ks_store_withdraw(struct ks_store *store, int64_t ranking, int64_t instance, const char *reason,
+                      struct ks_error *err)
+{
+    return ks_store_append(store, ranking,
+                           &(struct ks_measurement){{instance, KS_WITHDRAWN, reason, ""}}, err);
+}
+
 int ks_store_add_build(struct ks_store *store, const struct ks_stored_build *build,
                        struct ks_error *err)
 {

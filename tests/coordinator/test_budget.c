@@ -201,6 +201,77 @@ static void a_time_limit_goes_to_the_sweep_with_the_most_at_stake(void **state)
     }
 }
 
+static void a_larger_budget_outvotes_the_anchor_of_a_smaller_one(void **state)
+{
+    g_autoptr(sim_t) sim = sim_with_budget(1, &(struct puppet_family){"f", 50, 1, 1, 1, true});
+
+    sim_add_node(sim, 4, 1);
+    sim_finish(sim);
+    int first = sim_ranking(sim, 0, 1)->winner;
+    sim->answers[first] = 1;
+    sim->limits.budget = 10;
+    sim_kill_coordinator(sim, 0);
+    sim_finish(sim);
+    sim_assert_won(sim, 0, 1, 9);
+    assert_int_equal(sim_ranking(sim, 0, 1)->results[first].status, KS_WRONG);
+}
+
+static void what_a_stopped_sweep_only_ruled_out_is_left_to_the_search(void **state)
+{
+    static const char *const constraints[] = {"constraints: [variant % 2 == n % 2]",
+                                              "constraints: [variant >= 10 + 0 * n]"};
+
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(constraints); i++) {
+        g_autoptr(sim_t) sim = sim_of(400, 2, .extra = constraints[i / 2]);
+        struct sim_node *node = sim_add_node(sim, 4, 1);
+
+        sim_run_until(sim, sim_progress(sim).left_out);
+        sim_kill(node, 0);
+        sim_kill_coordinator(sim, 0);
+        if (i % 2) {
+            sim->limits.time_limit_s = 100;
+            sim_run_until(sim, sim_progress(sim).to_build);
+            assert_in_range(sim_progress(sim).to_build, 1, 20);
+            continue;
+        }
+        sim->limits.budget = 20;
+        sim_finish(sim);
+        assert_int_equal(sim_progress(sim).built, 20 + 2);
+        for (int shape = 1; shape <= 2; shape++) {
+            const int *counts = sim_ranking(sim, 0, shape)->counts;
+
+            assert_int_equal(counts[KS_OK] + counts[KS_UNSUPPORTED], 20);
+        }
+    }
+}
+
+static void a_finished_search_needs_no_worker_and_keeps_its_rows(void **state)
+{
+    static const struct {
+        struct ks_limits first, again;
+        int unsupported;
+    } cases[] = {{{.budget = 20}, {.budget = 20}, 10},
+                 {{.time_limit_s = 99}, {.time_limit_s = 99}, 90},
+                 {{.budget = 0}, {.budget = 5}, 90}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(sim_t) sim = sim_of(100, 2, .extra = "constraints: [variant < 10 + 0 * n]");
+        struct sim_node *node = sim_add_node(sim, 4, 1);
+
+        for (int is_again = 0; is_again < 2; is_again++) {
+            const struct ks_limits *limits = is_again ? &cases[i].again : &cases[i].first;
+
+            sim->limits.budget = limits->budget;
+            sim->limits.time_limit_s = limits->time_limit_s;
+            sim_kill_coordinator(sim, 0);
+            assert_true(sim_finish(sim) < 20);
+            sim_kill(node, 1e6);
+            sim_assert_won(sim, 0, 2, 10);
+            assert_int_equal(sim_ranking(sim, 0, 2)->counts[KS_UNSUPPORTED], cases[i].unsupported);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +286,9 @@ int main(void)
         cmocka_unit_test(what_no_shape_supports_is_neither_compiled_nor_chosen),
         cmocka_unit_test(the_smallest_budget_gives_every_shape_a_winner),
         cmocka_unit_test(a_time_limit_goes_to_the_sweep_with_the_most_at_stake),
+        cmocka_unit_test(a_larger_budget_outvotes_the_anchor_of_a_smaller_one),
+        cmocka_unit_test(what_a_stopped_sweep_only_ruled_out_is_left_to_the_search),
+        cmocka_unit_test(a_finished_search_needs_no_worker_and_keeps_its_rows),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -294,10 +294,11 @@ static void an_instance_that_kills_quickly_restarted_workers_is_set_aside(void *
 }
 
 /* 1193: what was set aside for its builders is met again after a restart. 3168 and 3886: a result
- * arrives just after another device has failed its shape. */
+ * arrives just after another device has failed its shape. 4020 and 5533: an anchor that has
+ * no result yet fails, and a resumed search hears of it. */
 static void rare_schedules_end_with_the_right_results(void **state)
 {
-    static const guint32 seeds[] = {1193, 3168, 3886};
+    static const guint32 seeds[] = {1193, 3168, 3886, 4020, 5533};
 
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
         seed = seeds[i];

@@ -217,6 +217,28 @@ static void early_finals_stand_unless_a_latecomer_could_win(void **state)
     }
 }
 
+/* No answer has a majority, so the wrong ones get rounds too, and each limit cuts another. */
+static void a_time_limit_does_not_hand_an_election_to_the_round_that_it_cuts(void **state)
+{
+    int cut = 0;
+
+    for (int tenths = 40; tenths < 140; tenths += 2) {
+        g_autoptr(sim_t) sim = sim_of(20, 1, .has_no_reference = true);
+
+        for (int i = 0; i < 20; i++)
+            sim->answers[i] = i % 5 < 2 ? 0 : i % 5;
+        sim->limits.time_limit_s = tenths / 10.0;
+        sim->compile_s = 0;
+        sim_add_node(sim, 32, 1);
+        sim_finish(sim);
+        const struct sim_ranking *ranking = sim_ranking(sim, 0, 1);
+        if (sim->set_ups > 1 && ranking->winner >= 0)
+            assert_int_equal(sim->answers[ranking->winner], 0);
+        cut += *ranking->standing.failure != 0;
+    }
+    assert_true(cut > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +254,7 @@ int main(void)
         cmocka_unit_test(the_most_common_answer_is_the_right_one),
         cmocka_unit_test(with_no_most_common_answer_the_shape_fails),
         cmocka_unit_test(early_finals_stand_unless_a_latecomer_could_win),
+        cmocka_unit_test(a_time_limit_does_not_hand_an_election_to_the_round_that_it_cuts),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generator/origin.h"
+#include "workload/shapes/model_config.h"
 
 #define CARDS_PER_NODE 8
 #define MAX_AXIS_VALUES 64
@@ -52,7 +53,7 @@ static int read_model(const struct ks_grid_catalog *catalog, const char *name,
     const struct ks_node *key = ks_node_get(config, "model_key");
     const struct ks_node *per_card = ks_node_get(config, "num_experts_per_card");
 
-    if (ks_transformer_read(config, &model->sizes, err) < 0)
+    if (ks_transformer_read(catalog->doc, config, &model->sizes, err) < 0)
         return -1;
     model->key = ks_doc_keep(catalog->doc, letters_and_digits(key ? key->text : name));
     model->experts_per_card = ks_share(model->sizes.experts, CARDS_PER_NODE);
@@ -93,7 +94,7 @@ static int read_named_model(const struct ks_grid_catalog *catalog, const struct 
         if (is_same_name(name, records->keys[i]->text))
             return read_model(catalog, records->keys[i]->text, records->items[i], model, err);
     if (g_file_test(name, G_FILE_TEST_EXISTS)) {
-        const struct ks_node *config = ks_transformer_config(catalog->doc, name, err);
+        const struct ks_node *config = ks_model_config_read(catalog->doc, name, err);
         const struct ks_node *type = ks_node_get(config, "model_type");
 
         return config ? read_model(catalog, type ? type->text : "model", config, model, err) : -1;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "util/intern.h"
+#include "workload/shapes/model_config.h"
 #include "workload/shapes/notes.h"
 #include "workload/shapes/transformer.h"
 
@@ -39,7 +40,7 @@ static struct ks_listed_shape linear(const struct rank *rank, const char *op, lo
 
 static void add_projection(struct rank *rank, const char *op, long n, long k)
 {
-    add(rank, linear(rank, op, n, k, rank->model.layers));
+    add(rank, linear(rank, op, n, k, rank->model.attention_layers));
 }
 
 /* Quantised checkpoints leave the router and the head as they were. */
@@ -55,12 +56,13 @@ static void add_grouped_projections(struct rank *rank)
 {
     const struct ks_transformer *model = &rank->model;
     long q = rank->heads * model->head_dim, kv = rank->kv_heads * model->head_dim;
+    long q_and_gate = model->has_gated_attention ? 2 * q : q;
 
     if (rank->serving->is_unfused) {
-        add_projection(rank, "q", q, model->hidden);
-        add(rank, linear(rank, "k_or_v", kv, model->hidden, 2 * model->layers));
+        add_projection(rank, "q", q_and_gate, model->hidden);
+        add(rank, linear(rank, "k_or_v", kv, model->hidden, 2 * model->attention_layers));
     } else {
-        add_projection(rank, "qkv", q + 2 * kv, model->hidden);
+        add_projection(rank, "qkv", q_and_gate + 2 * kv, model->hidden);
     }
     add_projection(rank, "o", model->hidden, q);
 }
@@ -84,16 +86,32 @@ static void add_latent_projections(struct rank *rank)
     add_projection(rank, "o", model->hidden, rank->heads * model->v_dim);
 }
 
+/* Of Gated DeltaNet, the linear attention of Qwen's hybrid models. */
+static void add_linear_projections(struct rank *rank)
+{
+    const struct ks_transformer *model = &rank->model;
+    long tp = rank->serving->tp, layers = model->layers - model->attention_layers;
+    long key = model->linear_key_heads / tp * model->linear_key_dim;
+    long value = model->linear_value_heads / tp * model->linear_value_dim;
+
+    if (!value)
+        return;
+    add(rank, linear(rank, "linear_qkvz", 2 * key + 2 * value, model->hidden, layers));
+    add_unquantised(rank, "linear_ba", 2 * model->linear_value_heads / tp, layers);
+    add(rank, linear(rank, "linear_o", model->hidden, value, layers));
+}
+
 static void add_mlp(struct rank *rank, const char *prefix, long width, long layers, long batch,
                     long rows)
 {
-    bool is_unfused = rank->serving->is_unfused;
+    bool is_unfused = rank->serving->is_unfused, is_gated = rank->model.has_gated_mlp;
     struct ks_listed_shape shapes[] = {
-        is_unfused ? linear(rank, "gate_or_up", width, rank->model.hidden, 2 * layers)
-                   : linear(rank, "gate_up", 2 * width, rank->model.hidden, layers),
+        !is_gated    ? linear(rank, "up", width, rank->model.hidden, layers)
+        : is_unfused ? linear(rank, "gate_or_up", width, rank->model.hidden, 2 * layers)
+                     : linear(rank, "gate_up", 2 * width, rank->model.hidden, layers),
         linear(rank, "down", rank->model.hidden, width, layers)};
 
-    if (width && rank->serving->has_whole_mlps) {
+    if (width && is_gated && rank->serving->has_whole_mlps) {
         add(rank, (struct ks_listed_shape){&ks_mlp_kind,
                                            {rows, rank->model.hidden, width},
                                            layers * batch,
@@ -137,11 +155,21 @@ static void add_attention(struct rank *rank)
         qk = (is_decode ? model->kv_rank : model->nope_dim) + model->rope_dim;
         v = is_decode ? model->kv_rank : model->v_dim;
     }
+
+    long context = rank->serving->context;
+    long window_layers = is_decode && model->window < context ? model->window_layers : 0;
+    if (window_layers)
+        add(rank,
+            (struct ks_listed_shape){&ks_attention_kind,
+                                     {rank->tokens, rank->heads, kv_heads, 1, model->window, qk, v},
+                                     window_layers,
+                                     "window_decode",
+                                     rank->dtype});
     add(rank, (struct ks_listed_shape){&ks_attention_kind,
                                        {is_decode ? rank->tokens : 1, rank->heads, kv_heads,
                                         is_decode ? 1 : rank->tokens,
-                                        is_decode ? rank->serving->context : rank->tokens, qk, v},
-                                       model->layers,
+                                        is_decode ? context : rank->tokens, qk, v},
+                                       model->attention_layers - window_layers,
                                        op,
                                        rank->dtype});
 }
@@ -156,6 +184,7 @@ static void add_step(struct rank *rank)
         add_latent_projections(rank);
     else
         add_grouped_projections(rank);
+    add_linear_projections(rank);
     add_mlp(rank, "", model->intermediate / tp, model->layers - model->expert_layers, 1,
             rank->tokens);
     if (model->expert_layers)
@@ -174,6 +203,8 @@ static int split(struct rank *rank)
         long size;
     } parts[] = {
         {"num_attention_heads", model->heads},
+        {"linear_num_key_heads", model->linear_key_heads},
+        {"linear_num_value_heads", model->linear_value_heads},
         {"intermediate_size", model->expert_layers < model->layers ? model->intermediate : 0},
         {"the number of experts", has_experts && is_whole ? model->experts : 0},
         {"an expert's width", has_experts && !is_whole ? model->expert_width : 0},
@@ -181,62 +212,79 @@ static int split(struct rank *rank)
     };
 
     if (!model->layers || (!model->intermediate && model->expert_layers < model->layers))
-        return ks_node_fail(model->text, rank->err, "the model's config needs '%s'",
+        return ks_node_fail(model->config, rank->err, "the model's config needs '%s'",
                             model->layers ? "intermediate_size" : "num_hidden_layers");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i].size % tp)
-            return ks_node_fail(model->text, rank->err, "tp %ld does not divide %s, which is %ld",
+            return ks_node_fail(model->config, rank->err, "tp %ld does not divide %s, which is %ld",
                                 tp, parts[i].what, parts[i].size);
     rank->heads = model->heads / tp;
     rank->kv_heads = ks_transformer_kv_heads(model, tp);
     if (!rank->kv_heads && !model->kv_rank)
-        return ks_node_fail(model->text, rank->err,
+        return ks_node_fail(model->config, rank->err,
                             "one of tp %ld and num_key_value_heads, which is %ld, must divide the "
                             "other",
                             tp, model->kv_heads);
     return 0;
 }
 
+static bool has_word(const struct ks_node *map, const char *key, const char *word)
+{
+    const struct ks_node *node = ks_node_get(map, key);
+
+    return node && g_ascii_strcasecmp(node->text, word) == 0;
+}
+
+/* Whether both operands of a projection are fp8, as each quantiser says it. */
+static bool is_fp8(const struct ks_node *scheme)
+{
+    const struct ks_node *groups = ks_node_get(scheme, "config_groups");
+    bool all_are = ks_node_count(groups) > 0;
+
+    for (size_t i = 0; i < ks_node_count(groups); i++) {
+        const struct ks_node *inputs = ks_node_get(groups->items[i], "input_activations");
+
+        all_are &= has_word(inputs, "type", "float") && has_word(inputs, "num_bits", "8") &&
+                   has_word(ks_node_get(groups->items[i], "weights"), "num_bits", "8");
+    }
+    return all_are || has_word(scheme, "quant_method", "fp8") ||
+           has_word(scheme, "quant_method", "fbgemm_fp8") || has_word(scheme, "quant_algo", "fp8");
+}
+
 static int find_dtypes(struct rank *rank, GPtrArray *notes)
 {
-    const struct ks_node *dtype = ks_transformer_get(&rank->model, "dtype");
-    const struct ks_node *scheme = ks_transformer_get(&rank->model, "quantization_config");
-    const struct ks_node *method = ks_node_get(scheme, "quant_method");
+    const struct ks_node *dtype = ks_node_get(rank->model.config, "dtype");
+    const struct ks_node *scheme = ks_node_get(rank->model.config, "quantization_config");
 
-    if (!dtype)
-        dtype = ks_transformer_get(&rank->model, "torch_dtype");
     if (dtype && !(rank->dtype = ks_dtype_name(dtype->text, rank->err)))
         return ks_fail_within(rank->err, "%s:%d", dtype->file, dtype->line);
-    rank->projection_dtype = rank->dtype;
-    if (method && strcmp(method->text, "fp8") == 0)
-        rank->projection_dtype = "fp8_e4m3";
-    else if (scheme)
+    rank->projection_dtype = is_fp8(scheme) ? "fp8_e4m3" : rank->dtype;
+    if (scheme && !is_fp8(scheme))
         ks_note(notes, "%s: the weights are quantised; the types given are the activations'",
                 scheme->file);
     return 0;
 }
 
-static void note_gaps(const struct ks_transformer *model, GPtrArray *notes)
+static void note_gaps(const struct rank *rank, GPtrArray *notes)
 {
-    static const char *const gaps[][2] = {
-        {"vision_config", "the vision tower is left out"},
-        {"index_n_heads", "the sparse attention's indexer is left out"},
-        {"linear_num_value_heads", "layers of linear attention are counted as ordinary ones"},
-        {"linear_attn_config", "layers of linear attention are counted as ordinary ones"},
-        {"mamba_d_state", "state-space layers are counted as attention"},
-        {"attn_output_gate", "the attention's gate is left out"},
-        {"intermediate_size_mlp", "intermediate_size_mlp is not used for the dense layers"},
-    };
-    static const char *const ungated[] = {"bert", "roberta", "gpt_neox",   "phi", "nemotron",
-                                          "vit",  "arcee",   "starcoder2", NULL};
-    const struct ks_node *type = ks_transformer_get(model, "model_type");
+    const struct ks_transformer *model = &rank->model;
+    const struct ks_node *gaps = ks_node_get(model->config, "gaps");
+    const struct ks_sizes *tokens = &rank->serving->tokens;
+    const char *file = model->config->file;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++)
-        if (ks_transformer_get(model, gaps[i][0]))
-            ks_note(notes, "%s: %s", model->root->file, gaps[i][1]);
-    if (type && g_strv_contains(ungated, type->text))
-        ks_note(notes, "%s: this model's MLP has no gate, so gate_up is twice as wide as its GEMM",
-                type->file);
+    for (size_t i = 0; i < gaps->count; i++)
+        ks_note(notes, "%s: %s", file, gaps->items[i]->text);
+    if (!model->vocabulary)
+        ks_note(notes, "%s: it has no vocab_size, so lm_head is left out", file);
+    if (model->attention_layers < model->layers && !model->linear_value_heads)
+        ks_note(notes, "%s: of the %ld layers without attention, only the MLP is counted", file,
+                model->layers - model->attention_layers);
+    for (size_t i = 0; model->window && i < tokens->count; i++)
+        if (tokens->at[i] > KS_MAX_DECODE_TOKENS
+                ? tokens->at[i] > model->window
+                : !model->window_layers && rank->serving->context > model->window)
+            ks_note(notes, "%s: some attention is counted without its sliding window of %ld", file,
+                    model->window);
 }
 
 struct ks_shape_list *ks_layers_derive(const char *path, const struct ks_serving *serving,
@@ -244,13 +292,13 @@ struct ks_shape_list *ks_layers_derive(const char *path, const struct ks_serving
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
     g_autoptr(ks_shape_list) list = ks_shape_list_create();
-    const struct ks_node *config = ks_transformer_config(doc, path, err);
+    const struct ks_node *config = ks_model_config_read(doc, path, err);
     struct rank rank = {.serving = serving, .list = list, .err = err};
 
-    if (!config || ks_transformer_read(config, &rank.model, err) < 0 || split(&rank) < 0 ||
+    if (!config || ks_transformer_read(doc, config, &rank.model, err) < 0 || split(&rank) < 0 ||
         find_dtypes(&rank, notes) < 0)
         return NULL;
-    note_gaps(&rank.model, notes);
+    note_gaps(&rank, notes);
     for (size_t i = 0; i < serving->tokens.count && !rank.has_failed; i++) {
         rank.tokens = serving->tokens.at[i];
         add_step(&rank);

@@ -96,7 +96,7 @@ static void add_text(cJSON *object, const char *name, const char *text)
 
 static void add_amount(cJSON *object, const char *name, int64_t amount)
 {
-    ks_json_add(object, name, ks_json_value(amount < 0 ? KS_NO_VALUE : ks_int_field(amount)));
+    ks_json_add(object, name, ks_json_value(amount < 0 ? KS_NO_VALUE : ks_value_int(amount)));
 }
 
 static cJSON *instance_json(const struct ks_build_plan *plan, int64_t instance)

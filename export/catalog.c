@@ -7,9 +7,6 @@
 #include "export/text.h"
 #include "report/ranked.h"
 
-/* A shape of weight 0 still gets the faster kernel, where that costs the others nothing. */
-#define LEAST_WEIGHT 1e-9
-
 struct whole {
     struct ks_catalog catalog;
     struct ks_subjects *subjects;
@@ -18,11 +15,6 @@ struct whole {
     GPtrArray *kernels;  /* for each sweep, a table of struct ks_catalog_kernel by instance */
     GPtrArray *families; /* of the functions */
     struct ks_error *err;
-};
-
-struct table {
-    struct ks_catalog_table shown;
-    GPtrArray *candidates; /* the kernels that have a bid */
 };
 
 static void destroy_kernel(void *item)
@@ -47,10 +39,10 @@ static void destroy_shape(void *item)
 
 static void destroy_table(void *item)
 {
-    struct table *table = item;
+    struct ks_catalog_table *table = item;
 
-    g_ptr_array_unref(table->shown.shapes);
-    g_ptr_array_unref(table->shown.kernels);
+    g_ptr_array_unref(table->shapes);
+    g_ptr_array_unref(table->kernels);
     g_ptr_array_unref(table->candidates);
     g_free(table);
 }
@@ -117,7 +109,7 @@ static const char *name_function(struct whole *whole, const struct ks_family *fa
     }
 }
 
-static struct table *find_table(struct whole *whole, const ks_subject *subject)
+static struct ks_catalog_table *find_table(struct whole *whole, const ks_subject *subject)
 {
     g_autofree char *key = ks_interface_key(subject->family);
     struct ks_catalog_function *function = find(whole, g_strconcat("function ", key, NULL),
@@ -129,13 +121,15 @@ static struct table *find_table(struct whole *whole, const ks_subject *subject)
             (struct ks_catalog_function){NULL, subject->family, subject->problem_facts->dim_count,
                                          g_ptr_array_new_with_free_func(destroy_table)};
     }
-    struct table *table = find(whole, g_strdup_printf("table %p %p", function, subject->model),
-                               function->tables, sizeof *table);
+    struct ks_catalog_table *table =
+        find(whole, g_strdup_printf("table %p %p", function, subject->model), function->tables,
+             sizeof *table);
 
     if (!table->candidates)
-        *table = (struct table){
-            {subject->model, g_ptr_array_new_with_free_func(destroy_shape), g_ptr_array_new()},
-            g_ptr_array_new()};
+        *table = (struct ks_catalog_table){.model = subject->model,
+                                           .shapes = g_ptr_array_new_with_free_func(destroy_shape),
+                                           .candidates = g_ptr_array_new(),
+                                           .kernels = g_ptr_array_new()};
     return table;
 }
 
@@ -175,6 +169,12 @@ static void add_winner(struct whole *whole, struct ks_catalog_sweep *sweep,
     shape->winner_us = outcome ? outcome->timing.median_us : NAN;
 }
 
+static bool casts_doubt(const struct ks_ranked *ranked, int64_t status)
+{
+    return status == KS_WRONG || status == KS_CRASH ||
+           (status == KS_TIMEOUT && ks_ranked_time_us(ranked->winner) <= KS_QUICK_US);
+}
+
 static int add_ranking(void *context, const ks_subject *subject)
 {
     struct whole *whole = context;
@@ -186,20 +186,20 @@ static int add_ranking(void *context, const ks_subject *subject)
     if (!ranked)
         return -1;
     struct ks_catalog_sweep *sweep = find_sweep(whole, subject);
-    struct table *table = find_table(whole, subject);
+    struct ks_catalog_table *table = find_table(whole, subject);
     struct ks_catalog_shape *shape =
-        find(whole, g_strdup_printf("shape %p %s", table, subject->stored->shape),
-             table->shown.shapes, sizeof *shape);
+        find(whole, g_strdup_printf("shape %p %s", table, subject->stored->shape), table->shapes,
+             sizeof *shape);
 
     if (!shape->label)
         *shape = (struct ks_catalog_shape){
-            table->shown.shapes->len - 1, g_strdup(problem->label),
+            table->shapes->len - 1, g_strdup(problem->label),
             g_memdup2(problem->dims, problem->dim_count * sizeof *problem->dims)};
     add_winner(whole, sweep, ranked, shape);
     for (size_t i = 0; i < ranked->row_count; i++) {
         const struct ks_outcome *outcome = &ranked->rows[i]->result.outcome;
 
-        if (outcome->status == KS_WRONG || outcome->status == KS_CRASH)
+        if (casts_doubt(ranked, outcome->status))
             find_kernel(whole, sweep, outcome->instance)->is_suspect = true;
         if (!ranked->rows[i]->rank || (i && !whole->catalog.options.most_kernels))
             continue;
@@ -210,93 +210,6 @@ static int add_ranking(void *context, const ks_subject *subject)
             g_ptr_array_add(table->candidates, kernel);
     }
     return 0;
-}
-
-static guint count_winners(const GPtrArray *shapes)
-{
-    g_autoptr(GHashTable) winners = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < shapes->len; i++)
-        if (((struct ks_catalog_shape *)shapes->pdata[i])->winner)
-            g_hash_table_add(winners, ((struct ks_catalog_shape *)shapes->pdata[i])->winner);
-    return g_hash_table_size(winners);
-}
-
-/* A time from outside the finals is no reason to think a kernel faster than the winner. */
-static double counted_us(const struct ks_catalog_shape *shape, double time_us)
-{
-    return fmax(time_us, shape->winner_us);
-}
-
-/* Give each shape the fastest of at most `most` kernels. */
-static void choose_few(struct table *table, guint most)
-{
-    g_autoptr(GPtrArray) weighted = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autofree bool *chosen = g_new0(bool, table->candidates->len);
-    struct ks_catalog_shape **shapes = (struct ks_catalog_shape **)table->shown.shapes->pdata;
-
-    for (guint i = 0; i < table->candidates->len; i++) {
-        GArray *bids =
-            g_array_copy(((struct ks_catalog_kernel *)table->candidates->pdata[i])->bids);
-
-        for (guint j = 0; j < bids->len; j++) {
-            struct ks_bid *bid = &g_array_index(bids, struct ks_bid, j);
-
-            bid->cost = counted_us(shapes[bid->shape], bid->cost) *
-                        fmax(shapes[bid->shape]->weight, LEAST_WEIGHT);
-        }
-        g_ptr_array_add(weighted, bids);
-    }
-    table->shown.is_least = ks_select(weighted, table->shown.shapes->len, most, chosen);
-    for (guint i = 0; i < table->candidates->len; i++) {
-        struct ks_catalog_kernel *kernel = table->candidates->pdata[i];
-
-        for (guint j = 0; chosen[i] && j < kernel->bids->len; j++) {
-            struct ks_bid bid = g_array_index(kernel->bids, struct ks_bid, j);
-            struct ks_catalog_shape *shape = shapes[bid.shape];
-
-            if (!shape->kernel || kernel == shape->winner ||
-                (bid.cost < shape->time_us && shape->kernel != shape->winner)) {
-                shape->kernel = kernel;
-                shape->time_us = bid.cost;
-            }
-        }
-    }
-}
-
-static void choose(struct ks_catalog *catalog, struct table *table)
-{
-    struct ks_catalog_table *shown = &table->shown;
-    int64_t most = catalog->options.most_kernels;
-    bool keeps_winners = !most || most >= count_winners(shown->shapes);
-
-    shown->is_least = true;
-    if (!keeps_winners)
-        choose_few(table, (guint)most);
-    for (guint i = 0; i < shown->shapes->len; i++) {
-        struct ks_catalog_shape *shape = shown->shapes->pdata[i];
-
-        if (keeps_winners) {
-            shape->kernel = shape->winner;
-            shape->time_us = shape->winner_us;
-        }
-        if (!shape->kernel) {
-            if (shape->winner)
-                shape->failure = g_strdup("none of the chosen kernels has passed on it");
-            shape->time_us = NAN;
-            catalog->without_kernel++;
-            continue;
-        }
-        shown->total_us += shape->weight * counted_us(shape, shape->time_us);
-        shown->winners_us += shape->weight * shape->winner_us;
-        if (shape->kernel->name)
-            continue;
-        GString *name = g_string_new(NULL);
-
-        ks_family_instance_name(shape->kernel->sweep->family, shape->kernel->instance, name);
-        shape->kernel->name = g_string_free(name, FALSE);
-        g_ptr_array_add(shown->kernels, shape->kernel);
-    }
 }
 
 struct ks_catalog *ks_catalog_read(struct ks_store *store, const struct ks_catalog_options *options,
@@ -328,7 +241,8 @@ struct ks_catalog *ks_catalog_read(struct ks_store *store, const struct ks_catal
 
         function->name = name_function(whole, function->family);
         for (guint j = 0; j < function->tables->len; j++)
-            choose(catalog, function->tables->pdata[j]);
+            catalog->without_kernel +=
+                ks_catalog_choose(function->tables->pdata[j], options->most_kernels);
     }
     return g_steal_pointer(&catalog);
 }
@@ -347,9 +261,4 @@ void ks_catalog_destroy(struct ks_catalog *catalog)
     g_hash_table_unref(whole->names);
     ks_subjects_destroy(whole->subjects);
     g_free(whole);
-}
-
-double ks_catalog_loss(const struct ks_catalog_table *table)
-{
-    return table->winners_us > 0 ? table->total_us / table->winners_us - 1 : NAN;
 }

@@ -19,7 +19,8 @@ struct ks_catalog_kernel {
     struct ks_catalog_sweep *sweep;
     int64_t instance;
     char *name;      /* once it is chosen */
-    bool is_suspect; /* it was wrong, or crashed, on some shape */
+    guint number;    /* then, its place in its table */
+    bool is_suspect; /* it was wrong, crashed or hung on some shape */
     GArray *bids;    /* struct ks_bid: its times in us, by the table's shapes */
 };
 
@@ -37,7 +38,8 @@ struct ks_catalog_shape {
 struct ks_catalog_table {
     const struct ks_model *model;
     GPtrArray *shapes;
-    GPtrArray *kernels; /* those that some shape has */
+    GPtrArray *candidates; /* the kernels that have a bid */
+    GPtrArray *kernels;    /* those that some shape has */
     /* Weight times time over the shapes that have a kernel: of those, and of the winners. */
     double total_us, winners_us;
     bool is_least; /* no other choice of as many kernels loses less */
@@ -71,6 +73,10 @@ struct ks_catalog *ks_catalog_read(struct ks_store *store, const struct ks_catal
 void ks_catalog_destroy(struct ks_catalog *catalog);
 typedef struct ks_catalog ks_catalog;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_catalog, ks_catalog_destroy)
+
+/* The last step of ks_catalog_read: give the shapes their kernels, `most` of them at most unless
+ * that is 0. Returns how many shapes get none. */
+int64_t ks_catalog_choose(struct ks_catalog_table *table, int64_t most);
 
 /* The share by which a table's kernels are slower than its winners, or NAN. */
 double ks_catalog_loss(const struct ks_catalog_table *table);

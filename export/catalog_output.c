@@ -9,34 +9,29 @@ static cJSON *json_kernel(const struct ks_catalog_kernel *kernel)
 {
     const struct ks_space *space = ks_family_space(kernel->sweep->family);
     const struct ks_pin *pin = &kernel->sweep->build.pin;
-    cJSON *settings = cJSON_CreateObject(), *object = ks_json_fields((struct ks_fields){{
-                                                {"name", ks_text_field(kernel->name)},
-                                                {"instance", ks_int_field(kernel->instance)},
-                                                {"compiler", ks_text_field(pin->compiler)},
-                                                {"flags", ks_text_field(pin->flags)},
-                                                {"suspect", ks_value_bool(kernel->is_suspect)},
-                                            }});
     struct ks_value values[KS_MAX_PARAMETERS];
-    size_t count;
-    const struct ks_parameter *parameters = ks_space_parameters(space, &count);
+    cJSON *object = ks_json_fields((struct ks_fields){{
+        {"name", ks_text_field(kernel->name)},
+        {"instance", ks_value_int(kernel->instance)},
+        {"compiler", ks_text_field(pin->compiler)},
+        {"flags", ks_text_field(pin->flags)},
+        {"suspect", ks_value_bool(kernel->is_suspect)},
+    }});
 
     ks_space_values(space, kernel->instance, values);
-    for (size_t i = 0; i < count; i++)
-        ks_json_add(settings, parameters[i].name, ks_json_value(values[i]));
-    ks_json_add(object, "parameters", settings);
+    ks_json_add(object, "parameters", ks_json_parameters(space, values));
     return object;
 }
 
 static cJSON *json_shape(const struct ks_catalog_function *function,
-                         const struct ks_catalog_table *table, const struct ks_catalog_shape *shape)
+                         const struct ks_catalog_shape *shape)
 {
-    guint place = 0;
-    bool has_kernel = g_ptr_array_find(table->kernels, shape->kernel, &place);
+    const struct ks_catalog_kernel *kernel = shape->kernel;
     cJSON *object = cJSON_CreateObject();
     const struct ks_setting settings[] = {
         {"weight", ks_value_float(shape->weight)},
-        {"kernel", has_kernel ? ks_int_field(place) : KS_NO_VALUE},
-        {"name", ks_text_field(has_kernel ? shape->kernel->name : NULL)},
+        {"kernel", kernel ? ks_value_int(kernel->number) : KS_NO_VALUE},
+        {"name", ks_text_field(kernel ? kernel->name : NULL)},
         {"time_us", ks_value_float(shape->time_us)},
         {"winner_us", ks_value_float(shape->winner_us)},
         {"provisional", ks_text_field(shape->provisional)},
@@ -57,7 +52,7 @@ static void write_table(const struct ks_catalog_function *function,
         {"device", ks_text_field(table->model->name)},
         {"backend", ks_text_field(table->model->backend)},
         {"arch", ks_text_field(table->model->arch)},
-        {"units", ks_int_field(table->model->units)},
+        {"units", ks_value_int(table->model->units)},
         {"loss", ks_value_float(ks_catalog_loss(table))},
         {"loss_is_least", ks_value_bool(table->is_least)},
     }});
@@ -71,7 +66,7 @@ static void write_table(const struct ks_catalog_function *function,
     (void)fputs("],\n \"shapes\":[", out);
     for (guint i = 0; i < table->shapes->len; i++)
         ks_json_write_members(out, i ? ",\n  {" : "\n  {",
-                              json_shape(function, table, table->shapes->pdata[i]), "}");
+                              json_shape(function, table->shapes->pdata[i]), "}");
     (void)fputs("]}", out);
 }
 
@@ -116,9 +111,9 @@ static void summarise(const struct ks_catalog *catalog, const char *name,
         const struct ks_catalog_kernel *kernel = table->kernels->pdata[i];
 
         if (kernel->is_suspect)
-            ks_terminal_line(out,
-                             "  %s was wrong or crashed on a shape, so it serves only its own.",
-                             kernel->name);
+            ks_terminal_line(
+                out, "  %s was wrong, crashed or hung on a shape, so it serves only its own.",
+                kernel->name);
     }
 }
 

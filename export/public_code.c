@@ -103,17 +103,6 @@ static void add_argument(struct signature *signature, const struct ks_family *fa
     ks_append_c_comment(g_string_append(signature->remarks, "\n *   "), summary);
 }
 
-static void append_title(const struct ks_family_facts *facts, GString *header)
-{
-    g_autoptr(GString) title = g_string_new(facts->name);
-
-    for (size_t i = 0; i < facts->option_count; i++) {
-        g_string_append_printf(title, " %s=", facts->options[i].name);
-        ks_value_append(title, facts->options[i].value);
-    }
-    ks_append_c_comment(g_string_append(header, "/* "), title->str);
-}
-
 void ks_public_code(const struct ks_catalog_function *function, const char *kinds,
                     const char *routine, GString *header, GString *code)
 {
@@ -124,6 +113,7 @@ void ks_public_code(const struct ks_catalog_function *function, const char *kind
     const char *last = has_stream ? "struct ksweep_workspace *workspace, void *stream"
                                   : "struct ksweep_workspace *workspace";
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *title = ks_family_title(&family->facts);
     GString *texts[9];
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -142,7 +132,7 @@ void ks_public_code(const struct ks_catalog_function *function, const char *kind
     for (size_t i = 0; i < family->argument_count; i++)
         if (ks_argument_is_callers(&family->arguments[i]))
             add_argument(&all, family, &family->arguments[i]);
-    append_title(&family->facts, header);
+    ks_append_c_comment(g_string_append(header, "/* "), title);
     g_string_append_printf(header,
                            "%s\n */\nint %s(%s%s%s%s);\n"
                            "int %s_query(%ssize_t *workspace_bytes, const char **kernel);\n"

@@ -91,9 +91,9 @@ static struct ks_reply answer_progress(struct ks_live *live)
 
     cJSON *object = ks_json_fields((struct ks_fields){{
         {"text", ks_text_field(line->str)},
-        {"results", ks_int_field(live->progress.results)},
-        {"planned", ks_int_field(live->progress.planned)},
-        {"edition", ks_int_field(latest->number)},
+        {"results", ks_value_int(live->progress.results)},
+        {"planned", ks_value_int(live->progress.planned)},
+        {"edition", ks_value_int(latest->number)},
         {"problem", ks_text_field(latest->problem)},
         {"has_ended", ks_value_bool(has_last_edition(live))},
     }});

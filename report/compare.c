@@ -1,15 +1,11 @@
-/* The later run is read first, so that only its failures need be held while the earlier is read. */
+/* Pairing the rankings of two runs. The later run is read first, so that only its failures need be
+ * held while the earlier is read. */
 #include "report/compare.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "report/json_parts.h"
-#include "report/noise.h"
 #include "util/intern.h"
-
-/* A call this short cannot have met a deadline by being a little slower: it hung. */
-#define QUICK_US 1000
 
 /* A ranking of the later run that has no partner yet. */
 struct waiting {
@@ -25,14 +21,6 @@ struct comparer {
     GHashTable *waiting; /* an array of struct waiting, by identity */
     struct ks_error *err;
 };
-
-const char *ks_change_name(enum ks_change change)
-{
-    static const char *const names[KS_CHANGE_COUNT] = {"lost", "slower",    "faster",  "mended",
-                                                       "same", "no_winner", "removed", "added"};
-
-    return names[change];
-}
 
 static void destroy_broken(void *item)
 {
@@ -60,36 +48,6 @@ static void destroy_waiting(void *item)
 {
     g_hash_table_unref(((struct waiting *)item)->failures);
     g_free(item);
-}
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static void add_settings(GPtrArray *words, const struct ks_setting *settings, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *value = ks_value_text(settings[i].value);
-
-        g_ptr_array_add(words, g_strconcat(settings[i].name, "=", value, NULL));
-    }
-}
-
-/* What two rankings must share to be compared, whatever the order of their options and dims. */
-static char *identity_of(const ks_subject *subject)
-{
-    const struct ks_family_facts *family = subject->family_facts;
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-
-    add_settings(words, family->options, family->option_count);
-    add_settings(words, subject->problem_facts->named_dims, subject->problem_facts->named_count);
-    g_ptr_array_sort(words, compare_texts);
-    g_ptr_array_add(words, g_strdup_printf("%s\n%s\n%s\n%" PRId64 " %d", family->name,
-                                           subject->model->name, subject->model->arch,
-                                           subject->model->units, family->warm_cache));
-    g_ptr_array_add(words, NULL);
-    return g_strjoinv("\n", (char **)words->pdata);
 }
 
 static struct ks_compared *add_compared(struct ks_comparison *comparison, const ks_subject *subject)
@@ -176,8 +134,8 @@ static void find_broken(const struct ks_ranked *before, struct waiting *after)
         g_autofree char *name = ks_ranked_name(before, before->rows[i]);
         struct ks_broken *broken = g_hash_table_lookup(after->failures, name);
 
-        if (!broken || (broken->status == KS_TIMEOUT &&
-                        before->rows[i]->result.outcome.timing.median_us > QUICK_US))
+        if (!broken ||
+            (broken->status == KS_TIMEOUT && ks_ranked_time_us(before->rows[i]) > KS_QUICK_US))
             continue;
         g_hash_table_steal(after->failures, name);
         g_ptr_array_add(after->compared->broken, broken);
@@ -212,113 +170,13 @@ static int read_ranking(void *context, const ks_subject *subject)
     struct comparer *comparer = context;
     struct ks_store *store = comparer->comparison->stores[comparer->side];
     g_autoptr(ks_ranked) ranked = ks_ranked_load(store, subject, comparer->err);
-    g_autofree char *identity = identity_of(subject);
+    g_autofree char *identity = ks_subject_identity(subject);
     struct ks_provenance provenance;
 
     if (!ranked || trace(store, ranked, &provenance, comparer->err) < 0)
         return -1;
     (comparer->side == KS_AFTER ? hold : pair)(comparer, identity, ranked, &provenance);
     return 0;
-}
-
-static struct ks_judgement judge_times(double before_us, double after_us, double limit)
-{
-    enum ks_change change = after_us > before_us * (1 + limit)   ? KS_CHANGE_SLOWER
-                            : before_us > after_us * (1 + limit) ? KS_CHANGE_FASTER
-                                                                 : KS_CHANGE_SAME;
-
-    return (struct ks_judgement){change, after_us / before_us - 1, limit};
-}
-
-static bool has_both_times(const struct ks_compared *compared)
-{
-    return compared->sides[KS_BEFORE].winner && compared->sides[KS_AFTER].winner;
-}
-
-static double variance_of(const struct ks_compared *compared)
-{
-    return ks_noise_variance(&compared->sides[KS_BEFORE].timing) +
-           ks_noise_variance(&compared->sides[KS_AFTER].timing);
-}
-
-static struct ks_judgement judge_shape(const struct ks_compared *compared, double noise,
-                                       size_t timed)
-{
-    const struct ks_compared_side *before = compared->sides, *after = before + KS_AFTER;
-
-    if (has_both_times(compared)) {
-        double before_us = before->timing.median_us, after_us = after->timing.median_us;
-        double launch = ks_noise_launch_variance(compared->model, fmin(before_us, after_us));
-
-        return judge_times(before_us, after_us,
-                           ks_noise_limit(noise, variance_of(compared) + launch, timed));
-    }
-    enum ks_change change = !before->is_present  ? KS_CHANGE_ADDED
-                            : !after->is_present ? KS_CHANGE_REMOVED
-                            : before->winner     ? KS_CHANGE_LOST
-                            : after->winner      ? KS_CHANGE_MENDED
-                                                 : KS_CHANGE_NO_WINNER;
-    return (struct ks_judgement){change, NAN, NAN};
-}
-
-/* What differs between runs may be common to all shapes, so only the samples' part averages out. */
-static struct ks_compared_total add_up(const GPtrArray *shapes, const struct ks_model *model,
-                                       double noise)
-{
-    struct ks_compared_total total = {model, .judgement = {KS_CHANGE_NO_WINNER, NAN, NAN}};
-    double *total_us = total.total_us, variance = 0, calls = 0;
-
-    for (guint i = 0; i < shapes->len; i++) {
-        const struct ks_compared *compared = shapes->pdata[i];
-
-        if (!has_both_times(compared) || !ks_model_equal(compared->model, model))
-            continue;
-        for (int side = 0; side < KS_SIDES; side++)
-            total_us[side] += compared->weight * compared->sides[side].timing.median_us;
-        variance += pow(compared->weight * compared->sides[KS_AFTER].timing.median_us, 2) *
-                    variance_of(compared);
-        calls += compared->weight;
-        total.shapes++;
-    }
-    if (calls == 0)
-        return total;
-    variance =
-        variance / pow(total_us[KS_AFTER], 2) +
-        ks_noise_launch_variance(model, fmin(total_us[KS_BEFORE], total_us[KS_AFTER]) / calls);
-    total.judgement =
-        judge_times(total_us[KS_BEFORE], total_us[KS_AFTER], ks_noise_limit(noise, variance, 1));
-    return total;
-}
-
-static bool has_total(const GArray *totals, const struct ks_model *model)
-{
-    for (guint i = 0; i < totals->len; i++)
-        if (ks_model_equal(g_array_index(totals, struct ks_compared_total, i).model, model))
-            return true;
-    return false;
-}
-
-static void judge(struct ks_comparison *comparison, double noise)
-{
-    size_t timed = 0;
-
-    for (guint i = 0; i < comparison->shapes->len; i++)
-        timed += has_both_times(comparison->shapes->pdata[i]);
-    for (guint i = 0; i < comparison->shapes->len; i++) {
-        struct ks_compared *compared = comparison->shapes->pdata[i];
-
-        compared->judgement = judge_shape(compared, noise, timed);
-        comparison->counts[compared->judgement.change]++;
-        comparison->broken += compared->broken->len;
-        if (has_total(comparison->totals, compared->model))
-            continue;
-        struct ks_compared_total total = add_up(comparison->shapes, compared->model, noise);
-
-        g_array_append_val(comparison->totals, total);
-        comparison->has_regression |= total.judgement.change == KS_CHANGE_SLOWER;
-    }
-    comparison->has_regression |= comparison->counts[KS_CHANGE_LOST] ||
-                                  comparison->counts[KS_CHANGE_SLOWER] || comparison->broken;
 }
 
 /* A check that compared nothing must not pass. */
@@ -374,7 +232,7 @@ struct ks_comparison *ks_compare(struct ks_store *const stores[KS_SIDES],
             return NULL;
         }
     }
-    judge(comparison, noise);
+    ks_comparison_judge(comparison, noise);
     return check_overlap(comparison, err) < 0 ? NULL : g_steal_pointer(&comparison);
 }
 

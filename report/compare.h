@@ -80,6 +80,9 @@ void ks_comparison_destroy(struct ks_comparison *comparison);
 typedef struct ks_comparison ks_comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_comparison, ks_comparison_destroy)
 
+/* The last step of ks_compare: the judgements, totals and counts. */
+void ks_comparison_judge(struct ks_comparison *comparison, double noise);
+
 void ks_comparison_write_text(const struct ks_comparison *comparison, FILE *out);
 void ks_comparison_write_json(const struct ks_comparison *comparison, FILE *out);
 #endif

@@ -65,7 +65,7 @@ static cJSON *json_differences(const GPtrArray *differences)
                                        {"what", ks_text_field(difference->what)},
                                        {"before", ks_text_field(difference->before)},
                                        {"after", ks_text_field(difference->after)},
-                                       {"shapes", ks_int_field(difference->shapes)},
+                                       {"shapes", ks_value_int(difference->shapes)},
                                    }}));
     }
     return list;
@@ -78,7 +78,7 @@ static cJSON *json_totals(const GArray *totals)
     for (guint i = 0; i < totals->len; i++) {
         const struct ks_compared_total *total = &g_array_index(totals, struct ks_compared_total, i);
         cJSON *object = ks_json_fields((struct ks_fields){{
-            {"shapes", ks_int_field((int64_t)total->shapes)},
+            {"shapes", ks_value_int((int64_t)total->shapes)},
             {"before_us", ks_value_float(total->total_us[KS_BEFORE])},
             {"after_us", ks_value_float(total->total_us[KS_AFTER])},
         }});
@@ -95,8 +95,8 @@ void ks_comparison_write_json(const struct ks_comparison *comparison, FILE *out)
     ks_json_add(head, "regression", cJSON_CreateBool(comparison->has_regression));
     for (enum ks_change change = 0; change < KS_CHANGE_COUNT; change++)
         ks_json_add(counts, ks_change_name(change),
-                    ks_json_value(ks_int_field(comparison->counts[change])));
-    ks_json_add(counts, "broken", ks_json_value(ks_int_field(comparison->broken)));
+                    ks_json_value(ks_value_int(comparison->counts[change])));
+    ks_json_add(counts, "broken", ks_json_value(ks_value_int(comparison->broken)));
     ks_json_add(head, "counts", counts);
     for (int side = 0; side < KS_SIDES; side++)
         ks_json_add(head, side_names[side], ks_json_campaign(&comparison->campaigns[side]));

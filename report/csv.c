@@ -60,7 +60,7 @@ static void append_text(GString *record, const char *text)
     if (is_quoted)
         g_string_append_c(record, '"');
     /* A spreadsheet would run it as a formula. */
-    if (*valid && strchr("=+-@\t\r", *valid))
+    if (*valid && strchr("=+-@\t\r\n", *valid))
         g_string_append_c(record, '\'');
     for (const char *at = valid; *at; at++) {
         if (*at == '"')

@@ -5,24 +5,9 @@ struct ks_value ks_text_field(const char *text)
     return text && *text ? (struct ks_value){KS_VALUE_STRING, .string = text} : KS_NO_VALUE;
 }
 
-struct ks_value ks_int_field(int64_t integer)
-{
-    return (struct ks_value){KS_VALUE_INT, .integer = integer};
-}
-
 static struct ks_value at_least(int64_t least, int64_t integer)
 {
-    return integer >= least ? ks_int_field(integer) : KS_NO_VALUE;
-}
-
-static struct ks_value real_field(double real)
-{
-    return (struct ks_value){KS_VALUE_FLOAT, .real = real};
-}
-
-static struct ks_value bool_field(bool truth)
-{
-    return (struct ks_value){KS_VALUE_BOOL, .integer = truth};
+    return integer >= least ? ks_value_int(integer) : KS_NO_VALUE;
 }
 
 static struct ks_value only_if(bool applies, struct ks_value value)
@@ -64,13 +49,14 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         ranked = &blank;
     const ks_subject *subject = ranked->subject;
     const struct ks_stored_ranking *stored = subject->stored;
+    int64_t space = ks_subject_instance_count(subject);
 
     return (struct ks_fields){{
         {"family", ks_text_field(subject->family_facts->name)},
         {"device", ks_text_field(subject->model->name)},
         {"backend", ks_text_field(subject->model->backend)},
         {"arch", ks_text_field(subject->model->arch)},
-        {"units", ks_int_field(subject->model->units)},
+        {"units", ks_value_int(subject->model->units)},
         {"compiler", ks_text_field(stored->pin.compiler)},
         {"flags", {KS_VALUE_STRING, .string = stored->pin.flags}},
         {"verification", ks_text_field(verification_of(subject))},
@@ -78,15 +64,14 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"state", ks_text_field(state_of(ranked))},
         {"provisional", ks_text_field(ranked->provisional)},
         {"failure", ks_text_field(stored->standing.failure)},
-        {"noisy", bool_field(ks_ranked_noise(ranked) > 0)},
-        {"weight", real_field(stored->weight)},
-        {"planned", ks_int_field(stored->standing.planned)},
-        {"space",
-         only_if(subject->instance_count <= KS_MOST_COUNTED, at_least(1, subject->instance_count))},
+        {"noisy", ks_value_bool(ks_ranked_noise(ranked) > 0)},
+        {"weight", ks_value_float(stored->weight)},
+        {"planned", ks_value_int(stored->standing.planned)},
+        {"space", only_if(space <= KS_MOST_COUNTED, at_least(1, space))},
+        {"left_out", ks_value_int(ranked->left_out)},
         {"baseline_name", ks_text_field(ranked->baseline_name)},
-        {"baseline_us",
-         real_field(ranked->baseline ? ranked->baseline->result.outcome.timing.median_us : NAN)},
-        {"speedup", real_field(ks_ranked_speedup(ranked))},
+        {"baseline_us", ks_value_float(ks_ranked_time_us(ranked->baseline))},
+        {"speedup", ks_value_float(ks_ranked_speedup(ranked))},
         {"against_baseline", ks_text_field(standing_against_baseline(ranked))},
     }};
 }
@@ -140,23 +125,23 @@ struct ks_fields ks_result_fields(const ks_result_facts *facts)
         {"rank", at_least(1, row->rank)},
         {"name", ks_text_field(facts->name)},
         {"status", ks_text_field(ks_status_name(outcome->status))},
-        {"time_us", only_if(ok, real_field(outcome->timing.median_us))},
-        {"low_us", only_if(ok, real_field(outcome->timing.low_us))},
-        {"high_us", only_if(ok, real_field(outcome->timing.high_us))},
-        {"samples", only_if(ok, ks_int_field(outcome->timing.samples))},
-        {"finalist", bool_field(row->finalist)},
-        {"tied", bool_field(row->tied)},
+        {"time_us", only_if(ok, ks_value_float(outcome->timing.median_us))},
+        {"low_us", only_if(ok, ks_value_float(outcome->timing.low_us))},
+        {"high_us", only_if(ok, ks_value_float(outcome->timing.high_us))},
+        {"samples", only_if(ok, ks_value_int(outcome->timing.samples))},
+        {"finalist", ks_value_bool(row->finalist)},
+        {"tied", ks_value_bool(row->tied)},
         {"tie_rank", at_least(1, row->tie_rank)},
-        {"tflops", real_field(facts->rates.tflops)},
-        {"gbps", real_field(facts->rates.gbps)},
-        {"peak_share", real_field(facts->rates.peak_share)},
-        {"flagged", bool_field(facts->rates.flagged)},
+        {"tflops", ks_value_float(facts->rates.tflops)},
+        {"gbps", ks_value_float(facts->rates.gbps)},
+        {"peak_share", ks_value_float(facts->rates.peak_share)},
+        {"flagged", ks_value_bool(facts->rates.flagged)},
         {"registers", at_least(0, outcome->resources.registers)},
         {"shared_bytes", at_least(0, outcome->resources.shared_bytes)},
         {"spill_bytes", at_least(0, outcome->resources.spill_bytes)},
-        {"error", only_if(was_compared, real_field(outcome->error))},
-        {"instance", ks_int_field(outcome->instance)},
-        {"order", ks_int_field(row->result.order)},
+        {"error", only_if(was_compared, ks_value_float(outcome->error))},
+        {"instance", ks_value_int(outcome->instance)},
+        {"order", ks_value_int(row->result.order)},
         {"worker", ks_text_field(device ? device->worker : NULL)},
         {"address", ks_text_field(device ? device->address : NULL)},
         {"cause", ks_text_field(outcome->cause)},

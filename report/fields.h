@@ -37,5 +37,4 @@ struct ks_fields ks_result_fields(const ks_result_facts *facts);
 
 /* NULL and "" give no value. */
 struct ks_value ks_text_field(const char *text);
-struct ks_value ks_int_field(int64_t integer);
 #endif

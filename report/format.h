@@ -14,7 +14,7 @@ struct ks_report {
     /* Of the rankings written so far. */
     struct ks_report_summary summary;
     int64_t counts[KS_STATUS_COUNT], left_out;
-    GPtrArray *weighted; /* of struct ks_weighted, one for each device model */
+    GPtrArray *weighted; /* of struct ks_weighted, one for each model; added up before `end` */
     void *state;         /* the format's own */
 };
 

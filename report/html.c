@@ -125,6 +125,15 @@ static const char *baseline_family(const struct ks_ranked *ranked)
     return ks_family_facts(ks_family_resolve(ranked->subject->family, &variant))->name;
 }
 
+/* Make strings of the object's integers, which JavaScript would round past 53 bits. */
+static cJSON *spelled_out(cJSON *object)
+{
+    for (cJSON *item = object ? object->child : NULL; item; item = item->next)
+        if (cJSON_IsRaw(item))
+            item->type ^= cJSON_Raw | cJSON_String;
+    return object;
+}
+
 /* As in the JSON format, with what else the first view needs to read no rows. NULL on failure. */
 static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranked,
                            const struct series *series, struct ks_error *err)
@@ -136,7 +145,7 @@ static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranke
     cJSON *object = best ? ks_json_with_baselines(store, ranked, err) : NULL;
     struct ks_fields more = {{
         {"key", ks_text_field(subject->key)},
-        {"sweep", ks_int_field((int64_t)series->number)},
+        {"sweep", ks_value_int((int64_t)series->number)},
         {"label", ks_text_field(problem->label)},
         {"reproduce", ks_text_field(subject->reproduce)},
         {"flops", ks_value_float(problem->flops)},
@@ -144,13 +153,17 @@ static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranke
         {"peak_flops", ks_value_float(ks_peak_flops(subject->model, problem->operand_bits))},
         {"baseline_family", ks_text_field(baseline_family(ranked))},
         {"noise", ks_value_float(ks_ranked_noise(ranked))},
-        {"ties", ks_int_field((int64_t)ks_ranked_winner_ties(ranked))},
+        {"is_vast", ks_value_bool(ks_subject_instance_count(subject) > KS_MOST_COUNTED)},
+        {"ties", ks_value_int((int64_t)ks_ranked_winner_ties(ranked))},
     }};
 
     if (!object) {
         cJSON_Delete(best);
         return NULL;
     }
+    spelled_out(cJSON_GetObjectItem(object, "options"));
+    spelled_out(cJSON_GetObjectItem(object, "shape"));
+    spelled_out(cJSON_GetObjectItem(best, "parameters"));
     ks_json_add(object, "best", best);
     return ks_json_freeze(ks_json_add_settings(object, more.at, G_N_ELEMENTS(more.at)));
 }
@@ -184,17 +197,17 @@ static void end(struct ks_report *report)
     struct page *page = report->state;
     struct ks_fields more = {{
         {"version", ks_text_field(KS_VERSION)},
-        {"edition", ks_int_field(report->options->edition)},
+        {"edition", ks_value_int(report->options->edition)},
         {"other_campaigns", ks_text_field(report->other_campaigns)},
-        {"logs_left_out", ks_int_field(page->logs.left_out)},
-        {"build_blocks", ks_int_field(g_hash_table_size(page->built))},
+        {"logs_left_out", ks_value_int(page->logs.left_out)},
+        {"build_blocks", ks_value_int(g_hash_table_size(page->built))},
     }};
 
     g_hash_table_foreach(page->series, write_instances, report->out);
     ks_html_write_block(report->out, "causes", 0, g_steal_pointer(&page->causes.list));
     ks_html_write_block(report->out, "logs", 0, g_steal_pointer(&page->logs.list));
     ks_json_add_settings(page->index, more.at, G_N_ELEMENTS(more.at));
-    ks_json_add(page->index, "campaign", ks_json_campaign(report->campaign));
+    ks_json_add(page->index, "campaign", spelled_out(ks_json_campaign(report->campaign)));
     ks_json_add(page->index, "counts", ks_json_counts(report->counts));
     ks_json_add(page->index, "weighted", ks_json_weighted(report->weighted));
     ks_json_add(page->index, "builders", g_steal_pointer(&page->workers.list));

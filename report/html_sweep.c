@@ -58,7 +58,7 @@ cJSON *ks_html_sweep(struct ks_store *store, const ks_subject *subject, struct k
 static int add_device(void *list, const struct ks_stored_device *device)
 {
     cJSON_AddItemToArray(list, ks_json_fields((struct ks_fields){{
-                                   {"id", ks_int_field(device->id)},
+                                   {"id", ks_value_int(device->id)},
                                    {"worker", ks_text_field(device->worker)},
                                    {"address", ks_text_field(device->address)},
                                    {"driver", ks_text_field(device->driver)},
@@ -75,8 +75,8 @@ cJSON *ks_html_model(struct ks_store *store, const ks_subject *subject, struct k
         {"name", ks_text_field(model->name)},
         {"backend", ks_text_field(model->backend)},
         {"arch", ks_text_field(model->arch)},
-        {"units", ks_int_field(model->units)},
-        {"memory_bytes", ks_int_field(model->memory_bytes)},
+        {"units", ks_value_int(model->units)},
+        {"memory_bytes", ks_value_int(model->memory_bytes)},
         {"peak_flops_32", ks_value_float(model->peak_flops_32)},
         {"peak_flops_16", ks_value_float(model->peak_flops_16)},
         {"peak_flops_8", ks_value_float(model->peak_flops_8)},

@@ -95,10 +95,10 @@ cJSON *ks_json_campaign(const struct ks_stored_campaign *campaign)
     if (!campaign)
         return cJSON_CreateNull();
     return ks_json_fields((struct ks_fields){{
-        {"id", ks_int_field(campaign->id)},
+        {"id", ks_value_int(campaign->id)},
         {"path", ks_text_field(campaign->path)},
         {"hash", ks_text_field(campaign->hash)},
-        {"seed", ks_int_field(campaign->seed)},
+        {"seed", ks_value_int(campaign->seed)},
         {"begun", ks_text_field(campaign->begun)},
     }});
 }
@@ -131,17 +131,16 @@ cJSON *ks_json_ranking(const struct ks_ranked *ranked)
 
     ks_json_add(object, "winner", ks_json_value(ks_text_field(winner)));
     ks_json_add(object, "counts", ks_json_counts(ranked->counts));
-    ks_json_add(object, "left_out", json_integer(ranked->left_out));
     return object;
 }
 
-cJSON *ks_json_parameters(const ks_result_facts *facts)
+cJSON *ks_json_parameters(const struct ks_space *space, const struct ks_value *values)
 {
     cJSON *object = cJSON_CreateObject();
     size_t count;
-    const struct ks_parameter *parameters = ks_space_parameters(facts->space, &count);
+    const struct ks_parameter *parameters = ks_space_parameters(space, &count);
 
     for (size_t i = 0; i < count; i++)
-        ks_json_add(object, parameters[i].name, ks_json_value(facts->parameters[i]));
+        ks_json_add(object, parameters[i].name, ks_json_value(values[i]));
     return object;
 }

@@ -15,7 +15,7 @@ cJSON *ks_json_add_settings(cJSON *object, const struct ks_setting *settings, si
 
 cJSON *ks_json_fields(struct ks_fields fields);
 cJSON *ks_json_counts(const int64_t *counts);
-cJSON *ks_json_parameters(const ks_result_facts *facts);
+cJSON *ks_json_parameters(const struct ks_space *space, const struct ks_value *values);
 
 cJSON *ks_json_campaign(const struct ks_stored_campaign *campaign); /* which may be NULL */
 

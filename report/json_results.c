@@ -13,7 +13,7 @@ static cJSON *json_facts(const struct ks_ranked *ranked, const ks_result_facts *
     g_autofree char *reproduce = ks_ranked_reproduce(ranked, facts->row);
     cJSON *object = ks_json_fields(ks_result_fields(facts));
 
-    ks_json_add(object, "parameters", ks_json_parameters(facts));
+    ks_json_add(object, "parameters", ks_json_parameters(facts->space, facts->parameters));
     ks_json_add(object, "interval_us", json_interval(outcome));
     ks_json_add(object, "detail", ks_json_value(ks_text_field(outcome->detail)));
     ks_json_add(object, "reproduce", ks_json_value(ks_text_field(reproduce)));
@@ -56,12 +56,12 @@ static cJSON *json_sum(const struct ks_weighted *sum, int64_t first)
     cJSON *object = ks_json_fields((struct ks_fields){{
         {"device", ks_text_field(sum->model->name)},
         {"arch", ks_text_field(sum->model->arch)},
-        {"units", ks_int_field(sum->model->units)},
+        {"units", ks_value_int(sum->model->units)},
         {"time_us", has_winner ? ks_value_float(sum->total_us) : KS_NO_VALUE},
-        {"without_winner", ks_int_field((int64_t)sum->without_winner)},
-        {"provisional", ks_int_field((int64_t)sum->provisional)},
-        {"compared", ks_int_field((int64_t)sum->compared)},
-        {"slower", ks_int_field((int64_t)sum->slower)},
+        {"without_winner", ks_value_int((int64_t)sum->without_winner)},
+        {"provisional", ks_value_int((int64_t)sum->provisional)},
+        {"compared", ks_value_int((int64_t)sum->compared)},
+        {"slower", ks_value_int((int64_t)sum->slower)},
         {"speedup", ks_value_float(ks_weighted_speedup(sum))},
     }});
     cJSON *shapes = cJSON_CreateArray();
@@ -72,7 +72,7 @@ static cJSON *json_sum(const struct ks_weighted *sum, int64_t first)
             &g_array_index(sum->shapes, struct ks_weighted_shape, i);
 
         cJSON *one = ks_json_fields((struct ks_fields){{
-            {"ranking", ks_int_field(first + i)},
+            {"ranking", ks_value_int(first + i)},
             {"title", ks_text_field(shape->title)},
             {"weight", ks_value_float(shape->weight)},
             {"time_us", ks_value_float(shape->time_us)},

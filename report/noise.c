@@ -7,7 +7,8 @@
 #define INTERVAL_DEVIATIONS 3.92 /* in the width of a 95% interval */
 /* Few shapes would give a limit so low that the distribution's tails mattered. */
 #define LEAST_DEVIATIONS 3.0
-/* On an H100, all calls of one run took up to 0.28 us more than those of the next. */
+/* On an H100, one gemm took from 9.32 to 9.71 us in 26 processes, and an empty kernel from 1.9 to
+ * 2.15 us. Within a process, other streams, modules, buffers and events gave no such spread. */
 #define LAUNCH_DEVIATION_US 0.12
 
 double ks_noise_launch_variance(const struct ks_model *model, double call_us)

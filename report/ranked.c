@@ -172,11 +172,6 @@ static void assign_ranks(struct ks_ranked *ranked)
     }
 }
 
-static double time_of(const struct ks_ranked_row *row)
-{
-    return row->result.outcome.timing.median_us;
-}
-
 static void list_baselines(struct loaded *loaded)
 {
     struct ks_ranked *ranked = &loaded->ranked;
@@ -190,7 +185,8 @@ static void list_baselines(struct loaded *loaded)
             continue;
         ranked->baselines[ranked->baseline_count++] = row;
         row->tied = met_winner && cannot_tell_apart(winner, row) && cannot_tell_apart(row, winner);
-        if (met_winner && (!ranked->baseline || time_of(row) < time_of(ranked->baseline)))
+        if (met_winner &&
+            (!ranked->baseline || ks_ranked_time_us(row) < ks_ranked_time_us(ranked->baseline)))
             ranked->baseline = row;
     }
     if (ranked->baseline)
@@ -253,7 +249,7 @@ void ks_ranked_destroy(struct ks_ranked *ranked)
 
 double ks_ranked_speedup(const struct ks_ranked *ranked)
 {
-    return ranked->baseline ? time_of(ranked->baseline) / time_of(ranked->winner) : NAN;
+    return ks_ranked_time_us(ranked->baseline) / ks_ranked_time_us(ranked->winner);
 }
 
 struct ks_rates ks_ranked_rates(const struct ks_ranked *ranked, const struct ks_ranked_row *row)

@@ -1,6 +1,8 @@
 /* ranked.h - one ranking's results in the order of a report, with their ranks and ties. */
 #ifndef KS_RANKED_H
 #define KS_RANKED_H
+#include <math.h>
+
 #include "report/rates.h"
 #include "report/subject.h"
 
@@ -10,6 +12,15 @@ struct ks_ranked_row {
     int64_t tie_rank;             /* of the first of its group of ties; else its own */
     bool tied, finalist;
 };
+
+/* NAN for NULL. */
+static inline double ks_ranked_time_us(const struct ks_ranked_row *row)
+{
+    return row ? row->result.outcome.timing.median_us : NAN;
+}
+
+/* Beside a call this short, one that met its deadline was not just slower: it hung. */
+#define KS_QUICK_US 1000
 
 struct ks_ranked {
     const ks_subject *subject;

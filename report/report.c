@@ -85,6 +85,7 @@ static int write_campaign(struct writing *writing)
         format->begin(report);
     if (ks_subjects_each(writing->subjects, id, write_ranking, writing, writing->err) < 0)
         return -1;
+    ks_weighted_add_up(report->weighted);
     if (format->end)
         format->end(report);
     return check_output(writing);

@@ -12,7 +12,7 @@ struct ks_subjects {
 
 struct opened {
     struct ks_family *family;
-    int64_t instance_count;
+    int64_t instance_count; /* -1 until it is asked for */
 };
 
 static void destroy_opened(void *opened)
@@ -43,9 +43,19 @@ static bool count_instance(void *count, int64_t index)
     return ++*(int64_t *)count <= KS_MOST_COUNTED;
 }
 
-static const struct opened *find_family(struct ks_subjects *subjects,
-                                        const struct ks_stored_ranking *stored,
-                                        const struct ks_model *model, struct ks_error *err)
+int64_t ks_subject_instance_count(const ks_subject *subject)
+{
+    int64_t count = 0;
+
+    if (subject->counted && *subject->counted < 0)
+        *subject->counted =
+            ks_space_walk_any(subject->space, count_instance, &count, NULL) < 0 ? 0 : count;
+    return subject->counted ? *subject->counted : 0;
+}
+
+static struct opened *find_family(struct ks_subjects *subjects,
+                                  const struct ks_stored_ranking *stored,
+                                  const struct ks_model *model, struct ks_error *err)
 {
     g_autofree char *key = g_strdup_printf("%" PRId64 " %" PRId64, stored->sweep, stored->model);
     struct opened *opened = g_hash_table_lookup(subjects->families, key);
@@ -60,11 +70,8 @@ static const struct opened *find_family(struct ks_subjects *subjects,
     struct ks_family *family = ks_family_open(spec, &target, err);
     if (!family)
         return NULL;
-    opened = g_memdup2(&(struct opened){family}, sizeof *opened);
+    opened = g_memdup2(&(struct opened){family, -1}, sizeof *opened);
     g_hash_table_insert(subjects->families, g_steal_pointer(&key), opened);
-    if (ks_space_walk_any(ks_family_space(family), count_instance, &opened->instance_count, NULL) <
-        0)
-        opened->instance_count = 0;
     return opened;
 }
 
@@ -99,13 +106,13 @@ static int open_subject(struct ks_subjects *subjects, const struct ks_stored_ran
     subject->model = ks_store_model(subjects->store, stored->model, err);
     if (!subject->model)
         return -1;
-    const struct opened *opened = find_family(subjects, stored, subject->model, err);
+    struct opened *opened = find_family(subjects, stored, subject->model, err);
     if (!opened)
         return ks_fail_within(err, "cannot open a stored family for %s", subject->model->name);
     subject->family = opened->family;
     subject->is_recorded = g_str_has_prefix(stored->pin.compiler, KS_RECORDED_PREFIX);
     /* A record's family has its parameters but not its constraints. */
-    subject->instance_count = subject->is_recorded ? 0 : opened->instance_count;
+    subject->counted = subject->is_recorded ? NULL : &opened->instance_count;
     subject->family_facts = ks_family_facts(subject->family);
     subject->space = ks_family_space(subject->family);
     subject->parameters = ks_space_parameters(subject->space, &subject->parameter_count);
@@ -152,17 +159,50 @@ int ks_subjects_each(struct ks_subjects *subjects, int64_t campaign,
                                  &(struct tour){subjects, visit, context, err}, err);
 }
 
-char *ks_subject_title(const ks_subject *subject)
+char *ks_family_title(const struct ks_family_facts *family)
 {
-    const struct ks_family_facts *family = subject->family_facts;
-    const char *label = subject->problem_facts->label;
     GString *title = g_string_new(family->name);
 
     for (size_t i = 0; i < family->option_count; i++) {
         g_string_append_printf(title, " %s=", family->options[i].name);
         ks_value_append(title, family->options[i].value);
     }
-    if (*label)
-        g_string_append_printf(title, ": %s", label);
     return g_string_free(title, FALSE);
+}
+
+char *ks_subject_title(const ks_subject *subject)
+{
+    g_autofree char *family = ks_family_title(subject->family_facts);
+    const char *label = subject->problem_facts->label;
+
+    return g_strconcat(family, *label ? ": " : "", label, NULL);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_settings(GPtrArray *words, const struct ks_setting *settings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *value = ks_value_text(settings[i].value);
+
+        g_ptr_array_add(words, g_strconcat(settings[i].name, "=", value, NULL));
+    }
+}
+
+char *ks_subject_identity(const ks_subject *subject)
+{
+    const struct ks_family_facts *family = subject->family_facts;
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+
+    add_settings(words, family->options, family->option_count);
+    add_settings(words, subject->problem_facts->named_dims, subject->problem_facts->named_count);
+    g_ptr_array_sort(words, compare_texts);
+    g_ptr_array_add(words, g_strdup_printf("%s\n%s\n%s\n%" PRId64 " %d", family->name,
+                                           subject->model->name, subject->model->arch,
+                                           subject->model->units, family->warm_cache));
+    g_ptr_array_add(words, NULL);
+    return g_strjoinv("\n", (char **)words->pdata);
 }

@@ -23,7 +23,7 @@ typedef struct ks_subject {
     const struct ks_space *space;
     const struct ks_parameter *parameters;
     size_t parameter_count;
-    int64_t instance_count; /* of the space, up to one past KS_MOST_COUNTED; 0 if unknown */
+    int64_t *counted; /* for ks_subject_instance_count */
     bool is_recorded;
     struct ks_problem *problem;
     const struct ks_problem_facts *problem_facts;
@@ -31,8 +31,16 @@ typedef struct ks_subject {
     char *reproduce; /* with an instance's index after it, that row's command; NULL for a replay */
 } ks_subject;
 
-/* The family, its options and the shape, as in "gemm dtype=bf16: m=16 n=64 k=64"; for g_free. */
+/* "gemm dtype=bf16", and with the shape "gemm dtype=bf16: m=16 n=64 k=64"; for g_free. */
+char *ks_family_title(const struct ks_family_facts *family);
 char *ks_subject_title(const ks_subject *subject);
+
+/* What rankings share if they time the same call on the same model, whatever their sources,
+ * parameters and compilers; for g_free. */
+char *ks_subject_identity(const ks_subject *subject);
+
+/* Of the space, up to one past KS_MOST_COUNTED; 0 if unknown. The first call walks the space. */
+int64_t ks_subject_instance_count(const ks_subject *subject);
 
 /* Open each ranking of a campaign in turn. `visit` returns -1, having set its error, to stop. */
 int ks_subjects_each(struct ks_subjects *subjects, int64_t campaign,

@@ -71,7 +71,7 @@ static cJSON *configuration_of(const struct ks_report *report, const ks_subject 
                                const ks_result_facts *facts)
 {
     const struct ks_family_facts *family = subject->family_facts;
-    cJSON *object = ks_json_parameters(facts);
+    cJSON *object = ks_json_parameters(facts->space, facts->parameters);
 
     /* Readers take a configuration for a result's key, so no two may be equal. */
     if (((const struct t4 *)report->state)->ranking_count > 1) {
@@ -79,7 +79,7 @@ static cJSON *configuration_of(const struct ks_report *report, const ks_subject 
         ks_json_add_settings(object, subject->problem_facts->dims,
                              subject->problem_facts->dim_count);
         ks_json_add(object, "ksweep.ranking",
-                    ks_json_value(ks_int_field(report->summary.rankings)));
+                    ks_json_value(ks_value_int(report->summary.rankings)));
     }
     return object;
 }
@@ -95,9 +95,9 @@ static cJSON *times_of(const struct t4 *t4, const ks_subject *subject,
     cJSON *object = ks_json_fields((struct ks_fields){{
         {"compilation_time", compile_ms},
         {"compilation", compile_ms},
-        {"framework", ks_int_field(0)},
-        {"search_algorithm", ks_int_field(0)},
-        {"validation", ks_int_field(0)},
+        {"framework", ks_value_int(0)},
+        {"search_algorithm", ks_value_int(0)},
+        {"validation", ks_value_int(0)},
     }});
 
     if (outcome->status == KS_OK)

@@ -42,7 +42,7 @@ struct table {
 
 static double time_of(const struct entry *entry)
 {
-    return entry->row->result.outcome.timing.median_us;
+    return ks_ranked_time_us(entry->row);
 }
 
 static double tflops_of(const struct entry *entry)
@@ -182,7 +182,7 @@ static void add_columns(struct table *table)
 /* Find the marks in use, and decimals that give each column's smallest number its digits. */
 static void survey_rows(struct table *table)
 {
-    double winner_us = table->ranked->winner->result.outcome.timing.median_us;
+    double winner_us = ks_ranked_time_us(table->ranked->winner);
     struct entry entry;
 
     for (size_t row = 0; row < table->row_count; row++) {

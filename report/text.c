@@ -27,10 +27,11 @@ static void write_heading(const ks_subject *subject, FILE *out)
 static void write_coverage(const struct ks_ranked *ranked, FILE *out)
 {
     int64_t planned = ranked->subject->stored->standing.planned;
-    int64_t count = ranked->subject->instance_count;
+    int64_t count = ks_subject_instance_count(ranked->subject);
 
     if (planned > 0 && planned < count)
-        ks_terminal_line(out, "  Tried %zu of %s %" PRId64 " instances.", ranked->row_count,
+        ks_terminal_line(out, "  Tried %" PRId64 " of %s %" PRId64 " instances.",
+                         (int64_t)ranked->row_count - ranked->left_out,
                          count > KS_MOST_COUNTED ? "over" : "the", MIN(count, KS_MOST_COUNTED));
 }
 
@@ -64,7 +65,7 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
 
     g_autofree char *name = ks_ranked_name(ranked, row);
     double us = outcome->timing.median_us;
-    double ratio = us / ranked->winner->result.outcome.timing.median_us;
+    double ratio = us / ks_ranked_time_us(ranked->winner);
     if (row->tied)
         ks_terminal_line(out, "  Baseline %s: %.5g us. It ties with the winner.", name, us);
     else if (ratio > 1)

@@ -73,9 +73,10 @@ static int run_best(struct choice *choice, void *const *given, struct ksweep_wor
                     void *stream)
 {
     size_t room = workspace && workspace->memory ? workspace->bytes : 0;
-    int status, refusal = 0;
+    int status, refusal;
 
     do {
+        refusal = 0;
         if ((status = choice_next(choice, "its entry refuses the shape")) ||
             (status = check_buffers(choice->call.sweep, given)))
             return status;

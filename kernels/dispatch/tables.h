@@ -72,7 +72,7 @@ struct variant {
     const struct sweep *sweep;
     int code;
     const value *constants;
-    bool is_suspect; /* it was wrong, or crashed, on some shape */
+    bool is_suspect; /* it was wrong, crashed or hung on some shape */
 };
 
 /* A shape that was swept. */

@@ -67,8 +67,23 @@ static void a_kernel_counts_only_where_it_passed(void **state)
     add_shape(f, 2, 1, (double[]){-1, 20, 0});
     assert_contains(export(f, 1),
                     "  No kernel for n=2: none of the chosen kernels has passed on it\n"
-                    "  scale_unroll1_chunk64 was wrong or crashed on a shape");
+                    "  scale_unroll1_chunk64 was wrong, crashed or hung on a shape");
     assert_string_equal(json_at(f, "tables.0.shapes.1.time_us"), "null");
+    assert_string_equal(json_at(f, "tables.0.kernels.0.suspect"), "true");
+}
+
+static void a_kernel_that_hung_is_suspect_and_one_that_was_slow_is_not(void **state)
+{
+    struct fixture *f = *state;
+
+    add_shape(f, 1, 1, (double[]){10, 0, 0});
+    add_shape(f, 2, 1, (double[]){0, 2e7, 0});
+    add_failure(f, 0, KS_TIMEOUT, "late", "");
+    export(f, 0);
+    assert_string_equal(json_at(f, "tables.0.kernels.0.suspect"), "false");
+    add_shape(f, 3, 1, (double[]){0, 20, 0});
+    add_failure(f, 0, KS_TIMEOUT, "late", "");
+    export(f, 0);
     assert_string_equal(json_at(f, "tables.0.kernels.0.suspect"), "true");
 }
 
@@ -139,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         report_test(few_kernels_lose_least_over_the_weighted_shapes),
         report_test(a_kernel_counts_only_where_it_passed),
+        report_test(a_kernel_that_hung_is_suspect_and_one_that_was_slow_is_not),
         report_test(sweeps_share_a_function_if_they_are_called_alike),
         report_test(cks_winners_are_listed_as_ck_lists_them),
     };

@@ -79,6 +79,7 @@ static void a_shape_changes_only_beyond_its_noise(void **state)
         const char *verdict;
         bool is_regression;
     } cases[] = {
+        {9.32, 9.71, 0.015, "\"same\""}, /* one gemm in two processes, on an H100 */
         {2.52, 2.8, 0.005, "\"same\""},    {2.52, 3.2, 0.005, "\"slower\"", true},
         {100, 101.3, 0.05, "\"same\""},    {100, 105, 0.2, "\"slower\"", true},
         {105, 100, 0.2, "\"faster\""},     {100, 105, 4, "\"same\""},

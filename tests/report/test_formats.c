@@ -90,6 +90,8 @@ static void a_search_says_how_much_of_the_space_it_tried(void **state)
     assert_null(strstr(report_as(f, "text"), "Tried"));
     set_standing(f, (struct ks_standing){KS_STAGE_SETTLED, .planned = 1, .finals = 2});
     assert_contains(report_as(f, "text"), "\n  Tried 1 of the 12 instances.\n");
+    add_failure(f, 5, KS_UNSUPPORTED, KS_CAUSE_OFF_SHORTLIST "n > 1", "");
+    assert_contains(report_as(f, "text"), "\n  Tried 1 of the 12 instances.\n");
 }
 
 static void a_replay_is_final_without_finals_and_claims_no_check(void **state)
@@ -201,17 +203,18 @@ static void csv_has_one_header_for_all_families(void **state)
     assert_string_equal(
         report_as(f, "csv"),
         "family,device,backend,arch,units,compiler,flags,verification,cache,state,provisional,"
-        "failure,noisy,weight,planned,space,baseline_name,baseline_us,speedup,against_baseline,"
+        "failure,noisy,weight,planned,space,left_out,baseline_name,baseline_us,speedup,against_"
+        "baseline,"
         "rank,name,status,time_us,low_us,high_us,samples,"
         "finalist,tied,"
         "tie_rank,"
         "tflops,gbps,peak_share,flagged,registers,shared_bytes,spill_bytes,error,instance,order,"
         "worker,address,cause,reason,dtype,n,unroll,chunk,parameter.order\r\n"
-        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,true,1,0,12,,,,,1,"
+        "scale,Test GPU,cuda,sm_90a,132,cc 1.0,'-O2,reference,cold,final,,,true,1,0,12,0,,,,,1,"
         "scale_unroll4_chunk128,ok,10,9.75,10.5,20,true,false,1,0.2,800,0.8,false,32,4096,0,0.25,7,"
         "1,node7,GPU-1,,,fp32,1000000,4,128,\r\n"
         "other,Test GPU,cuda,sm_90a,132,cc "
-        "1.0,'-O2,reference,cold,final,,,false,1,0,1,,,,,,other_order3_chunk5,"
+        "1.0,'-O2,reference,cold,final,,,false,1,0,1,0,,,,,,other_order3_chunk5,"
         "crash,,,,,false,false,,,,,false,,,,,0,1,node7,GPU-1,signal 11,signal 11: at 0x0,,8,,5,"
         "3\r\n");
 }

@@ -98,11 +98,30 @@ static void the_gain_is_over_the_shapes_with_a_baseline_and_losses_are_named(voi
     assert_string_equal(json_at(f, "weighted.0.shapes.3.baseline_us"), "null");
 }
 
+static void a_call_that_several_rankings_time_counts_once(void **state)
+{
+    static const double times_us[] = {0, 20, 10, 30};
+    struct fixture *f = *state;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(times_us); i++) {
+        f->weight = i ? 2 : 5;
+        add_ranking(f, scale_family(test_format("parameters: {unroll: [%zu]}", i + 1)), &test_gpu,
+                    "{\"n\":1}");
+        if (times_us[i] > 0)
+            add_time(f, 0, times_us[i], 0, 2);
+    }
+    report_json(f);
+    assert_string_equal(json_at(f, "weighted.0.time_us"), "50");
+    assert_string_equal(json_at(f, "weighted.0.shapes.1.weight"), "0");
+    assert_string_equal(json_at(f, "weighted.0.shapes.2.share"), "1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         report_test(text_lists_the_costliest_and_names_those_without_a_winner),
         report_test(json_keeps_models_apart_and_invents_no_time),
+        report_test(a_call_that_several_rankings_time_counts_once),
         report_test(weights_that_are_all_zero_give_no_shares),
         report_test(the_gain_is_over_the_shapes_with_a_baseline_and_losses_are_named),
     };

@@ -46,10 +46,19 @@ function anchorOnScreen(focused) {
     .find(({ id, top }) => id && top >= 0 && top < innerHeight);
 }
 
-// Runs `change`, which replaces elements, and hands focus, caret and scrolling on by their ids.
+// Returns a function that finds the element's like, once it has been replaced. A link has no id, so
+// it goes by its address, within the nearest element that has one.
+function successorFinder(element) {
+  const [home, href] = [element.closest("[id]")?.id, element.getAttribute("href")];
+  const selector = `[href="${CSS.escape(href ?? "")}"]`;
+  return () => (element.id ? byId(element.id) : byId(home)?.querySelector(selector));
+}
+
+// Runs `change`, which replaces elements, and hands focus, caret and scrolling on.
 function keepingPlace(change) {
   const focused = /** @type {any} */ (document.activeElement);
-  const { id, selectionStart, selectionEnd } = focused;
+  const { selectionStart, selectionEnd } = focused;
+  const findSuccessor = successorFinder(focused);
   const { scrollX, scrollY } = window;
   const anchor = scrollY > 0 && anchorOnScreen(focused);
   const scrolled = [...document.querySelectorAll(".scroll[id]")].map((box) => ({
@@ -60,8 +69,8 @@ function keepingPlace(change) {
 
   change();
   for (const { id, left, top } of scrolled) if (left || top) byId(id)?.scrollTo(left, top);
-  if (id && !focused.isConnected) {
-    const successor = /** @type {any} */ (byId(id));
+  if (!focused.isConnected) {
+    const successor = /** @type {any} */ (findSuccessor());
     successor?.focus({ preventScroll: true });
     if (selectionStart != null) successor?.setSelectionRange(selectionStart, selectionEnd);
   }

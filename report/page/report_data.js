@@ -7,6 +7,9 @@ function readReport(source) {
   report.devices = new Map();
   report.models.forEach((model, number) => {
     Object.assign(model, { number, rankings: [], sweeps: [], sum: report.weighted[number] });
+    model.title = model.name;
+    if (report.models.some((other) => other !== model && other.name === model.name))
+      model.title += ` (${model.arch}, ${counted(model.units, "unit")})`;
     for (const device of model.devices) report.devices.set(device.id, { ...device, model });
   });
   report.sweeps.forEach((sweep, number) => {
@@ -39,10 +42,11 @@ function shortTitle(sweep) {
   const { family, options } = sweep.rankings[0];
   const kin = sweep.model.sweeps.filter((other) => other.rankings[0].family === family);
   const differs = ([name, value]) => kin.some((other) => other.rankings[0].options[name] !== value);
-  const hasTwin = kin.some((other) => other !== sweep && other.title === sweep.title);
+  const twins = kin.filter((other) => other.title === sweep.title);
   const settings = settingsText(Object.fromEntries(Object.entries(options).filter(differs)));
 
-  return [family, settings, hasTwin && `(${sweep.hash.slice(0, 6)})`].filter(Boolean).join(" ");
+  const number = twins.length > 1 && `(${twins.indexOf(sweep) + 1})`;
+  return [family, settings, number].filter(Boolean).join(" ");
 }
 
 function readInstances({ count, places, kept, endings }) {
@@ -77,13 +81,19 @@ function instanceIndex(sweep, instance) {
   return sweep.parameters.reduce(addDigit, 0n);
 }
 
+// How many instances its space has, if that is known.
+function spaceText({ space, is_vast: isVast }) {
+  return isVast ? "over 10 million" : space && countText(space);
+}
+
 function shapeTitle(ranking) {
   const { sweep, label } = ranking;
   return sweep.model.sweeps.length > 1 ? `${sweep.shortTitle}: ${label}` : label;
 }
 
 function sweepTitle(sweep) {
-  return report.models.length > 1 ? `${sweep.shortTitle} on ${sweep.model.name}` : sweep.shortTitle;
+  const { shortTitle: title, model } = sweep;
+  return report.models.length > 1 ? `${title} on ${model.title}` : title;
 }
 
 // The name of the rankings' baseline, if they share one.

@@ -112,7 +112,8 @@ function limitText(ranking) {
 function fieldText(ranking) {
   const { space, counts, left_out: leftOut } = ranking;
   const count = ranking.count - leftOut;
-  const tried = `${countText(count)} tried${space > count ? ` of ${countText(space)}` : ""}`;
+  const whole = space > count || ranking.is_vast ? ` of ${spaceText(ranking)}` : "";
+  const tried = `${countText(count)} tried${whole}`;
   const refused = counts.unsupported - leftOut;
   const unsupported = refused ? `, ${countText(refused)} unsupported` : "";
   const more = leftOut ? ` The family left out ${countText(leftOut)} for this shape.` : "";
@@ -129,6 +130,14 @@ function baselineText({ name, status, reason, time_us: us, tied }, { best }) {
   return [code(name), ` takes ${timeText(us)}. ${verdict}`];
 }
 
+function baselineFact(baseline, ranking) {
+  const id = `baseline-${ranking.key}${baseline.instance}`;
+  return [
+    baselineText(baseline, ranking),
+    baseline.reproduce && disclosure(id, "Its command", command(`${id}-copy`, baseline.reproduce)),
+  ];
+}
+
 function winnerCard(ranking) {
   const { best } = ranking;
   const origin =
@@ -141,7 +150,7 @@ function winnerCard(ranking) {
     html("p", { class: "winner" }, instanceName(ranking.winner)),
     facts([
       ["Time", `${timeText(best.time_us)}, ${origin}.`],
-      ...ranking.baselines.map((baseline) => ["Baseline", baselineText(baseline, ranking)]),
+      ...ranking.baselines.map((baseline) => ["Baseline", baselineFact(baseline, ranking)]),
       ["Margin", marginText(ranking)],
       ["Rate", limitText(ranking)],
       ["Instances", fieldText(ranking)],
@@ -167,7 +176,7 @@ function verdict(ranking, withLink) {
   return html(
     "section",
     {},
-    html("p", { class: "eyebrow" }, `${sweep.title}: ${ranking.label} on ${sweep.model.name}`),
+    html("p", { class: "eyebrow" }, `${sweep.title}: ${ranking.label} on ${sweep.model.title}`),
     html("h2", { class: "answer" }, verdictTitle(ranking)),
     rankingNotices(ranking),
     ranking.best &&

@@ -79,7 +79,7 @@ function shapesTable(rankings) {
       report.models.length > 1 && {
         id: "device",
         title: "Device",
-        value: (ranking) => ranking.device,
+        value: (ranking) => ranking.sweep.model.title,
       },
     ],
     textOf: (ranking) => `${shapeTitle(ranking)} ${ranking.failure}`,

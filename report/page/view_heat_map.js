@@ -171,7 +171,7 @@ function heatLegend() {
       limit < Infinity ? `${i ? "" : "within "}${limitText(limit)}` : "slower",
     ]),
     ["failed", "failed"],
-    ["unsupported", "unsupported"],
+    ["unsupported", "left out or unsupported"],
     ["untried", "not tried"],
   ]);
 }

@@ -43,7 +43,7 @@ function effectCard({ name, effects, unsupported }, number, at, shapeCount) {
   return card(
     code(name),
     table.element,
-    unsupported.length > 0 && note("Unsupported: ", code(unsupported.join(" "))),
+    unsupported.length > 0 && note("Left out or unsupported: ", code(unsupported.join(" "))),
   );
 }
 

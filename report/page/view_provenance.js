@@ -16,7 +16,7 @@ function campaignCard({ campaign, version, other_campaigns: others }) {
     facts([
       ["File", code(campaign.path)],
       ["Begun", campaign.begun && dateText(campaign.begun)],
-      ["Seed", String(campaign.seed)],
+      ["Seed", campaign.seed],
       ["Hash", code(campaign.hash)],
       ["Page by", `ksweep ${version}`],
       ["Others here", others && [others, ". ", code("--campaign ID"), " shows one."]],
@@ -37,7 +37,7 @@ function modelCard(model) {
   const units = { cpu: "core", cuda: "SM", hip: "CU" }[model.backend];
 
   return card(
-    model.name,
+    model.title,
     facts([
       ["Target", `${model.arch} (${model.backend})`],
       [
@@ -66,7 +66,7 @@ function modelCard(model) {
 }
 
 function sweepCard(sweep) {
-  const { options, compiler, flags, verification, cache, space } = sweep.rankings[0];
+  const { options, compiler, flags, verification, cache } = sweep.rankings[0];
   const values = ({ name, values }) => [name, code(values.join(" "))];
   const file = ({ path, sha256 }) => `${sha256}  ${path}\n`;
 
@@ -80,28 +80,19 @@ function sweepCard(sweep) {
       ["Headers hash", code(sweep.headers)],
       ["Verified", VERIFICATIONS[verification]],
       ["Cache", cache],
-      ["Space", space && counted(space, "instance")],
+      ["Instances", spaceText(sweep.rankings[0])],
     ]),
-    disclosure(`parameters-${sweep.number}`, counted(sweep.parameters.length, "parameter"), () =>
+    disclosure(
+      `parameters-${sweep.number}`,
+      counted(sweep.parameters.length, "parameter"),
       facts(sweep.parameters.map(values)),
     ),
     disclosure(
       `files-${sweep.number}`,
       `${counted(sweep.files.length, "source file")}, with SHA-256`,
-      () =>
-        scroller(
-          `files-${sweep.number}-box`,
-          "Source files",
-          html("pre", {}, sweep.files.map(file)),
-        ),
+      scroller(`files-${sweep.number}-box`, "Source files", html("pre", {}, sweep.files.map(file))),
     ),
   );
-}
-
-function disclosure(id, title, make) {
-  const state = memory(id, { open: false });
-  const ontoggle = ({ target }) => (state.open = target.open);
-  return html("details", { open: state.open, ontoggle }, html("summary", { id }, title), make());
 }
 
 function provenanceView() {

@@ -72,13 +72,14 @@ function resultsTable(ranking) {
   const { rows, sweep } = ranking;
   const parameters = parameterFields(sweep, (row) => rows.instance[row]);
   const againstWinner = (column) => {
-    const kind = (row) => (column.value(row) === column.value(0) ? "same" : "changed");
+    const kind = (row) => (column.cell(row) === column.cell(0) ? "same" : "changed");
     const cell = (row) => html("span", { class: row > 0 && kind(row) }, column.cell(row));
     return ranking.best ? { ...column, cell } : column;
   };
   const statusOf = (row) => report.statuses[rows.status[row]];
   const { times, rest } = figureColumns(ranking);
-  const rank = { id: "rank", title: "Rank", kind: "number", value: (row) => row + 1 };
+  const rankOf = (row) => (row < rankedCount(ranking) ? row + 1 - rows.tieOffset[row] : null);
+  const rank = { id: "rank", title: "Rank", kind: "number", value: rankOf };
 
   return new DataTable({
     id: "results",

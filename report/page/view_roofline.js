@@ -117,7 +117,7 @@ function roofline(model, rankings) {
     [points.map(dot), others.map(dash)],
   );
 
-  const readout = explore(chart, `Roofline of ${model.name}`, {
+  const readout = explore(chart, `Roofline of ${model.title}`, {
     count: points.length,
     boxOf: (mark) => {
       const [point, half] = [points[mark], radius(points[mark]) + 3];
@@ -154,7 +154,7 @@ function modelRoofline(model) {
   const needs = "a winner, the family's flops and bytes, or the device's peak rates";
 
   return section(
-    `Roofline of ${model.name}`,
+    `Roofline of ${model.title}`,
     "Under the slope, memory limits a shape; under the flat part, compute does. The gap is " +
       "what is left to gain." +
       (model.backend === "cpu" ? " A CPU's roof is one core's, from main memory." : ""),

@@ -81,8 +81,8 @@ function winnerColumns({ sweeps, rankings }) {
     sweeps.length === 1 ? sweeps[0].parameters.filter(({ values }) => values.length > 1) : [];
   const varied = [...swept.filter(differs), ...swept.filter((parameter) => !differs(parameter))];
   const column = ({ name }) => {
-    const value = ({ best }) => best && String(best.parameters[name]);
-    return { id: name, title: name, kind: "parameter", value };
+    const cell = ({ best }) => best && String(best.parameters[name]);
+    return { id: name, title: name, kind: "parameter", value: (e) => comparable(cell(e)), cell };
   };
   if (varied.length) return varied.map(column);
   return [{ id: "winner", title: "Winner", kind: "name", value: (each) => each.winner }];
@@ -94,7 +94,7 @@ function summaryColumns(model) {
   const shareCell = ({ weighted: { share } }) =>
     share == null
       ? null
-      : [html("span", { class: "figure" }, shareText(share)), track(bar(0, share / widest))];
+      : [html("span", { class: "figure" }, shareText(share)), track(share > 0 && bar(0, share / widest))];
   const marks = (each) => [
     caveatsOf(each).map(({ tone, name }) => name !== "slower" && badge(tone, name)),
     each.ties > 0 && badge("plain", `${each.ties + 1} tied`),
@@ -110,10 +110,10 @@ function summaryColumns(model) {
       value: ({ best }) => (best?.peak_share ? 100 * best.peak_share : null),
       cell: ({ best }) => best?.peak_share && shareText(best.peak_share),
     },
-    rankings.some((ranking) => ranking.weight !== 1) && {
+    rankings.some((ranking) => ranking.weighted.weight !== 1) && {
       ...{ id: "calls", title: "Calls", kind: "number", descending: true },
-      value: (each) => each.weight,
-      cell: (each) => countText(each.weight),
+      value: (each) => each.weighted.weight,
+      cell: (each) => countText(each.weighted.weight),
     },
     {
       ...{ id: "share", title: "Share of time", kind: "gauge", descending: true },
@@ -132,11 +132,11 @@ function summaryColumns(model) {
 function winnersTable(model) {
   const words = (each) => [shapeTitle(each), each.winner, ...caveatsOf(each).map((c) => c.name)];
   const dimensions = new Set(model.rankings.flatMap((ranking) => Object.keys(ranking.shape)));
-  const fields = [...dimensions].map((id) => ({ id, value: (ranking) => ranking.shape[id] }));
+  const fields = [...dimensions].map((id) => ({ id, value: (each) => each.shape[id]?.toString() }));
 
   return listTable(model.rankings, {
     id: `winners-${model.number}`,
-    label: `The winner of each shape on ${model.name}`,
+    label: `The winner of each shape on ${model.title}`,
     columns: summaryColumns(model),
     fields,
     textOf: (each) => words(each).join(" "),
@@ -146,7 +146,7 @@ function winnersTable(model) {
 }
 
 function coverageText({ rankings }) {
-  const searched = rankings.filter(({ planned, space }) => planned < space).length;
+  const searched = rankings.filter((each) => each.planned < each.space || each.is_vast).length;
   return (
     searched > 0 && ` On ${counted(searched, "shape")}, a search tried only a part of the space.`
   );
@@ -161,7 +161,7 @@ function modelSummary(model) {
   return html(
     "section",
     {},
-    html("p", { class: "eyebrow" }, `${subject} on ${model.name}`),
+    html("p", { class: "eyebrow" }, `${subject} on ${model.title}`),
     html("h2", { class: "answer" }, title),
     lead && html("p", { class: "lead" }, lead),
     modelTiles(model),

@@ -42,7 +42,7 @@ function listLanes({ lanes }) {
 function laneTitle({ device }) {
   if (!device) return "compilers";
   return [
-    device.model.name,
+    device.model.title,
     html("small", {}, device.address),
     device.retired && badge("bad", "retired"),
   ];
@@ -99,7 +99,7 @@ function workersView() {
         },
       ],
       textOf: ({ worker, device }) =>
-        `${worker} ${device ? `${device.model.name} ${device.address}` : "compilers"}`,
+        `${worker} ${device ? `${device.model.title} ${device.address}` : "compilers"}`,
       example: lanes[0].worker,
       sort: "worker",
     }).element,

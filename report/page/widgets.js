@@ -55,6 +55,12 @@ function speedPhrase(gain, rankings) {
   return [figure, ` the speed of ${baselineTitle(rankings)}`];
 }
 
+function disclosure(id, title, content) {
+  const state = memory(id, { open: false });
+  const ontoggle = ({ target }) => (state.open = target.open);
+  return html("details", { open: state.open, ontoggle }, html("summary", { id }, title), content);
+}
+
 // Wide content scrolls by itself, also by keyboard.
 function scroller(id, label, ...children) {
   const attributes = { id, class: "scroll", role: "group", "aria-label": label, tabindex: 0 };

@@ -1,5 +1,6 @@
 """Pages of campaigns that are hostile, tiny, vast or empty of winners."""
 
+import json
 import sqlite3
 
 from page_case import (
@@ -106,7 +107,34 @@ class Extremes(PageCase):
         winner = json_report(store)["rankings"][0]["results"][0]
         self.assertGreater(winner["instance"], 2**53)
         self.open(write_page(store))
-        self.assertEqual(self.texts(".command code"), [winner["reproduce"]])
+        self.assertIn(winner["reproduce"], self.texts(".command code"))
+
+    def test_values_past_53_bits_are_exact_and_twins_are_told_apart(self):
+        large = 2**60 + 1
+        sweep = {"family": TILES, "parameters": {**ONE_TILE, "swizzle": [large, large + 2]}}
+        store = invent_store("wide", {**sweep, "shapes": [SHAPE, {**SHAPE, "m": 32}]}, models=2)
+        change(store, f"UPDATE campaigns SET seed = {large}; UPDATE models SET name = 'GPU'")
+        report = json_report(store)
+        self.open(write_page(store))
+        self.assertCountEqual(
+            self.column("winners-0", "swizzle"),
+            [str(each["results"][0]["parameters"]["swizzle"]) for each in report["rankings"][:2]],
+        )
+        self.assertEqual(len(set(self.texts(".eyebrow"))), 2)
+        self.assertIn(f"Seed{large}", self.read_every_view()["provenance"])
+
+    def test_a_search_of_a_space_too_large_to_count_says_so(self):
+        store = invent_store("part", {"family": TILES, "shapes": [SHAPE, {**SHAPE, "m": 32}]})
+        values = json.dumps(list(range(1, 8000)))
+        change(
+            store,
+            "UPDATE sweeps SET document ="
+            f" json_set(document, '$.cuda.parameters.swizzle', json('{values}'))",
+        )
+        self.open(write_page(store))
+        texts = self.read_every_view()
+        self.assertIn("On 2 shapes, a search tried only a part", texts["summary"])
+        self.assertIn("tried of over 10 million", texts["ranking"])
 
     def test_logs_that_do_not_fit_are_counted(self):
         store = invent_store("logs", {"family": TILES, "shapes": [SHAPE]})

@@ -72,6 +72,10 @@ class Page(PageCase):
         ranking = self.open_shape(3)
         results = ranking["results"]
         self.assertEqual(self.texts(".winner"), [ranking["winner"]])
+        self.assertEqual(
+            self.texts(".card .command code"),
+            [ranking["baseline"]["reproduce"], results[0]["reproduce"]],
+        )
         self.assertTrue(results[0]["tied"])
         ranks = [f"{'=' if r['tied'] else ''}{r['tie_rank']}" for r in results[:25]]
         self.assertEqual(self.column("results", "Rank"), ranks)
@@ -121,6 +125,7 @@ class Page(PageCase):
                 lambda r, p: p["pipeline"] != "ping_pong" and p["split_k"] == 2,
             ),
             ("status=ok regs<64", lambda r, p: r["status"] == "ok" and r["registers"] < 64),
+            ("rank>3", lambda r, p: r["status"] == "ok" and r["tie_rank"] > 3),
             ("assertion", lambda r, p: r["status"] == "compile_error"),
             ("_block_k32_stages3", lambda r, p: (p["block_k"], p["stages"]) == (32, 3)),
             ("(nothing", lambda r, p: False),
@@ -162,6 +167,13 @@ class Page(PageCase):
         self.assertEqual(self.focused(), "results-Next")
         self.navigate(self.browser.back)
         self.assertEqual(self.texts(".readout a"), [shape])
+
+    def test_a_link_keeps_the_focus_when_the_page_is_drawn_again(self):
+        self.open(self.url)
+        link = self.find("#winners-0 tbody tr:nth-child(3) a")
+        text = link.text
+        self.script("arguments[0].focus(); dispatchEvent(new Event('hashchange'))", link)
+        self.assertEqual(self.texts("#winners-0 a:focus"), [text])
 
     def test_a_parameter_shows_the_best_and_the_median_of_each_value(self):
         self.open_shape(0)

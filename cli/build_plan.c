@@ -3,7 +3,7 @@
 #include "generator/problem.h"
 
 /* Each is held in memory, with its job in the pool. */
-#define MOST_MEMBERS 10000000
+#define MOST_INSTANCES 10000000
 
 int64_t ks_build_plan_unit(const struct ks_build_plan *plan, int64_t member)
 {
@@ -15,13 +15,12 @@ struct ks_build_outcome *ks_build_plan_outcome(const struct ks_build_plan *plan,
     return g_hash_table_lookup(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)));
 }
 
-static bool add_member(struct ks_build_plan *plan, int64_t member)
+static void add_member(struct ks_build_plan *plan, int64_t member)
 {
     g_array_append_val(plan->members, member);
     if (!ks_build_plan_outcome(plan, member))
         g_hash_table_insert(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)),
                             g_new0(struct ks_build_outcome, 1));
-    return plan->members->len <= MOST_MEMBERS;
 }
 
 struct walk {
@@ -36,7 +35,9 @@ static bool add_instance(void *data, int64_t instance)
 
     for (guint i = 0; i < walk->problems->len && !is_wanted; i++)
         is_wanted = ks_problem_may_allow(walk->problems->pdata[i], instance);
-    return !is_wanted || add_member(walk->plan, instance);
+    if (is_wanted)
+        add_member(walk->plan, instance);
+    return true;
 }
 
 /* None if a shape cannot be opened, as the real device's units may be what it lacks. */
@@ -78,15 +79,17 @@ int ks_build_plan_open(struct ks_build_plan *plan, const struct ks_target *targe
         add_member(plan, KS_UNIT_SUPPORT);
     if (ks_family_facts(plan->family)->recipe.reference_entry)
         add_member(plan, KS_UNIT_REFERENCE);
-    g_autoptr(GPtrArray) problems = open_problems(plan);
-    if (ks_space_walk(ks_family_space(plan->family), add_instance, &(struct walk){plan, problems},
-                      err) < 0)
-        return -1;
-    if (plan->members->len > MOST_MEMBERS)
+
+    const struct ks_space *space = ks_family_space(plan->family);
+    int64_t count = ks_space_count(space, MOST_INSTANCES, err);
+    if (count > MOST_INSTANCES)
         return ks_fail(err, EINVAL,
                        "%s: %s has over %d instances, too many to build; narrow its parameters",
-                       plan->sweep->place, plan->sweep->name, MOST_MEMBERS);
-    return 0;
+                       plan->sweep->place, plan->sweep->name, MOST_INSTANCES);
+    g_autoptr(GPtrArray) problems = open_problems(plan);
+    return count < 0 || ks_space_walk(space, add_instance, &(struct walk){plan, problems}, err) < 0
+               ? -1
+               : 0;
 }
 
 struct ks_build_counts ks_build_plan_count(const struct ks_build_plan *plan)

@@ -83,7 +83,10 @@ int ks_list_command(int argc, char **argv)
                                : -1;
         if (count < 0)
             return ks_complain(&err);
-        total += count;
+        if (__builtin_add_overflow(total, count, &total)) {
+            ks_error_set(&err, EINVAL, "%s: the sweeps have 2^63 instances or more", sweep->place);
+            return ks_complain(&err);
+        }
     }
     if (only_count)
         printf("%" PRId64 "\n", total);

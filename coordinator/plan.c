@@ -81,11 +81,15 @@ static int list_instances(struct ks_scheduler *scheduler, struct plan *plan, str
     const struct ks_space *space = ks_family_space(plan->family);
     g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(int64_t));
 
-    if (ks_space_walk(space, collect, indexes, err) < 0)
-        return -1;
+    int64_t found = ks_space_walk(space, collect, indexes, err);
     plan->is_searched = limits->budget || limits->time_limit_s > 0;
+    /* A search needs only the first instances, and draws the others. */
+    if (found < 0 && !(found == KS_WALK_GAVE_UP && indexes->len))
+        return -1;
+    if (found < 0 && !plan->is_searched)
+        return ks_fail(err, EINVAL, "%s, or search it with --budget or --time-limit", err->text);
     plan->domain = (struct ks_domain){space, NULL, MIN(indexes->len, KS_MAX_INSTANCES),
-                                      .has_more = indexes->len > KS_MAX_INSTANCES};
+                                      .has_more = found < 0 || found > KS_MAX_INSTANCES};
     if (plan->domain.has_more && !plan->is_searched)
         return ks_fail(err, EINVAL,
                        "%s: %s has more than %d instances, the most that one sweep may try; "

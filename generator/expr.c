@@ -79,14 +79,20 @@ void ks_expr_error(const struct ks_expr *expr, struct ks_variables variables, st
     ks_node_error(expr->node, err, "%s, in '%.300s'%s", cause, expr->node->text, values->str);
 }
 
+static struct ks_value evaluate(const struct ks_expr *expr, struct ks_frame *frame)
+{
+    frame->lists = expr->scope->lists;
+    if (G_UNLIKELY(frame->lists->len))
+        g_ptr_array_set_size(frame->lists, 0);
+    return ks_term_eval(expr->term, frame);
+}
+
 int ks_expr_eval(const struct ks_expr *expr, struct ks_variables variables, struct ks_value *value,
                  struct ks_error *err)
 {
-    struct ks_frame frame = {.variables = variables, .lists = expr->scope->lists};
+    struct ks_frame frame = {variables};
 
-    if (G_UNLIKELY(frame.lists->len))
-        g_ptr_array_set_size(frame.lists, 0);
-    *value = ks_term_eval(expr->term, &frame);
+    *value = evaluate(expr, &frame);
     return frame.fault ? ks_expr_fail(expr, variables, err, "%s", frame.fault) : 0;
 }
 
@@ -95,6 +101,15 @@ int ks_expr_test(const struct ks_expr *expr, struct ks_variables variables, stru
     struct ks_value value;
 
     return ks_expr_eval(expr, variables, &value, err) < 0 ? -1 : ks_is_true(value);
+}
+
+int ks_expr_test_metered(const struct ks_expr *expr, struct ks_variables variables, int64_t *steps)
+{
+    struct ks_frame frame = {variables};
+    struct ks_value value = evaluate(expr, &frame);
+
+    *steps += 1 + frame.steps + (int64_t)frame.item_count;
+    return frame.fault ? -1 : ks_is_true(value);
 }
 
 int ks_expr_integer(const struct ks_expr *expr, struct ks_variables variables, const char *what,

@@ -97,6 +97,10 @@ int ks_expr_eval(const struct ks_expr *expr, struct ks_variables variables, stru
 /* 1 if the value is true, 0 if not, or -1. */
 int ks_expr_test(const struct ks_expr *expr, struct ks_variables variables, struct ks_error *err);
 
+/* Likewise, with no error text. `steps` grows by one, and by one for each operator that is applied
+ * and each item or character that is searched or made. */
+int ks_expr_test_metered(const struct ks_expr *expr, struct ks_variables variables, int64_t *steps);
+
 /* The value must be a whole number from `least` to `most`, or `integer` is left as it is. `what`
  * names it in the error. */
 int ks_expr_integer(const struct ks_expr *expr, struct ks_variables variables, const char *what,

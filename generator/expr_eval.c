@@ -149,6 +149,7 @@ static struct ks_value call(const struct ks_function *function,
 
 static struct ks_value eval_branch(const struct ks_term *term, struct ks_frame *frame)
 {
+    frame->steps++;
     if (G_UNLIKELY(term->op == KS_OP_LIST || term->op == KS_OP_FOR))
         return term->op == KS_OP_LIST ? eval_list(term, frame) : ks_list_comprehend(term, frame);
 

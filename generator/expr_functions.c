@@ -169,6 +169,7 @@ static struct ks_value join(const struct ks_value *items, size_t count, const ch
         if (text->len > KS_EXPR_MAX_STRING)
             return ks_fault(frame, KS_FAULT_LONG);
     }
+    frame->steps += (int64_t)text->len;
     return ks_value_string(text->str);
 }
 
@@ -195,6 +196,7 @@ static struct ks_value call_lookup(const struct ks_value *values, size_t count,
     for (size_t i = 0; i < values[0].list->count; i++) {
         struct ks_value pair = values[0].list->items[i];
 
+        frame->steps++;
         if (pair.kind != KS_VALUE_LIST || pair.list->count != 2)
             return ks_fault(frame, no_table);
         if (ks_operate(KS_OP_EQUAL, pair.list->items[0], values[1], frame).integer)

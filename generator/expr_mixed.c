@@ -57,6 +57,7 @@ static struct ks_value contains(struct ks_value whole, struct ks_value part, str
         return ks_value_bool(strstr(whole.string, part.string));
     if (whole.kind != KS_VALUE_LIST)
         return ks_fault(frame, "'in' needs a list on its right, or two strings");
+    frame->steps += (int64_t)whole.list->count;
     for (size_t i = 0; i < whole.list->count; i++)
         if (are_equal(whole.list->items[i], part))
             return ks_value_bool(true);
@@ -86,6 +87,7 @@ static struct ks_value join(const char *a, const char *b, struct ks_frame *frame
         return ks_fault(frame, KS_FAULT_LONG);
 
     g_autofree char *joined = g_strconcat(a, b, NULL);
+    frame->steps += (int64_t)strlen(joined);
     return ks_value_string(joined);
 }
 

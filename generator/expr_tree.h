@@ -44,6 +44,7 @@ struct ks_frame {
     const char *fault; /* the first */
     GPtrArray *lists;  /* owns those that are worked out; where it is NULL, they fault */
     size_t item_count; /* of those lists */
+    int64_t steps;     /* as in ks_expr_test_metered, less those items */
 };
 
 static inline struct ks_value ks_fault(struct ks_frame *frame, const char *fault)

@@ -324,19 +324,22 @@ static int compile_space(struct build *build)
     family->binding_count = family->shape_constraints->len;
     if (compile_constraints(build, shortlist, first_rule_in_force(shortlist), constraints) < 0)
         return -1;
-    family->space = create_space(build, constraints, constraints->len);
+    if (!(family->space = create_space(build, constraints, constraints->len))) {
+        const struct ks_node *at = ks_node_get(build->section, "parameters");
+
+        at = at ? at : build->section;
+        return ks_fail_within(build->err, "%s:%d", at->file, at->line);
+    }
+    if (constraints->len == binding_count)
+        return 0;
+
+    int64_t found = ks_space_walk_any(family->space, stop_at_once, NULL, build->err);
     /* A campaign that asks only for instances off the shortlist gets them. */
-    if (family->space && constraints->len > binding_count &&
-        ks_space_walk_any(family->space, stop_at_once, NULL, NULL) == 0) {
+    if (found == 0) {
         ks_space_destroy(family->space);
         family->space = create_space(build, constraints, binding_count);
     }
-    if (family->space)
-        return 0;
-
-    const struct ks_node *parameters = ks_node_get(build->section, "parameters");
-    const struct ks_node *at = parameters ? parameters : build->section;
-    return ks_fail_within(build->err, "%s:%d", at->file, at->line);
+    return found == KS_WALK_GAVE_UP ? -1 : 0;
 }
 
 static int compile_section(struct build *build, const struct ks_node *definition)

@@ -26,6 +26,7 @@ struct ks_family {
     GPtrArray *shape_constraints;
     guint binding_count; /* the first of those; the rest are the shortlist's */
     GArray *instances;   /* the first of them, once a problem has had to try its shortlist */
+    bool has_more_instances;
     size_t argument_count, signature_count;
     struct ks_argument_rule arguments[KS_MAX_ARGUMENTS];
     struct ks_signature signatures[KS_MAX_ARGUMENTS];

@@ -272,9 +272,12 @@ static bool shortlist_leaves_any(const struct ks_problem *problem)
 
     if (!family->instances) {
         family->instances = g_array_new(FALSE, FALSE, sizeof(int64_t));
-        ks_space_walk_any(family->space, list_instance, family->instances, NULL);
+        family->has_more_instances =
+            ks_space_walk_any(family->space, list_instance, family->instances, NULL) ==
+                KS_WALK_GAVE_UP ||
+            family->instances->len == MOST_TRIED_ON_SHORTLIST;
     }
-    if (family->instances->len == MOST_TRIED_ON_SHORTLIST)
+    if (family->has_more_instances)
         return true;
     for (guint i = 0; i < family->instances->len; i++)
         if (judge(problem, g_array_index(family->instances, int64_t, i), true, &(struct ruling){0},

@@ -70,6 +70,16 @@ const struct ks_expr *ks_space_broken_constraint(const struct ks_space *space, i
     return NULL;
 }
 
+static bool count_down(void *left, int64_t index)
+{
+    return --*(int64_t *)left >= 0;
+}
+
+int64_t ks_space_count(const struct ks_space *space, int64_t most, struct ks_error *err)
+{
+    return ks_space_walk(space, count_down, &most, err);
+}
+
 static bool keep_first(void *context, int64_t index)
 {
     *(int64_t *)context = index;

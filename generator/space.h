@@ -31,16 +31,25 @@ void ks_space_values(const struct ks_space *space, int64_t index, struct ks_valu
  * constraints. Instances of one unit are next to each other in index order. */
 int64_t ks_space_unit(const struct ks_space *space, int64_t index);
 
+/* A step is a value that is tried, or a part of a constraint's work (ks_expr_test_metered), and
+ * takes about 4 ns. The largest space of Kernel Tuner's paper needs 5 million. */
+#define KS_MAX_WALK_STEPS 500000000
+#define KS_WALK_GAVE_UP (-2)
+
 /* Visit the instances in index order until `visit` returns false, testing each constraint as soon
  * as its parameters are set. Returns the number visited, or -1 if a constraint cannot be evaluated
  * or there is no instance at all: then the error names the constraints that reject the most.
- * `visit` may be NULL, to count. A constraint need not be evaluable where another is false. */
+ * `visit` may be NULL, to count. A constraint need not be evaluable where another is false.
+ * Past its steps it fails with KS_WALK_GAVE_UP, and those visited are only the first. */
 int64_t ks_space_walk(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
                       void *context, struct ks_error *err);
 
 /* Likewise, but an empty space gives 0. */
 int64_t ks_space_walk_any(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
                           void *context, struct ks_error *err);
+
+/* The number of instances, or `most` + 1 if there are more. Fails as ks_space_walk does. */
+int64_t ks_space_count(const struct ks_space *space, int64_t most, struct ks_error *err);
 
 struct ks_expr;
 

@@ -14,4 +14,10 @@ struct ks_space {
     size_t constraint_count;
     const struct ks_expr *constraints[];
 };
+
+/* The position of its last parameter, after which it can be tested. */
+static inline size_t ks_constraint_level(const struct ks_expr *constraint)
+{
+    return 63 - (size_t)__builtin_clzll(ks_expr_uses(constraint).parameters | 1);
+}
 #endif

@@ -2,29 +2,18 @@
 
 #include "generator/space_private.h"
 
-/* Test the constraints whose last parameter is from `first` to `last`. */
-static bool passes(const struct ks_space *space, const struct ks_value *values, size_t first,
-                   size_t last)
+static bool passes(const struct ks_space *space, const struct ks_value *values, size_t level)
 {
-    for (size_t i = 0; i < space->constraint_count; i++) {
-        const struct ks_expr *constraint = space->constraints[i];
-        size_t level = 63 - (size_t)__builtin_clzll(ks_expr_uses(constraint).parameters | 1);
-
-        if (level >= first && level <= last &&
-            ks_expr_test(constraint, (struct ks_variables){values}, NULL) <= 0)
+    for (size_t i = 0; i < space->constraint_count; i++)
+        if (ks_constraint_level(space->constraints[i]) == level &&
+            ks_expr_test(space->constraints[i], (struct ks_variables){values}, NULL) <= 0)
             return false;
-    }
     return true;
 }
 
 bool ks_space_has(const struct ks_space *space, int64_t index)
 {
-    struct ks_value values[KS_MAX_PARAMETERS];
-
-    if (index < 0 || index >= space->size)
-        return false;
-    ks_space_values(space, index, values);
-    return passes(space, values, 0, KS_MAX_PARAMETERS);
+    return index >= 0 && index < space->size && !ks_space_broken_constraint(space, index);
 }
 
 /* Only the parameter that fails a constraint is drawn again. Drawing whole indexes would find
@@ -44,7 +33,7 @@ int64_t ks_space_sample(const struct ks_space *space, GRand *random)
                 return -1;
             digit = g_rand_int_range(random, 0, (gint32)parameter->count);
             values[level] = parameter->values[digit];
-        } while (!passes(space, values, level, level));
+        } while (!passes(space, values, level));
         index += digit * space->strides[level];
     }
     return index;

@@ -35,8 +35,8 @@ struct walk {
     struct test *tests[KS_MAX_PARAMETERS];
     size_t positions[KS_MAX_PARAMETERS];
     struct ks_value values[KS_MAX_PARAMETERS];
-    int64_t visited;
-    bool failed;
+    int64_t visited, steps;
+    bool failed, gave_up;
     struct ks_error *err;
 };
 
@@ -65,11 +65,13 @@ static uint64_t sift(struct walk *walk, size_t level, size_t start, uint64_t *fa
     for (struct test *test = walk->tests[level]; test && passing; test = test->next) {
         struct verdicts *verdicts = find_verdicts(walk, test, start / CHUNK);
 
+        walk->steps++;
         for (uint64_t rest = passing & ~verdicts->known; rest; rest &= rest - 1) {
             int bit = __builtin_ctzll(rest);
 
             walk->values[level] = parameter->values[start + bit];
-            int verdict = ks_expr_test(test->constraint, (struct ks_variables){walk->values}, NULL);
+            int verdict = ks_expr_test_metered(test->constraint,
+                                               (struct ks_variables){walk->values}, &walk->steps);
             verdicts->allowed |= (uint64_t)(verdict != 0) << bit;
             verdicts->faulty |= (uint64_t)(verdict < 0) << bit;
         }
@@ -107,11 +109,14 @@ static bool descend(struct walk *walk, size_t level, int64_t base, bool has_faul
     for (size_t start = 0; start < parameter->count; start += CHUNK) {
         uint64_t faulty = has_fault ? UINT64_MAX : 0;
 
+        if ((walk->gave_up = walk->steps > KS_MAX_WALK_STEPS))
+            return false;
         for (uint64_t rest = sift(walk, level, start, &faulty); rest; rest &= rest - 1) {
             int bit = __builtin_ctzll(rest);
             int64_t index = base + (int64_t)(start + bit) * walk->space->strides[level];
             bool is_faulty = faulty >> bit & 1;
 
+            walk->steps++;
             walk->positions[level] = start + bit;
             walk->values[level] = parameter->values[start + bit];
             if (!(level < walk->last_level ? descend(walk, level + 1, index, is_faulty)
@@ -127,12 +132,11 @@ static bool descend(struct walk *walk, size_t level, int64_t base, bool has_faul
 static void add_test(struct walk *walk, struct test *test, const struct ks_expr *constraint)
 {
     const struct ks_parameter *parameters = walk->space->parameters;
-    uint64_t used = ks_expr_uses(constraint).parameters;
-    size_t level = 63 - (size_t)__builtin_clzll(used | 1);
+    size_t level = ks_constraint_level(constraint);
     uint64_t keys = (parameters[level].count + CHUNK - 1) / CHUNK, capacity = 1;
 
     test->constraint = constraint;
-    test->earlier = used & ~(UINT64_C(1) << level);
+    test->earlier = ks_expr_uses(constraint).parameters & ~(UINT64_C(1) << level);
     for (uint64_t rest = test->earlier; rest; rest &= rest - 1)
         keys *= parameters[__builtin_ctzll(rest)].count;
     while (capacity < MIN(keys, MAX_CACHED_VERDICTS))
@@ -173,6 +177,28 @@ static int fail_empty(const struct ks_space *space, struct test *tests, struct k
         space->size, space->size == 1 ? "" : "s", blame->str);
 }
 
+/* The constraint that is tested last is tested most often. */
+static int fail_too_long(const struct walk *walk)
+{
+    const struct ks_space *space = walk->space;
+    size_t level = walk->last_level;
+
+    while (level && !walk->tests[level])
+        level--;
+    ks_error_set(walk->err, EINVAL,
+                 "going through the space's %" G_GINT64_FORMAT " combinations takes more than the "
+                 "limit of %d million steps (%" G_GINT64_FORMAT " instances so far); give it fewer "
+                 "values",
+                 space->size, KS_MAX_WALK_STEPS / 1000000, walk->visited);
+    if (walk->err && walk->tests[level]) {
+        const struct ks_node *node = ks_expr_node(walk->tests[level]->constraint);
+
+        ks_node_error(node, walk->err, "%s, or list the parameters of '%.300s' first",
+                      walk->err->text, node->text);
+    }
+    return KS_WALK_GAVE_UP;
+}
+
 static int64_t walk_space(const struct ks_space *space, bool (*visit)(void *context, int64_t index),
                           void *context, bool may_be_empty, struct ks_error *err)
 {
@@ -190,8 +216,8 @@ static int64_t walk_space(const struct ks_space *space, bool (*visit)(void *cont
     descend(&walk, 0, 0, false);
     for (size_t i = 0; i < space->constraint_count; i++)
         g_free(tests[i].cache);
-    if (walk.failed)
-        return -1;
+    if (walk.failed || walk.gave_up)
+        return walk.failed ? -1 : fail_too_long(&walk);
     return walk.visited || may_be_empty ? walk.visited : fail_empty(space, tests, err);
 }
 

@@ -106,6 +106,11 @@ def doubling(first: str, step: str) -> dict[str, str]:
     return {"v0": first} | {f"v{i + 1}": step.format(f"v{i}") for i in range(60)}
 
 
+def pruned_late(condition: str) -> str:
+    bits = names(40, [0, 1])
+    return family(parameters=bits, constraints=[f"{' + '.join(bits)} {condition}"])
+
+
 LIMITS: list[tuple[str, int, Callable[[int], str]]] = [
     ("bytes in a document", 16 * MIB, padded),
     ("levels in a document", 64, lambda n: model_with("[" * n + "]" * n)),
@@ -160,6 +165,10 @@ ENDLESS: dict[str, Callable[[], str]] = {
     ),
     "2^63 combinations": lambda: with_keys(parameters=names(63, [0, 1])),
     "a run of 2^40 instances": lambda: f"run {family(parameters=names(40, [0, 1]))} --device cpu",
+    "a count of 2^40 instances": lambda: count(pruned_late("!= 20")),
+    "a run of 2^40 that are all ruled out": lambda: f"run {pruned_late('< 0')} --device cpu",
+    "a run of the few among 2^40": lambda: f"run {pruned_late('< 3')} --device cpu",
+    "a build of 2^40 instances": lambda: f"build {pruned_late('!= 20')} --target cpu",
     "a grid of 10^12 points": lambda: grid(10, iterators=dict.fromkeys("MK", "range(1, 999999)")),
     "a cell that never ends": lambda: shapes_of('M,N,K\n"', "x\n" * 4 * MIB),
     "a record of zeros, gzipped": lambda: replay(bomb("[", "0,", 4000)),

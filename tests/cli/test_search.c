@@ -200,6 +200,25 @@ static void a_budget_searches_a_billion_and_a_larger_one_goes_on(void **state)
     assert_true(g_str_has_prefix(names_in_order(first_ranking(sweep.out), 9), first));
 }
 
+/* Each test of the constraint counts as 100,000 steps. */
+static void a_space_too_long_to_go_through_can_only_be_searched(void **state)
+{
+    struct sweep sweep =
+        sweep_write(KERNEL, FAMILY("runtime_parameters: {a: {min: 1, max: 100000}}\n"
+                                   "constraints: a in values(a)"));
+    const char *refusal = "limit of 500 million steps";
+
+    assert_contains(test_err(assert_exits(test_start(KSWEEP, "list", sweep.file, "--count"), 2)),
+                    refusal);
+    assert_contains(
+        test_err(assert_exits(test_start(KSWEEP, "build", sweep.file, "--target", "cpu"), 2)),
+        refusal);
+    assert_contains(test_err(assert_exits(sweep_start(sweep), 2)),
+                    "of 'a in values(a)' first, or search it with --budget");
+    assert_exits(sweep_start(sweep, "--budget", "3"), 0);
+    names_in_order(first_ranking(sweep.out), 3);
+}
+
 static void a_search_starts_from_an_earlier_store(void **state)
 {
     struct sweep old = sweep_write(KERNEL, FAMILY("parameters: {v: [77]}"));
@@ -222,6 +241,7 @@ int main(void)
         cmocka_unit_test(a_replay_reads_a_store_and_starts_from_one),
         cmocka_unit_test(a_real_record_is_nearly_won_in_60_tries),
         cmocka_unit_test(a_budget_searches_a_billion_and_a_larger_one_goes_on),
+        cmocka_unit_test(a_space_too_long_to_go_through_can_only_be_searched),
         cmocka_unit_test(a_search_starts_from_an_earlier_store),
     };
 

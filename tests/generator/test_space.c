@@ -28,6 +28,8 @@ static void indexes_count_with_run_time_parameters_last(void **state)
     assert_int_equal(ks_space_size(space), 12);
     assert_int_equal(ks_space_walk(space, NULL, NULL, NULL), 8);
     assert_int_equal(ks_space_walk(space, stop, NULL, NULL), 1);
+    assert_int_equal(ks_space_count(space, 8, NULL), 8);
+    assert_int_equal(ks_space_count(space, 3, NULL), 4);
     assert_int_equal(ks_space_unit(space, 11), 9);
     ks_family_instance_name(family, 7, name);
     assert_string_equal(name->str, "c_a4_bx_split2");

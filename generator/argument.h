@@ -46,11 +46,6 @@ static inline bool ks_role_is_output(enum ks_role role)
     return role == KS_OUT || role == KS_INOUT;
 }
 
-static inline bool ks_type_is_integer(const struct ks_type *type)
-{
-    return type->format.encoding == KS_SIGNED || type->format.encoding == KS_UNSIGNED;
-}
-
 static inline bool ks_expr_uses_hardware(const struct ks_expr *expr)
 {
     return ks_expr_uses(expr).target || (ks_expr_uses(expr).inputs >> KS_SLOT_UNITS & 1);

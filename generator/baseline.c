@@ -43,10 +43,7 @@ static const struct ks_node *first_value(struct ks_doc *doc, const struct ks_nod
 static void fix_parameter(struct draft *draft, struct ks_node *map, const char *name,
                           const struct ks_node *value)
 {
-    struct ks_node *only = ks_doc_node(draft->doc, value, KS_NODE_LIST);
-
-    ks_node_add(only, NULL, value);
-    ks_doc_put(draft->doc, map, name, only);
+    ks_doc_put(draft->doc, map, name, ks_doc_single(draft->doc, value));
 }
 
 static int draft_instance(struct draft *draft, const struct ks_node *values)
@@ -234,12 +231,24 @@ static const struct ks_node *as_shipped(struct ks_doc *doc, const struct ks_node
     return copy;
 }
 
+static int fail_too_many(const struct ks_node *list, struct ks_error *err)
+{
+    return ks_node_fail(list->items[KS_MAX_BASELINES], err, "a sweep may have at most %d baselines",
+                        KS_MAX_BASELINES);
+}
+
 /* `errors` maps each baseline to why it suits no back end so far, or to NULL once it suits one. */
 static int settle_section(struct ks_doc *doc, struct ks_node *section,
                           const struct ks_family *original, GHashTable *errors,
                           struct ks_error *err)
 {
-    const struct ks_node *named = switched_on(doc, ks_node_get(section, "baselines"));
+    const struct ks_node *list = ks_node_get(section, "baselines");
+
+    /* Some may be dropped below, but never so many. */
+    if (list->count > KS_MAX_NAMES)
+        return fail_too_many(list, err);
+
+    const struct ks_node *named = switched_on(doc, list);
     struct ks_node *kept = ks_doc_node(doc, named, KS_NODE_LIST);
 
     for (size_t i = 0; i < named->count; i++) {
@@ -253,8 +262,7 @@ static int settle_section(struct ks_doc *doc, struct ks_node *section,
                                 baseline ? NULL : g_memdup2(err, sizeof *err));
     }
     if (kept->count > KS_MAX_BASELINES)
-        return ks_node_fail(kept->items[KS_MAX_BASELINES], err,
-                            "a sweep may have at most %d baselines", KS_MAX_BASELINES);
+        return fail_too_many(kept, err);
     ks_doc_put(doc, section, "baselines", kept);
     return 0;
 }

@@ -186,13 +186,6 @@ static int add_sweep(struct loader *loader, const struct ks_node *family,
     return pool ? 0 : -1;
 }
 
-static const struct ks_node *get_any_case(const struct ks_node *map, const char *key)
-{
-    int position = ks_node_find(map, key);
-
-    return position < 0 ? NULL : map->items[position];
-}
-
 /* A family's document or a T1 file's, as a family in normal form. */
 static const struct ks_node *read_family(struct loader *loader, const struct ks_node *root)
 {
@@ -204,7 +197,7 @@ static const struct ks_node *read_family(struct loader *loader, const struct ks_
 
 static int load_entry(struct loader *loader, const struct ks_node *entry)
 {
-    const struct ks_node *name = get_any_case(entry, "family"), *family, *choices;
+    const struct ks_node *name = ks_node_get_any_case(entry, "family"), *family, *choices;
 
     if (!name || !*name->text)
         return ks_node_fail(name ? name : entry, loader->err,
@@ -248,10 +241,10 @@ static bool looks_like_family(const struct ks_node *root)
     static const char *const keys[] = {"name", "extends", "source", "entry", "arguments"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (get_any_case(root, keys[i]))
+        if (ks_node_get_any_case(root, keys[i]))
             return true;
         for (size_t j = 0; j < root->count; j++)
-            if (root->items[j]->keys && get_any_case(root->items[j], keys[i]))
+            if (ks_node_get_any_case(root->items[j], keys[i]))
                 return true;
     }
     return false;
@@ -280,12 +273,12 @@ static int load_root(struct loader *loader, const struct ks_node *root)
                             root->kind == KS_NODE_NULL ? "the file is empty"
                                                        : "this is not a map of keys");
 
-    const struct ks_node *sweeps = get_any_case(root, "sweeps");
+    const struct ks_node *sweeps = ks_node_get_any_case(root, "sweeps");
     if (ks_t1_is_problem(root))
         return load_t1(loader, root);
     if (sweeps)
         return load_sweeps(loader, root, sweeps);
-    if (get_any_case(root, "family"))
+    if (ks_node_get_any_case(root, "family"))
         return load_entry(loader, root);
     if (!looks_like_family(root))
         return ks_node_fail(root, loader->err,

@@ -179,15 +179,14 @@ static void warn_of_receipt(const struct job *job, const struct api *api)
 {
     const struct ks_node *receipts = ks_node_get(api->node, "receipts");
     g_autofree char *receipt = g_strdup_printf("%" PRId64, job->request->receipt);
-    g_autoptr(GString) text = g_string_new(NULL);
 
-    if (job->request->receipt == 0 || ks_node_find(receipts, receipt) >= 0)
+    if (job->request->receipt == 0 || ks_node_has(receipts, receipt))
         return;
-    g_string_printf(text, "warning: receipt %s has no effect on %s; those that have are", receipt,
-                    api->name);
-    for (size_t i = 0; i < receipts->count; i++)
-        g_string_append_printf(text, "%s %s", i ? "," : "", receipts->items[i]->text);
-    job->sink->take_warning(job->sink->context, text->str);
+
+    g_autofree char *all = ks_node_join(receipts);
+    g_autofree char *text = g_strdup_printf(
+        "warning: receipt %s has no effect on %s; those that have are %s", receipt, api->name, all);
+    job->sink->take_warning(job->sink->context, text);
 }
 
 static void warn_of_missing(const struct job *job, const struct api *api, const char *file)
@@ -230,14 +229,11 @@ static int add_api(struct job *job, const char *name, const struct ks_node *node
 static int check_choice(const char *what, const char *word, const struct ks_node *known,
                         struct ks_error *err)
 {
-    g_autoptr(GString) all = g_string_new(NULL);
+    g_autofree char *all = ks_node_join(known);
 
-    for (size_t i = 0; i < known->count; i++) {
-        if (strcmp(known->items[i]->text, word) == 0)
-            return 0;
-        g_string_append_printf(all, "%s%s", i ? ", " : "", known->items[i]->text);
-    }
-    return ks_fail(err, EINVAL, "unknown %s '%.200s'; there are %s", what, word, all->str);
+    return ks_node_has(known, word)
+               ? 0
+               : ks_fail(err, EINVAL, "unknown %s '%.200s'; there are %s", what, word, all);
 }
 
 static const struct ks_node *read_api(struct ks_doc *doc, const struct job *job, const char *name)

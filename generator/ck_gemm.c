@@ -52,15 +52,11 @@ static int check_option(const struct builder *builder, const char *flag, const c
                         const char *value)
 {
     const struct ks_node *allowed = ks_node_get(ks_node_get(builder->family, "options"), option);
-    g_autoptr(GString) known = g_string_new(NULL);
+    g_autofree char *known = ks_node_join(allowed);
 
-    for (size_t i = 0; i < allowed->count; i++) {
-        if (strcmp(allowed->items[i]->text, value) == 0)
-            return 0;
-        g_string_append_printf(known, "%s%s", i ? ", " : "", allowed->items[i]->text);
-    }
-    return ks_fail(builder->err, EINVAL, "--%s takes one of %s, not '%.200s'", flag, known->str,
-                   value);
+    if (ks_node_has(allowed, value))
+        return 0;
+    return ks_fail(builder->err, EINVAL, "--%s takes one of %s, not '%.200s'", flag, known, value);
 }
 
 static int load(struct builder *builder)
@@ -274,14 +270,12 @@ static int take_flag(struct builder *builder, const char *flag, const char *text
         if (!part)
             continue;
 
-        struct ks_node *list = ks_doc_node(builder->doc, pattern, KS_NODE_LIST);
         const struct ks_node *value =
             ks_config_value(builder->doc, builder->family, keys->keys[i]->text,
                             ks_doc_scalar(builder->doc, pattern, part), builder->err);
         if (!value)
             return ks_fail_within(builder->err, "--%s", flag);
-        ks_node_add(list, NULL, value);
-        ks_node_put(builder->parameters, keys->keys[i], list);
+        ks_node_put(builder->parameters, keys->keys[i], ks_doc_single(builder->doc, value));
     }
     return 0;
 }

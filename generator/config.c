@@ -40,10 +40,9 @@ static bool has_flag(const struct axis *axis, const char *flag)
 /* NULL also for a null. */
 static const struct ks_node *member(const struct ks_node *map, const char *key)
 {
-    int position = ks_node_find(map, key);
+    const struct ks_node *value = ks_node_get_any_case(map, key);
 
-    return position >= 0 && map->items[position]->kind != KS_NODE_NULL ? map->items[position]
-                                                                       : NULL;
+    return value && value->kind != KS_NODE_NULL ? value : NULL;
 }
 
 static const struct ks_node *refuse(const struct axis *axis, const struct ks_node *node,

@@ -23,6 +23,24 @@ const struct ks_expr *ks_expr_compile(struct ks_scope *scope, const struct ks_no
     return ks_expr_compile_with(scope, node, NULL, 0, err);
 }
 
+int ks_expr_compile_key(struct ks_scope *scope, const struct ks_node *map, const char *key,
+                        const struct ks_expr **expr, struct ks_error *err)
+{
+    const struct ks_node *node = ks_node_get(map, key);
+
+    *expr = node ? ks_expr_compile(scope, node, err) : NULL;
+    return node && !*expr ? -1 : 0;
+}
+
+int ks_expr_compile_list(struct ks_scope *scope, const struct ks_node *list,
+                         const struct ks_expr **exprs, struct ks_error *err)
+{
+    for (size_t i = 0; i < ks_node_count(list); i++)
+        if (!(exprs[i] = ks_expr_compile(scope, list->items[i], err)))
+            return -1;
+    return 0;
+}
+
 const struct ks_node *ks_expr_node(const struct ks_expr *expr)
 {
     return expr->node;
@@ -189,13 +207,4 @@ int ks_literal_fold(const struct ks_node *node, struct ks_value *value, struct k
     if (value->kind == KS_VALUE_FLOAT && ks_value_whole(*value, &integer))
         *value = ks_value_int(integer);
     return 0;
-}
-
-int ks_expr_compile_key(struct ks_scope *scope, const struct ks_node *map, const char *key,
-                        const struct ks_expr **expr, struct ks_error *err)
-{
-    const struct ks_node *node = ks_node_get(map, key);
-
-    *expr = node ? ks_expr_compile(scope, node, err) : NULL;
-    return node && !*expr ? -1 : 0;
 }

@@ -78,6 +78,10 @@ const struct ks_expr *ks_expr_compile_with(struct ks_scope *scope, const struct 
 int ks_expr_compile_key(struct ks_scope *scope, const struct ks_node *map, const char *key,
                         const struct ks_expr **expr, struct ks_error *err);
 
+/* Compile each item of a list, which may be NULL. */
+int ks_expr_compile_list(struct ks_scope *scope, const struct ks_node *list,
+                         const struct ks_expr **exprs, struct ks_error *err);
+
 const struct ks_node *ks_expr_node(const struct ks_expr *expr);
 struct ks_uses ks_expr_uses(const struct ks_expr *expr);
 

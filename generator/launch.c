@@ -1,15 +1,6 @@
 #include "generator/launch.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "generator/schema.h"
-
-bool ks_target_is_sm90_or_later(const struct ks_target *target)
-{
-    return target->backend == KS_BACKEND_CUDA &&
-           strtol(target->processor + strlen("sm_"), NULL, 10) >= 90;
-}
 
 struct ks_launch_limits ks_launch_limits_of(const struct ks_target *target)
 {
@@ -27,10 +18,7 @@ static int compile_axes(struct ks_scope *scope, const struct ks_node *launch, co
         return -1;
     if (list->count > 3)
         return ks_node_fail(list, err, "a %s has at most 3 sizes, not %zu", key, list->count);
-    for (size_t i = 0; i < list->count; i++)
-        if (!(axes[i] = ks_expr_compile(scope, list->items[i], err)))
-            return -1;
-    return 0;
+    return ks_expr_compile_list(scope, list, axes, err);
 }
 
 /* A size that varies may still be 1 wherever it matters, so only constants are judged here. */

@@ -16,9 +16,6 @@ struct ks_launch_rules {
     const char *later_entries[KS_MAX_LAUNCHES]; /* of all but rules[0]; ends with NULL */
 };
 
-/* Whether it has clusters, tensor maps and overlapping launches. */
-bool ks_target_is_sm90_or_later(const struct ks_target *target);
-
 struct ks_launch_limits ks_launch_limits_of(const struct ks_target *target);
 
 /* `node` is in normal form (schema.h). */

@@ -32,11 +32,9 @@ static int compile(struct ks_rules *rules, const struct ks_node *section, struct
     if (ks_parameters_define(rules->doc, rules->scope, ks_node_get(section, "parameters"), false,
                              &parameters, err) < 0 ||
         ks_scope_define_formulas(rules->scope, ks_node_get(section, "let"), err) < 0 ||
-        ks_scope_define_formulas(rules->scope, ks_node_get(section, "macros"), err) < 0)
+        ks_scope_define_formulas(rules->scope, ks_node_get(section, "macros"), err) < 0 ||
+        ks_expr_compile_list(rules->scope, list, constraints, err) < 0)
         return -1;
-    for (size_t i = 0; i < ks_node_count(list); i++)
-        if (!(constraints[i] = ks_expr_compile(rules->scope, list->items[i], err)))
-            return -1;
     rules->space =
         ks_space_create(parameters.items, parameters.count, constraints, ks_node_count(list), err);
     return rules->space ? 0 : -1;

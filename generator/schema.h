@@ -4,10 +4,8 @@
  * empty values are gone. Nodes keep their places. Normalising twice changes nothing. */
 #ifndef KS_GENERATOR_SCHEMA_H
 #define KS_GENERATOR_SCHEMA_H
+#include "generator/form.h"
 #include "generator/target.h"
-#include "util/doc.h"
-
-#define KS_MAX_NAMES 1000 /* in one `let`, `macros` or `options` */
 
 struct ks_node *ks_schema_family(struct ks_doc *doc, const struct ks_node *node,
                                  struct ks_error *err);

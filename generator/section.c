@@ -31,12 +31,7 @@ int ks_section_check_library(const struct ks_node *source, enum ks_backend backe
 
 static struct ks_node *without(struct ks_doc *doc, const struct ks_node *map, const char *key)
 {
-    struct ks_node *rest = ks_doc_node(doc, map, KS_NODE_MAP);
-
-    for (size_t i = 0; i < map->count; i++)
-        if (strcmp(map->keys[i]->text, key) != 0)
-            ks_node_add(rest, map->keys[i], map->items[i]);
-    return rest;
+    return ks_doc_without(doc, map, ks_node_find(map, key));
 }
 
 int ks_section_resolve(struct ks_doc *doc, const struct ks_node *family, enum ks_backend backend,

@@ -78,12 +78,7 @@ const struct ks_node *ks_shape_take_weight(struct ks_doc *doc, const struct ks_n
         return shape;
     if (ks_weight_read(shape->items[position], weight, err) < 0)
         return NULL;
-
-    struct ks_node *rest = ks_doc_node(doc, shape, KS_NODE_MAP);
-    for (size_t i = 0; i < shape->count; i++)
-        if (i != (size_t)position)
-            ks_node_add(rest, shape->keys[i], shape->items[i]);
-    return rest;
+    return ks_doc_without(doc, shape, position);
 }
 
 struct expansion {
@@ -98,9 +93,9 @@ struct expansion {
 static const struct ks_node *choices_at(const struct expansion *expansion, size_t position)
 {
     const struct ks_node *node = expansion->given[position];
-    int own = ks_node_find(expansion->defaults, expansion->dims->items[position]->text);
+    const char *name = expansion->dims->items[position]->text;
 
-    if (own < 0 || expansion->defaults->items[own] != node || node->kind != KS_NODE_SCALAR)
+    if (ks_node_get_any_case(expansion->defaults, name) != node || node->kind != KS_NODE_SCALAR)
         return node;
 
     int followed = ks_node_find(expansion->dims, node->text);

@@ -69,11 +69,9 @@ static const struct ks_node *choose(const struct ks_node *name, const struct ks_
         if (is_same_choice(allowed->items[i], chosen))
             return allowed->items[i];
 
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < allowed->count; i++)
-        g_string_append_printf(known, "%s%s", i ? ", " : "", allowed->items[i]->text);
+    g_autofree char *known = ks_node_join(allowed);
     ks_node_error(chosen, err, "%s cannot be '%.200s'; the family allows %s", name->text,
-                  chosen->text, known->str);
+                  chosen->text, known);
     return NULL;
 }
 
@@ -93,10 +91,7 @@ static int choose_options(struct draft *draft)
 
         if (!value)
             return -1;
-
-        struct ks_node *only = ks_doc_node(draft->doc, value, KS_NODE_LIST);
-        ks_node_add(only, NULL, value);
-        ks_node_add(fixed, name, only);
+        ks_node_add(fixed, name, ks_doc_single(draft->doc, value));
     }
     ks_doc_put(draft->doc, draft->definition, "options", fixed);
     return 0;
@@ -284,7 +279,7 @@ static int apply_choices(struct draft *draft)
 /* The dimensions that any back end inferred, in the order of the first shape's keys. */
 static const struct ks_node *inferred_dims(struct draft *draft)
 {
-    const struct ks_node *first = draft->shapes ? draft->shapes->items[0] : NULL;
+    const struct ks_node *first = ks_node_count(draft->shapes) ? draft->shapes->items[0] : NULL;
     struct ks_node *all = ks_doc_node(draft->doc, draft->family, KS_NODE_MAP);
     struct ks_node *ordered = ks_doc_copy(draft->doc, all);
 

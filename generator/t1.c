@@ -4,8 +4,8 @@
 
 bool ks_t1_is_problem(const struct ks_node *root)
 {
-    return root->keys && (ks_node_find(root, "ConfigurationSpace") >= 0 ||
-                          ks_node_find(root, "KernelSpecification") >= 0);
+    return ks_node_get_any_case(root, "ConfigurationSpace") ||
+           ks_node_get_any_case(root, "KernelSpecification");
 }
 
 static int begin(struct ks_t1 *t1, const struct ks_node *root)

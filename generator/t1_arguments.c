@@ -2,9 +2,9 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "generator/argument.h"
 #include "generator/origin.h"
 #include "generator/t1_private.h"
+#include "generator/type.h"
 
 /* T1 does not say how long a kernel's sums are, and instances may add in different orders. */
 #define ASSUMED_SUM_LENGTH 4096

@@ -5,8 +5,7 @@
 
 const struct ks_node *ks_t1_get(const struct ks_node *map, const char *key)
 {
-    int position = map && map->keys ? ks_node_find(map, key) : -1;
-    const struct ks_node *value = position < 0 ? NULL : map->items[position];
+    const struct ks_node *value = ks_node_get_any_case(map, key);
 
     return value && (value->count || *value->text) ? value : NULL;
 }
@@ -29,13 +28,9 @@ const struct ks_node *ks_t1_list(struct ks_doc *doc, const struct ks_node *map, 
 {
     const struct ks_node *value = ks_t1_get(map, key);
 
-    if (value && value->kind == KS_NODE_LIST)
-        return value;
-
-    struct ks_node *list = ks_doc_node(doc, value ? value : map, KS_NODE_LIST);
-    if (value)
-        ks_node_add(list, NULL, value);
-    return list;
+    if (!value)
+        return ks_doc_node(doc, map, KS_NODE_LIST);
+    return value->kind == KS_NODE_LIST ? value : ks_doc_single(doc, value);
 }
 
 int ks_t1_word(struct ks_doc *doc, const struct ks_node *map, const char *key,
@@ -46,10 +41,7 @@ int ks_t1_word(struct ks_doc *doc, const struct ks_node *map, const char *key,
     if (!value)
         return absent >= 0 ? absent : ks_node_fail(map, err, "the key '%s' is missing", key);
 
-    struct ks_node *known = ks_doc_node(doc, value, KS_NODE_LIST);
-    for (; *words; words++)
-        ks_node_add(known, NULL, ks_doc_scalar(doc, value, *words));
-
+    const struct ks_node *known = ks_doc_words(doc, value, words);
     g_autofree char *word = g_strstrip(g_strdup(value->text));
     int position = ks_node_find(known, word);
     return position >= 0 ? position : ks_node_fail_unknown(value, key, word, known, err);

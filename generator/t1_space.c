@@ -117,7 +117,7 @@ int ks_t1_read_space(struct ks_t1 *t1, const struct ks_node *root)
 {
     const struct ks_node *space = ks_t1_get(root, "ConfigurationSpace");
 
-    if (!space || !space->keys || ks_node_find(space, "TuningParameters") < 0)
+    if (!ks_node_get_any_case(space, "TuningParameters"))
         return ks_node_fail(space ? space : root, t1->err,
                             "a T1 file needs a 'ConfigurationSpace' with 'TuningParameters'");
 

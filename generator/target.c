@@ -1,6 +1,7 @@
 #include "generator/target.h"
 
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/dispatch/host.h"
@@ -95,4 +96,10 @@ int ks_target_parse(const char *arch, struct ks_target *target, struct ks_error 
     g_strlcpy(target->arch, name, sizeof target->arch);
     g_strlcpy(target->processor, name, strcspn(name, ":") + 1);
     return 0;
+}
+
+bool ks_target_is_sm90_or_later(const struct ks_target *target)
+{
+    return target->backend == KS_BACKEND_CUDA &&
+           strtol(target->processor + strlen("sm_"), NULL, 10) >= 90;
 }

@@ -32,4 +32,7 @@ struct ks_target {
  * "generic" for other CPUs. "cpu" is this host's. "sm_90" means sm_90a. An architecture that is
  * well formed but newer than our table gets its vendor's least limits. EINVAL for anything else. */
 int ks_target_parse(const char *arch, struct ks_target *target, struct ks_error *err);
+
+/* Whether it has clusters, tensor maps and overlapping launches. */
+bool ks_target_is_sm90_or_later(const struct ks_target *target);
 #endif

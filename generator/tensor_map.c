@@ -1,6 +1,5 @@
 #include "generator/tensor_map.h"
 
-#include "generator/launch.h"
 #include "generator/schema.h"
 #include "util/intern.h"
 
@@ -11,10 +10,7 @@ static int compile_axes(struct ks_scope *scope, const struct ks_node *list, int 
         return ks_node_fail(list, err,
                             "give one value for each of the map's dimensions: %d, not %zu", rank,
                             list->count);
-    for (size_t i = 0; i < ks_node_count(list); i++)
-        if (!(axes[i] = ks_expr_compile(scope, list->items[i], err)))
-            return -1;
-    return 0;
+    return ks_expr_compile_list(scope, list, axes, err);
 }
 
 int ks_map_compile(struct ks_scope *scope, const struct ks_node *node, int buffer_rank,

@@ -30,7 +30,8 @@ int ks_cache_limit(int64_t *limit_bytes, struct ks_error *err)
     *limit_bytes = DEFAULT_LIMIT_BYTES;
     if (!text || !*text)
         return 0;
-    if (!g_regex_match_simple("^\\d{1,6}(\\.\\d+)? ?[KMGT](i?B)?$", text, G_REGEX_CASELESS, 0))
+    if (!g_regex_match_simple("^\\d{1,6}(\\.\\d+)? ?[KMGT](i?B)?\\z", text,
+                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return ks_fail(err, EINVAL,
                        "KSWEEP_CACHE_LIMIT is '%s', and not a size such as 500M or 20G", text);
     double number = g_ascii_strtod(text, &unit);

@@ -61,13 +61,36 @@ struct ks_node *ks_doc_scalar(struct ks_doc *doc, const struct ks_node *at, cons
     return node;
 }
 
-struct ks_node *ks_doc_copy(struct ks_doc *doc, const struct ks_node *node)
+struct ks_node *ks_doc_without(struct ks_doc *doc, const struct ks_node *node, int position)
 {
     struct ks_node *copy = ks_doc_node(doc, node, node->kind);
 
     for (size_t i = 0; i < node->count; i++)
-        ks_node_add(copy, node->keys ? node->keys[i] : NULL, node->items[i]);
+        if ((int)i != position)
+            ks_node_add(copy, node->keys ? node->keys[i] : NULL, node->items[i]);
     return copy;
+}
+
+struct ks_node *ks_doc_copy(struct ks_doc *doc, const struct ks_node *node)
+{
+    return ks_doc_without(doc, node, -1);
+}
+
+struct ks_node *ks_doc_single(struct ks_doc *doc, const struct ks_node *item)
+{
+    struct ks_node *list = ks_doc_node(doc, item, KS_NODE_LIST);
+
+    ks_node_add(list, NULL, item);
+    return list;
+}
+
+struct ks_node *ks_doc_words(struct ks_doc *doc, const struct ks_node *at, const char *const *words)
+{
+    struct ks_node *list = ks_doc_node(doc, at, KS_NODE_LIST);
+
+    for (; *words; words++)
+        ks_node_add(list, NULL, ks_doc_scalar(doc, at, *words));
+    return list;
 }
 
 void ks_node_add(struct ks_node *parent, const struct ks_node *key, const struct ks_node *item)
@@ -134,6 +157,29 @@ int ks_node_find(const struct ks_node *node, const char *word)
         }
     }
     return similar == 1 ? found : -1;
+}
+
+bool ks_node_has(const struct ks_node *node, const char *word)
+{
+    int position = ks_node_find(node, word);
+
+    return position >= 0 && g_str_equal(word_at(node, (size_t)position), word);
+}
+
+const struct ks_node *ks_node_get_any_case(const struct ks_node *map, const char *key)
+{
+    int position = map && map->keys ? ks_node_find(map, key) : -1;
+
+    return position < 0 ? NULL : map->items[position];
+}
+
+char *ks_node_join(const struct ks_node *node)
+{
+    GString *text = g_string_new(NULL);
+
+    for (size_t i = 0; i < ks_node_count(node); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", word_at(node, i));
+    return g_string_free(text, FALSE);
 }
 
 #define MAX_NUMBER_LENGTH 80

@@ -50,6 +50,13 @@ struct ks_node *ks_doc_node(struct ks_doc *doc, const struct ks_node *at, enum k
 struct ks_node *ks_doc_scalar(struct ks_doc *doc, const struct ks_node *at, const char *text);
 /* A list or map with the same items as `node`. */
 struct ks_node *ks_doc_copy(struct ks_doc *doc, const struct ks_node *node);
+/* Likewise, less the item at `position`, which may be -1 for none. */
+struct ks_node *ks_doc_without(struct ks_doc *doc, const struct ks_node *node, int position);
+/* A list of just `item`, in its place. */
+struct ks_node *ks_doc_single(struct ks_doc *doc, const struct ks_node *item);
+/* A list of scalars. `words` ends with NULL. */
+struct ks_node *ks_doc_words(struct ks_doc *doc, const struct ks_node *at,
+                             const char *const *words);
 
 /* Add an item at the end. `key` is NULL for a list, and must be new to a map. */
 void ks_node_add(struct ks_node *parent, const struct ks_node *key, const struct ks_node *item);
@@ -62,9 +69,18 @@ void ks_doc_put(struct ks_doc *doc, struct ks_node *map, const char *key,
 /* The value of exactly that key, or NULL. `map` may be NULL or no map. */
 const struct ks_node *ks_node_get(const struct ks_node *map, const char *key);
 
+/* Whether exactly that word is among a map's keys or a list's scalars. */
+bool ks_node_has(const struct ks_node *node, const char *word);
+
 /* The position of `word` among a map's keys or a list's scalars: of the equal one, or else of the
  * only one that differs just in letter case. Otherwise, also for a NULL node, -1. */
 int ks_node_find(const struct ks_node *node, const char *word);
+
+/* As ks_node_get, with the key found in that way. */
+const struct ks_node *ks_node_get_any_case(const struct ks_node *map, const char *key);
+
+/* A map's keys or a list's scalars, joined by ", ", for g_free. */
+char *ks_node_join(const struct ks_node *node);
 
 /* The number of items; 0 for NULL. */
 static inline size_t ks_node_count(const struct ks_node *node)

@@ -7,7 +7,8 @@
 
 static bool parse_clock(const char *text, double *span_s)
 {
-    g_autoptr(GRegex) form = g_regex_new("^(?:(?:(\\d+)-)?(\\d+):)?(\\d+):([0-5]\\d)$", 0, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(?:(?:(\\d+)-)?(\\d+):)?(\\d+):([0-5]\\d)\\z", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     static const double units_s[] = {DAY_S, 3600, 60, 1};
 

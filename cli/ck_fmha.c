@@ -109,16 +109,6 @@ static void warn(void *context, const char *text)
     ks_print_notice(text);
 }
 
-/* In place, since the list may go to a pipe; and into no folder that is not there. */
-static int write_list(const char *path, const GString *text, struct ks_error *err)
-{
-    FILE *file = fopen(path, "we");
-    bool is_written = file && fputs(text->str, file) >= 0;
-
-    return file && fclose(file) == 0 && is_written ? 0
-                                                   : ks_fail_errno(err, "cannot write %s", path);
-}
-
 static int generate(const struct flags *flags, struct ks_error *err)
 {
     struct ks_ck_fmha_request request = {flags->apis, flags->filter, flags->mask,
@@ -137,7 +127,7 @@ static int generate(const struct flags *flags, struct ks_error *err)
     if (ks_ck_fmha_generate(&request, &(struct ks_ck_fmha_sink){list_file, warn, &listing}, err) <
         0)
         return -1;
-    return write_list(flags->list, text, err);
+    return ks_file_write_in_place(flags->list, text->str, err);
 }
 
 int ks_ck_fmha_command(int argc, char **argv)

@@ -30,6 +30,12 @@ static int override_peaks(struct ks_profile *profile, struct overrides given, st
     return 0;
 }
 
+static int write_report(const char *path, const char *json, struct ks_error *err)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? ks_file_write_in_place(path, json, err)
+                                                 : ks_file_write(path, json, strlen(json), err);
+}
+
 int ks_profile_command(int argc, char **argv)
 {
     const char *format = "text", *out = NULL;
@@ -69,7 +75,7 @@ int ks_profile_command(int argc, char **argv)
 
     g_autofree char *json = is_json || out ? ks_profile_json(profile) : NULL;
     g_autofree char *text = is_json ? NULL : ks_profile_text(profile, (size_t)rows);
-    if (out && ks_file_write(out, json, strlen(json), &err) < 0)
+    if (out && write_report(out, json, &err) < 0)
         return ks_complain(&err);
     (void)fputs(is_json ? json : text, stdout);
     return ks_finish_output(KS_EXIT_DONE);

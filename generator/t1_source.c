@@ -3,8 +3,7 @@
 
 #include "generator/origin.h"
 #include "generator/t1_private.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "util/bom.h"
 
 /* `name` as a path from the T1 file: in the working directory, else beside that file, else in the
  * folder above. NULL if it is in none. */
@@ -47,8 +46,7 @@ static const struct ks_node *adapt(struct ks_t1 *t1, const struct ks_node *file,
                                    const char *original, const char *entry)
 {
     g_autoptr(GString) opening = g_string_new(NULL);
-    g_autofree char *code = g_strdup(
-        original + (g_str_has_prefix(original, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+    g_autofree char *code = g_strdup(original + ks_bom_length(original));
 
     for (size_t i = 0; t1->problem_size && i < t1->parameters->count; i++) {
         const char *name = t1->parameters->keys[i]->text;

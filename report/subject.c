@@ -38,18 +38,13 @@ void ks_subjects_destroy(struct ks_subjects *subjects)
     g_free(subjects);
 }
 
-static bool count_instance(void *count, int64_t index)
-{
-    return ++*(int64_t *)count <= KS_MOST_COUNTED;
-}
-
 int64_t ks_subject_instance_count(const ks_subject *subject)
 {
-    int64_t count = 0;
+    if (subject->counted && *subject->counted < 0) {
+        int64_t count = ks_space_count(subject->space, KS_MOST_COUNTED, NULL);
 
-    if (subject->counted && *subject->counted < 0)
-        *subject->counted =
-            ks_space_walk_any(subject->space, count_instance, &count, NULL) < 0 ? 0 : count;
+        *subject->counted = MAX(count, 0);
+    }
     return subject->counted ? *subject->counted : 0;
 }
 

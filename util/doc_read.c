@@ -4,6 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "util/bom.h"
 #include "util/file.h"
 
 #define QUOTE_HINT "in [...] or {...}, quote a value that holds a comma, colon or bracket"
@@ -377,7 +378,7 @@ static char *join_surrogates(const char *text, size_t size)
         G_REGEX_RAW, 0, NULL);
 
     if (strlen(copy) != size ||
-        !g_regex_match_simple("^(\xef\xbb\xbf)?\\s*+[[{]", copy, G_REGEX_RAW, 0))
+        !g_regex_match_simple("^\\s*+[[{]", copy + ks_bom_length(copy), G_REGEX_RAW, 0))
         return NULL;
     return g_regex_replace_eval(pair, copy, -1, 0, 0, append_joined, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -66,6 +67,15 @@ int ks_file_write_text(const char *folder, const char *name, const char *text, s
     g_autofree char *path = g_build_filename(folder, name, NULL);
 
     return ks_file_write(path, text, strlen(text), err);
+}
+
+int ks_file_write_in_place(const char *path, const char *text, struct ks_error *err)
+{
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fputs(text, file) >= 0;
+
+    return file && fclose(file) == 0 && is_written ? 0
+                                                   : ks_fail_errno(err, "cannot write %s", path);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)

@@ -16,6 +16,10 @@ int ks_file_write(const char *path, const void *data, size_t size, struct ks_err
 int ks_file_write_text(const char *folder, const char *name, const char *text,
                        struct ks_error *err);
 
+/* Write as a shell's `>` does, for a path that a user names: it may be a link, a pipe or a device.
+ * No folder is made. */
+int ks_file_write_in_place(const char *path, const char *text, struct ks_error *err);
+
 /* Write all of `data` to a descriptor that blocks. Returns 0, or -1 with errno set. */
 int ks_write_all(int fd, const void *data, size_t size);
 

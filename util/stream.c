@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "util/bom.h"
 
 struct ks_stream *ks_stream_open(const char *path, struct ks_error *err)
 {
     g_autoptr(ks_stream) stream = g_new0(struct ks_stream, 1);
-    size_t mark = strlen(BYTE_ORDER_MARK);
+    size_t mark = strlen(KS_BOM);
 
     stream->path = path;
     stream->line = 1;
@@ -17,7 +17,7 @@ struct ks_stream *ks_stream_open(const char *path, struct ks_error *err)
     }
     if (ks_stream_next(stream, err) < 0)
         return NULL;
-    if (stream->size >= mark && memcmp(stream->piece, BYTE_ORDER_MARK, mark) == 0) {
+    if (stream->size >= mark && memcmp(stream->piece, KS_BOM, mark) == 0) {
         stream->size -= mark;
         stream->offset = (int64_t)mark;
         memmove(stream->piece, stream->piece + mark, stream->size);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/bom.h"
+
 #define BLOCK_BYTES 65536
 
 struct ks_lines {
@@ -83,7 +85,7 @@ int ks_lines_next(struct ks_lines *lines, const char **line, struct ks_error *er
             lines->follows_cr = text[length] == '\r';
             lines->start += length + (text[length] != 0);
             text[length] = 0;
-            *line = !lines->number++ && g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+            *line = text + (lines->number++ ? 0 : ks_bom_length(text));
             return 1;
         } else if (!more || (more = read_block(lines, err)) < 0) {
             return more;

@@ -197,11 +197,6 @@ const char *ks_table_cell(const struct ks_table *table, int column)
     return column >= 0 && column < ks_table_width(table) ? table->cells->pdata[column] : "";
 }
 
-long ks_table_line(const struct ks_table *table)
-{
-    return table->line;
-}
-
 long ks_table_last_line(const struct ks_table *table)
 {
     return ks_lines_number(table->lines);

@@ -47,8 +47,7 @@ int ks_table_next(struct ks_table *table, struct ks_error *err);
  * or past the row's end. */
 int ks_table_width(const struct ks_table *table);
 const char *ks_table_cell(const struct ks_table *table, int column);
-long ks_table_line(const struct ks_table *table);
-long ks_table_last_line(const struct ks_table *table); /* later, if a cell has line breaks */
+long ks_table_last_line(const struct ks_table *table); /* a cell may hold line breaks */
 
 /* Whether the cell is a label such as "Total", which a spreadsheet gives a row of sums. */
 bool ks_table_is_sum(const struct ks_table *table, int column);

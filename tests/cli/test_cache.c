@@ -39,6 +39,7 @@ static void a_run_leaves_the_cache_within_its_limit_by_dropping_the_least_used(v
                                                      sweep.file, "--out", sweep.out),
                                           2)),
                     "KSWEEP_CACHE_LIMIT is 'lots'");
+    assert_exits(test_start("KSWEEP_CACHE_LIMIT=\uff12G", KSWEEP, "cache"), 2);
 }
 
 static void clearing_removes_every_entry_and_nothing_else(void **state)

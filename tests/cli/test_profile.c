@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "tests/support/program.h"
 
 #define TRACE (KS_TEST_ROOT "/tests/workload/profile/linear.json")
@@ -18,6 +20,18 @@ static void profile_prints_a_table_and_writes_the_report(void **state)
     assert_contains(table, "peaks unknown");
     assert_contains(json, "\"gpu_peak_bandwidth_gb_s\": 5300.0");
     assert_contains(json, "\"roofline\": \"memory-bound\"");
+}
+
+/* As /dev/stdout is one. */
+static void the_report_is_written_through_a_link(void **state)
+{
+    const char *folder = test_folder(), *target = test_write(folder, "target", "");
+    const char *out = test_format("%s/link", folder);
+
+    assert_int_equal(symlink(target, out), 0);
+    assert_exits(test_run(KSWEEP, "profile", TRACE, "--out", out), 0);
+    assert_true(g_file_test(out, G_FILE_TEST_IS_SYMLINK));
+    assert_contains(test_out(assert_exits(test_run(KSWEEP, "profile", target), 0)), "aten::addmm");
 }
 
 static void an_extracted_campaign_runs_as_it_is(void **state)
@@ -65,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(profile_prints_a_table_and_writes_the_report),
+        cmocka_unit_test(the_report_is_written_through_a_link),
         cmocka_unit_test(an_extracted_campaign_runs_as_it_is),
         cmocka_unit_test(a_missing_shape_is_asked_for),
         cmocka_unit_test(bad_usage_and_input_end_with_status_2),

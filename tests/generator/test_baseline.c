@@ -69,12 +69,23 @@ static void slips_are_refused_at_their_line(void **state)
     fixture_assert_refusals(rows, G_N_ELEMENTS(rows));
 }
 
+static void a_long_list_is_refused_before_it_is_compiled(void **state)
+{
+    g_autoptr(GString) text = g_string_new(FAMILY "baselines: [");
+
+    for (int i = 0; i < 2000; i++)
+        g_string_append_printf(text, "{name: b%d}, ", i);
+    fixture_assert_refusals(
+        &(struct refusal){g_string_append(text, "]")->str, 7, "at most 8 baselines"}, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_foreign_source_sees_none_of_the_parameters),
         cmocka_unit_test(each_back_end_keeps_those_that_are_on_and_suit_it),
         cmocka_unit_test(slips_are_refused_at_their_line),
+        cmocka_unit_test(a_long_list_is_refused_before_it_is_compiled),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

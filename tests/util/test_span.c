@@ -21,10 +21,10 @@ static void spans_are_read_with_units_or_as_slurm_prints_them(void **state)
 
 static void anything_else_is_refused(void **state)
 {
-    static const char *const texts[] = {"",          "s",          ".",     "-5",       "1h30",
-                                        "5 parsecs", "1 2",        "1.2.3", "1e999",    "inf",
-                                        "nan",       "1:60",       "1:2",   ":30",      "1-30:00",
-                                        "1:00s",     "1:00:00:00", "5s,",   "UNLIMITED"};
+    static const char *const texts[] = {
+        "",        "s",     ".",          "-5",  "1h30",      "5 parsecs", "1 2",
+        "1.2.3",   "1e999", "inf",        "nan", "1:60",      "1:2",       ":30",
+        "1-30:00", "1:00s", "1:00:00:00", "5s,", "UNLIMITED", "\u0661:00"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         double s;

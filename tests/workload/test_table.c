@@ -8,6 +8,15 @@ static bool has_size(const struct ks_table *table, void *context)
     return ks_table_column(table, "size") >= 0 && ks_table_column(table, "op_name") >= 0;
 }
 
+/* The line that an error in this row would name. */
+static long line_of(const struct ks_table *table, const char *path)
+{
+    struct ks_error err;
+
+    ks_table_error(table, &err, "x");
+    return strtol(err.text + strlen(path) + strlen(":"), NULL, 10);
+}
+
 /* Each row as "LINE:NAME=SIZE ", or the error. */
 static const char *read_path(const char *path, bool as_real)
 {
@@ -25,7 +34,7 @@ static const char *read_path(const char *path, bool as_real)
                          : ks_table_integer(table, column, 1, &size, &err);
         if (status < 0)
             break;
-        rows = test_format("%s%ld:%s=%.10g ", rows, ks_table_line(table),
+        rows = test_format("%s%ld:%s=%.10g ", rows, line_of(table, path),
                            ks_table_cell(table, ks_table_column(table, "op_name")),
                            real + (double)size);
     }

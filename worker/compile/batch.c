@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "generator/unit.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "util/bom.h"
 
 #define GAP KS_DIRECTIVE_GAP
 #define DIRECTIVE "^" GAP "*#" GAP "*"
@@ -32,8 +31,7 @@ static char *source_text(const struct ks_project *project)
         if (!g_str_equal(file->path, project->recipe.source) || !file->content.size)
             continue;
         g_autofree char *text = g_strndup(file->content.data, file->content.size);
-        return g_strdup(text +
-                        (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+        return g_strdup(text + ks_bom_length(text));
     }
     return g_strdup("");
 }

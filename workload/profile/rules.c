@@ -156,12 +156,7 @@ const struct ks_op_type *ks_op_rules_type(const struct ks_op_rules *rules, const
 
 char *ks_op_rules_type_names(const struct ks_op_rules *rules)
 {
-    const struct ks_node *types = ks_node_get(rules->root, "types");
-    GString *names = g_string_new(NULL);
-
-    for (size_t i = 0; i < types->count; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", types->keys[i]->text);
-    return g_string_free(names, FALSE);
+    return ks_node_join(ks_node_get(rules->root, "types"));
 }
 
 /* "_layer_norm_d_" for "LayerNorm2d", for g_free. */

@@ -8,7 +8,7 @@ DOCUMENTS = README.md $(wildcard CHANGELOG.md) $(shell find docs examples deploy
 deps-package: deps-build
 	@scripts/deps package
 
-$(BUILD)/ksweep.1: packaging/manual packaging/ksweep.1.in $(BUILD)/ksweep
+$(BUILD)/ksweep.1: packaging/manual packaging/completion.bash packaging/ksweep.1.in $(BUILD)/ksweep
 	@packaging/manual $(BUILD)/ksweep >$@
 
 # The manual stays beside the examples, as it links to them. Small images drop share/doc.

@@ -5,6 +5,6 @@
 
 .PHONY: bench-breadth bench-limits bench-soak
 bench-breadth: $(BUILD)/ksweep
-	python3 -B bench/breadth/growth.py $(BUILD) $(ONLY)
+	PYTHONPATH=bench python3 -B bench/breadth/growth.py $(BUILD) $(ONLY)
 bench-limits bench-soak: bench-%: $(BUILD)/ksweep
 	python3 -B bench/breadth/$*.py $(BUILD) $(ONLY)

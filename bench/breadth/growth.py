@@ -4,8 +4,6 @@ The last column is what the step from usual to tenfold multiplies the CPU time b
 means that the command grows faster than its job.
 """
 
-import json
-import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,6 +12,7 @@ from pathlib import Path
 import inputs
 from inputs import family, shapes, values
 from measure import KSWEEP, is_chosen, measure, scratch
+from running import rankings
 
 CK_FLAGS = "--working_path out --gpu_target gfx942 --datatype fp16 --layout rcr"
 RUN = "--device cpu --out out"
@@ -39,8 +38,7 @@ def merged(count: int) -> str:
 
 
 def last_row(folder: str) -> str:
-    report = subprocess.check_output([KSWEEP, "report", folder, "--format", "json"])
-    command: str = json.loads(report)["rankings"][-1]["results"][0]["reproduce"]
+    command: str = rankings(KSWEEP, folder)[-1]["results"][0]["reproduce"]
     return command.removeprefix("ksweep ")
 
 

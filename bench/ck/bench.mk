@@ -3,4 +3,4 @@
 .PHONY: bench-ck
 bench-ck: $(BUILD)/ksweep
 	@settings=$$(scripts/ck-headers) && eval "$$settings" && \
-		python3 bench/ck/compile_cost.py --ksweep $< $(BENCH_FLAGS)
+		PYTHONPATH=bench python3 -B bench/ck/compile_cost.py --ksweep $< $(BENCH_FLAGS)

@@ -15,11 +15,11 @@ import contextlib
 import ctypes
 import json
 import os
-import resource
-import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from running import children_cpu_s, run
 
 HERE = Path(__file__).resolve().parent
 TARGET = "gfx942"
@@ -29,27 +29,18 @@ MOST_RATIO = 1 / 3
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def run(*command: str | Path, cache: Path | None = None) -> str:
-    environment = os.environ | ({"XDG_CACHE_HOME": str(cache)} if cache else {})
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
 def adopt_orphans() -> None:
     """ksweep does not wait for its compiler processes, whose time would otherwise go uncounted."""
     if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
         raise SystemExit("cannot count the time of ksweep's children")
 
 
-def children_cpu_s() -> float:
+def descendants_cpu_s() -> float:
     """Wait for all descendants, and return their CPU time so far."""
     with contextlib.suppress(ChildProcessError):
         while True:
             os.wait()
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return children_cpu_s()
 
 
 def build_with_ksweep(
@@ -68,9 +59,9 @@ def build_with_ksweep(
     }
     campaign.write_text(json.dumps(sweep))
     flags = ["--target", TARGET, "--jobs", str(options.jobs), "--format", "json"]
-    start_s = children_cpu_s()
+    start_s = descendants_cpu_s()
     report = json.loads(run(options.ksweep, "build", campaign, *flags, cache=folder))["sweeps"][0]
-    cpu_s = children_cpu_s() - start_s
+    cpu_s = descendants_cpu_s() - start_s
     if report["failures"]:
         raise SystemExit(f"ksweep failed to build some: {report['failures'][0]['cause']}")
     return len(report["instances"]) // len(splits), cpu_s
@@ -94,10 +85,10 @@ def build_executables(options: argparse.Namespace, folder: Path) -> tuple[int, f
     paths = ["--working_path", str(folder), "--config_json", str(options.config)]
     run(options.ksweep, "ck-gemm", *kind, *paths, "--gen_all_individual")
     headers = sorted(folder.glob("gemm_single_*.hpp"))
-    start_s = children_cpu_s()
+    start_s = descendants_cpu_s()
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(lambda header: build_executable(options, header), headers))
-    return len(headers), children_cpu_s() - start_s
+    return len(headers), descendants_cpu_s() - start_s
 
 
 def parse_options() -> argparse.Namespace:

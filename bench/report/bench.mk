@@ -3,4 +3,4 @@
 
 .PHONY: bench-report
 bench-report: $(BUILD)/ksweep $(BUILD)/invent-store | deps-test
-	PYTHONPATH=tests/browser /usr/bin/python3 -B bench/report/million.py $(BUILD)
+	PYTHONPATH=bench:tests/browser /usr/bin/python3 -B bench/report/million.py $(BUILD)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-import resource
 import socket
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from browser import set_screen, start_chromium
+from running import children_cpu_s, run
 
 FAMILY = Path(__file__).resolve().parents[2] / "tests/browser/family/tiles.yaml"
 REPEATS = 5
@@ -42,17 +42,12 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def children_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def invent(build: Path, folder: Path, shapes: int, swizzles: int) -> Path:
     campaign = folder / "campaign.json"
     parameters = {"swizzle": {"min": 1, "max": swizzles}}
     sweep = {"family": str(FAMILY), "parameters": parameters, "shapes": SHAPES[-shapes:]}
     campaign.write_text(json.dumps(sweep))
-    subprocess.run([build / "invent-store", campaign, folder / "store", "1"], check=True)
+    run(build / "invent-store", campaign, folder / "store", "1")
     return campaign
 
 
@@ -133,7 +128,7 @@ def time_serving(port: int) -> None:
 
 def time_live(build: Path, folder: Path, campaign: Path) -> None:
     """One shape is unfinished, so the coordinator waits for a worker."""
-    subprocess.run([build / "ksweep", "keygen", folder / "key"], check=True, capture_output=True)
+    run(build / "ksweep", "keygen", folder / "key")
     flags = ["--listen", "tcp://127.0.0.1:0", "--key", str(folder / "key"), "--http", "0"]
     command = [str(build / "ksweep"), "coordinator", str(campaign), "--out", str(folder / "store")]
 

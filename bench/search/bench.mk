@@ -9,7 +9,7 @@ $(eval $(call venv_rule,$(SEARCH_VENV),bench/search/requirements.txt))
 
 .PHONY: bench-search bench-search-gemm
 bench-search: $(BUILD)/ksweep $(SEARCH_VENV)/ready
-	$(SEARCH_VENV)/bin/python -B bench/search/records.py --ksweep $< $(RECORDS)
+	PYTHONPATH=bench $(SEARCH_VENV)/bin/python -B bench/search/records.py --ksweep $< $(RECORDS)
 
 bench-search-gemm: $(BUILD)/ksweep
-	python3 -B bench/search/gemm.py --ksweep $< $(STORE)
+	PYTHONPATH=bench python3 -B bench/search/gemm.py --ksweep $< $(STORE)

@@ -15,7 +15,9 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from replay import Json, rankings, replay
+from running import Json, rankings
+
+from replay import replay
 
 RUNTIME_PARAMETER = "split_k"
 RULED_OUT = ("the shape fails the constraint", "not tried, as it is off the shortlist")

@@ -20,8 +20,9 @@ import kernel_tuner
 import numpy
 from kernel_tuner.interface import strategy_map
 from kernel_tuner.util import TuningBudget
+from running import Json
 
-from replay import Json, replay
+from replay import replay
 
 SHARE = 0.95
 CAP = 1000

@@ -3,4 +3,4 @@
 # Kernel Tuner is the one that bench/search installs.
 .PHONY: bench-spaces
 bench-spaces: $(BUILD)/ksweep $(SEARCH_VENV)/ready
-	$(SEARCH_VENV)/bin/python bench/spaces/compare.py $(BUILD)/ksweep $(SPACES)
+	PYTHONPATH=bench $(SEARCH_VENV)/bin/python -B bench/spaces/compare.py $(BUILD)/ksweep $(SPACES)

@@ -7,29 +7,23 @@ Kernel Tuner's cover building its Searchspace, which also holds every configurat
 
 import argparse
 import json
-import resource
-import subprocess
 import sys
 import time
 import warnings
 from pathlib import Path
 
 from kernel_tuner.searchspace import Searchspace
+from running import children_cpu_s, run
 
 MAX_THREADS = 1024
 
 
-def children_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def run(command: list[str], repeats: int) -> tuple[float, str]:
+def least_cpu_s(command: list[str], repeats: int) -> tuple[float, str]:
     times = []
     for _ in range(repeats):
-        before = children_s()
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        times.append(children_s() - before)
+        before = children_cpu_s()
+        output = run(*command)
+        times.append(children_cpu_s() - before)
     return min(times), output
 
 
@@ -55,12 +49,13 @@ def main() -> int:
 
     # Kernel Tuner draws these while it takes conditions apart.
     warnings.simplefilter("ignore", SyntaxWarning)
-    start_s, _ = run([arguments.ksweep, "--version"], arguments.repeats)
+    start_s, _ = least_cpu_s([arguments.ksweep, "--version"], arguments.repeats)
     ours_s = theirs_s = 0.0
     agree = True
     print(f"{'space':<24}{'instances':>10}{'ksweep ms':>12}{'Kernel Tuner ms':>18}")
     for path in arguments.files:
-        our_s, count = run([arguments.ksweep, "list", "--count", str(path)], arguments.repeats)
+        command = [arguments.ksweep, "list", "--count", str(path)]
+        our_s, count = least_cpu_s(command, arguments.repeats)
         their_s, their_count = kernel_tuner(path, arguments.repeats)
         our_s = max(our_s - start_s, 0)
         ours_s += our_s

@@ -5,6 +5,7 @@
 #include "tests/coordinator/sim.h"
 
 #define RUNS 1000
+#define PRELUDE_EVERY 5
 #define UNFIT_SUM 7 /* a variant does not support the shape that brings it to this sum */
 
 static guint32 seed;
@@ -216,6 +217,30 @@ static void check_ranking(struct sim *sim, const struct sim_ranking *ranking, in
     assert_int_equal(ranking->winner, sim_true_best(sim, ranking, shape));
 }
 
+/* Runs with other limits come first, and some are stopped early. */
+static void run_preludes(struct sim *sim)
+{
+    const struct ks_limits limits = sim->limits;
+    GRand *random = sim->random;
+
+    for (int left = between(random, 1, 3); left > 0; left--) {
+        int steps = one_in(random, 3) ? between(random, 1, 500) : INT_MAX;
+
+        sim->limits.time_limit_s = one_in(random, 2) ? g_rand_double_range(random, 1, 30) : 0;
+        sim->limits.budget = limits.budget        ? between(random, 1, (int)limits.budget)
+                             : one_in(random, 2) ? between(random, 1, sim->instances)
+                                                 : 0;
+        while (steps-- && sim_step(sim))
+            assert_true(sim->now_s < SIM_PATIENCE_S);
+        assert_string_equal(sim->failure.text, "");
+        sim_kill_coordinator(sim, 0);
+        /* A budget that is full takes no result that workers have kept from before. */
+        if (sim->limits.budget)
+            g_hash_table_remove_all(sim->safe);
+    }
+    sim->limits = limits;
+}
+
 static void run_one(void)
 {
     int shapes, rankings = 0;
@@ -224,6 +249,8 @@ static void run_one(void)
 
     draw_flaws(sim);
     draw_fleet(sim);
+    if (seed % PRELUDE_EVERY == 2)
+        run_preludes(sim);
     int steps_per_fault = between(sim->random, 10, 200);
     for (int left = between(sim->random, 1, 12); left > 0 && (goes_on = sim_step(sim));) {
         if (one_in(sim->random, steps_per_fault)) {

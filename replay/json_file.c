@@ -37,46 +37,68 @@ static int read_text(const char *path, GString *text, struct ks_error *err)
     return stream ? 0 : -1;
 }
 
-/* Blank out what only Python takes for numbers. Returns the length up to the end of the last whole
- * value that is two levels deep, as a cache's entries are; or 0 if all brackets close. */
-static size_t scan(char *text)
+/* The length of what only Python takes for a number, if the text begins with that; else 0. */
+static size_t match_non_finite(const char *text)
 {
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (*text == *words[i] && !strncmp(text, words[i], strlen(words[i])))
+            return strlen(words[i]);
+    return 0;
+}
+
+/* The text as JSON, for g_free: with those words quoted, and an interrupted cache closed after the
+ * last whole value that is two levels deep, as its entries are. */
+static char *mend(const char *text)
+{
+    GString *json = g_string_new(NULL);
     size_t whole = 0;
     int depth = 0;
     bool is_quoted = false;
 
-    for (char *at = text; *at; at++) {
+    for (const char *at = text; *at; at++) {
+        size_t length = is_quoted ? 0 : match_non_finite(at);
+
+        if (length) {
+            g_string_append_printf(json, "\"%.*s\"", (int)length, at);
+            at += length - 1;
+            continue;
+        }
+        g_string_append_c(json, *at);
         if (is_quoted && *at == '\\' && at[1]) {
-            at++;
+            g_string_append_c(json, *++at);
         } else if (is_quoted || *at == '"') {
             is_quoted ^= *at == '"';
         } else if (*at == '{' || *at == '}') {
             depth += *at == '{' ? 1 : -1;
-            whole = depth == 2 ? (size_t)(at - text) + 1 : whole;
-        } else if ((*at == 'N' && !strncmp(at, "NaN", 3)) ||
-                   (*at == 'I' && !strncmp(at, "Infinity", 8))) {
-            memset(at, ' ', *at == 'N' ? 3 : 8);
-            *at = '0';
+            whole = depth == 2 ? json->len : whole;
         }
     }
-    return depth > 0 ? whole : 0;
+    if (depth > 0 && whole && strstr(text, "\"tune_params_keys\""))
+        g_string_append(g_string_truncate(json, whole), "}}");
+    return g_string_free(json, FALSE);
+}
+
+static char *read_json(const char *path, struct ks_error *err)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    return read_text(path, text, err) < 0 ? NULL : mend(text->str);
 }
 
 cJSON *ks_json_file_read(const char *path, struct ks_error *err)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *json = read_json(path, err);
     const char *stop = NULL;
     int line = 1;
 
-    if (read_text(path, text, err) < 0)
+    if (!json)
         return NULL;
-    size_t whole = scan(text->str);
-    if (whole && strstr(text->str, "\"tune_params_keys\""))
-        g_string_append(g_string_truncate(text, whole), "}}");
-    cJSON *root = cJSON_ParseWithOpts(text->str, &stop, false);
+    cJSON *root = cJSON_ParseWithOpts(json, &stop, false);
     if (root)
         return root;
-    for (const char *at = text->str; stop && at < stop; at++)
+    for (const char *at = json; stop && at < stop; at++)
         line += *at == '\n';
     ks_error_set(err, EINVAL, "%s:%d: this is not JSON, or it is cut short", path, line);
     return NULL;

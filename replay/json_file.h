@@ -8,7 +8,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
-/* The file may be gzipped, hold Python's NaN and Infinity (read as 0), or be a Kernel Tuner cache
- * that was never closed. Every failure is EINVAL. */
+/* The file may be gzipped, hold Python's NaN and Infinity (read as strings), or be a Kernel Tuner
+ * cache that was never closed. Every failure is EINVAL. */
 cJSON *ks_json_file_read(const char *path, struct ks_error *err);
 #endif

@@ -1,6 +1,7 @@
 #include "replay/recording.h"
 
 #include "coordinator/search/earlier.h"
+#include "store/merge.h"
 #include "util/order.h"
 
 static void destroy_series(void *data)
@@ -82,17 +83,20 @@ struct reading {
     struct ks_recording *recording;
     struct ks_error *err;
     struct ks_recorded_series *series;
-    int64_t sweep, model; /* the series' */
+    int64_t sweep, model;               /* the series' */
+    const struct ks_standing *standing; /* of the ranking */
 };
 
 static int read_result(void *context, const struct ks_measurement *result)
 {
     struct reading *reading = context;
-    int64_t index = result->outcome.instance;
+    struct ks_outcome outcome = result->outcome;
 
-    if (index < 0 || index >= ks_space_size(ks_family_space(reading->series->family)))
+    if (outcome.instance < 0 ||
+        outcome.instance >= ks_space_size(ks_family_space(reading->series->family)))
         return ks_fail(reading->err, EINVAL, "a result is of no instance of its family");
-    ks_recording_add_outcome(reading->recording, reading->series, &result->outcome);
+    ks_discount(&outcome, reading->standing, reading->recording->texts);
+    ks_recording_add_outcome(reading->recording, reading->series, &outcome);
     return 0;
 }
 
@@ -112,6 +116,7 @@ static int read_ranking(void *context, const struct ks_stored_ranking *ranking)
         reading->sweep = ranking->sweep;
         reading->model = ranking->model;
     }
+    reading->standing = &ranking->standing;
     ks_recording_add_shape(reading->recording, reading->series, ranking->shape, ranking->weight);
     return ks_store_each_result(store, ranking->id, read_result, reading, reading->err);
 }

@@ -1,8 +1,11 @@
 /* A Kernel Tuner cache or a T4 file as a recording. Neither has a family, so one is made up that
  * has the parameters' values and nothing else. */
+#include <math.h>
+
 #include "generator/space_sample.h"
 #include "replay/json_file.h"
 #include "replay/recording.h"
+#include "store/merge.h"
 
 #define FAILED_TIME 1e20 /* the time that older Kernel Tuners give a failure */
 #define ITEM cJSON_GetObjectItemCaseSensitive
@@ -93,6 +96,8 @@ static int collect_values(struct source *source, struct ks_error *err)
         cJSON_AddArrayToObject(source->parameters, name->string ? name->string : text_or(name, ""));
     if (!source->parameters->child)
         return ks_fail(err, EINVAL, "it names no parameters");
+    if (cJSON_GetArraySize(names) > KS_MAX_PARAMETERS)
+        return ks_fail(err, EINVAL, "it has more than %d parameters", KS_MAX_PARAMETERS);
     if (ITEM(source->parameters, "ksweep.ranking"))
         return ks_fail(err, EINVAL, "it holds several rankings; give the store that it came from");
     cJSON_ArrayForEach(entry, source->entries) {
@@ -167,41 +172,58 @@ static const struct failure *find_failure(const cJSON *item)
     return NULL;
 }
 
-/* Quoted or not; else 0 or NaN. */
+/* Quoted or not; else NaN. */
 static double number_in(const cJSON *item)
 {
-    return cJSON_IsString(item) ? g_ascii_strtod(item->valuestring, NULL)
-                                : cJSON_GetNumberValue(item);
+    char *end;
+
+    if (!cJSON_IsString(item))
+        return cJSON_GetNumberValue(item);
+    double number = g_ascii_strtod(item->valuestring, &end);
+    return *end || end == item->valuestring ? NAN : number;
 }
 
-/* Real files also spell it "miliseconds", or give no unit. */
-static double microseconds_in(const char *unit)
+/* Returns the microseconds in one, or -1. Real files also write "miliseconds". */
+static double read_unit(const char *unit, struct ks_error *err)
 {
-    if (g_str_has_prefix(unit, "micro") || g_str_equal(unit, "us"))
-        return 1;
-    return unit[0] == 'n' ? 1e-3 : unit[0] == 's' ? 1e6 : 1e3;
+    static const struct {
+        const char *symbol, *word;
+        double us;
+    } units[] = {{"ns", "nanos", 1e-3}, {"us", "micros", 1},  {"µs", "μs", 1},
+                 {"ms", "millis", 1e3}, {"ms", "milis", 1e3}, {"s", "sec", 1e6}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (!g_ascii_strcasecmp(unit, units[i].symbol) ||
+            !g_ascii_strncasecmp(unit, units[i].word, strlen(units[i].word)))
+            return units[i].us;
+    return ks_fail(err, EINVAL, "\"%.200s\" is no unit of time; use s, ms, us or ns", unit);
 }
 
-static double t4_time_us(const struct source *source, const cJSON *entry)
+/* The entry's time, or NaN. `unit` is changed if the entry has its own. */
+static double time_of(const struct source *source, const cJSON *entry, const char **unit)
 {
-    const char *unit = text_or(ITEM(ITEM(source->root, "metadata"), "timeunit"), "ms");
     const cJSON *runtimes = ITEM(ITEM(entry, "times"), "runtimes"), *item;
     double sum = 0;
 
+    if (!source->is_t4)
+        return number_in(ITEM(entry, "time"));
+    *unit = text_or(ITEM(ITEM(source->root, "metadata"), "timeunit"), *unit);
     cJSON_ArrayForEach(item, ITEM(entry, "measurements")) {
-        if (g_ascii_strcasecmp(text_or(ITEM(item, "name"), ""), "time") == 0)
-            return number_in(ITEM(item, "value")) *
-                   microseconds_in(text_or(ITEM(item, "unit"), unit));
+        if (g_ascii_strcasecmp(text_or(ITEM(item, "name"), ""), "time") == 0) {
+            *unit = text_or(ITEM(item, "unit"), *unit);
+            return number_in(ITEM(item, "value"));
+        }
     }
     cJSON_ArrayForEach(item, runtimes)
         sum += number_in(item);
-    return sum / MAX(cJSON_GetArraySize(runtimes), 1) * microseconds_in(unit);
+    return sum / MAX(cJSON_GetArraySize(runtimes), 1);
 }
 
-static struct ks_outcome outcome_of(const struct source *source, const cJSON *entry)
+static struct ks_outcome outcome_of(const struct source *source, const cJSON *entry, double us)
 {
-    const struct failure *failure = find_failure(ITEM(entry, "invalidity"));
-    double us = source->is_t4 ? t4_time_us(source, entry) : 1e3 * number_in(ITEM(entry, "time"));
+    const cJSON *verdict = ITEM(entry, source->is_t4 ? "invalidity" : "__error__");
+    const struct failure unknown = {text_or(verdict, "correct"), KS_CRASH};
+    const struct failure *failure = find_failure(verdict);
     struct ks_outcome outcome = {.cause = "", .detail = "", .resources = {-1, -1, -1}};
 
     /* In a cache, any field that is no parameter may hold the failure's name. */
@@ -209,6 +231,8 @@ static struct ks_outcome outcome_of(const struct source *source, const cJSON *en
          field = field->next)
         if (!ITEM(source->parameters, field->string))
             failure = find_failure(field);
+    if (!failure && g_ascii_strcasecmp(unknown.name, "correct") != 0)
+        failure = &unknown;
     if (!failure && us > 0 && us < FAILED_TIME) {
         outcome.timing = (struct ks_timing){us, us, us, 1};
     } else {
@@ -228,8 +252,12 @@ static int add_outcomes(struct ks_recording *recording, struct ks_recorded_serie
     const cJSON *entry;
 
     cJSON_ArrayForEach(entry, source->entries) {
-        struct ks_outcome outcome = outcome_of(source, entry);
+        const char *unit = "ms";
+        double time = time_of(source, entry, &unit), unit_us = read_unit(unit, err);
+        struct ks_outcome outcome = outcome_of(source, entry, time * unit_us);
 
+        if (unit_us < 0)
+            return -1;
         for (size_t i = 0; i < count; i++) {
             const char *name = parameters[i].name;
             size_t digit = find_or_add(source, ITEM(source->parameters, name),
@@ -239,7 +267,10 @@ static int add_outcomes(struct ks_recording *recording, struct ks_recorded_serie
                 return ks_fail(err, EINVAL, "%.200s has one value written in two ways", name);
             outcome.instance = ks_space_with_digit(space, outcome.instance, i, digit);
         }
-        ks_recording_add_outcome(recording, series, &outcome);
+        /* One that is listed twice counts as it would in a merge. */
+        if (ks_status_precedence(outcome.status) >=
+            ks_status_precedence(ks_recorded_outcome(series, outcome.instance, 0)->status))
+            ks_recording_add_outcome(recording, series, &outcome);
     }
     return 0;
 }

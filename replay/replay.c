@@ -1,6 +1,7 @@
 #include "replay/replay.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "coordinator/search/search.h"
 
@@ -97,6 +98,15 @@ static int write_series(struct replay *replay, const struct ks_recorded_series *
     return 0;
 }
 
+static bool is_read_from(const struct ks_recording *recording, const char *folder)
+{
+    struct stat source, other;
+
+    return recording->store && stat(*ks_store_folders(recording->store), &source) == 0 &&
+           stat(folder, &other) == 0 && source.st_dev == other.st_dev &&
+           source.st_ino == other.st_ino;
+}
+
 /* The store is opened last, as it has to be kept alive while it is open. */
 struct ks_store *ks_replay(const struct ks_recording *recording,
                            const struct ks_replay_options *options, struct ks_error *err)
@@ -107,6 +117,12 @@ struct ks_store *ks_replay(const struct ks_recording *recording,
     /* Each replay is a campaign of its own, so that two in one store never mix. */
     struct replay replay = {options, NULL, note, ks_hash_random()};
 
+    if (is_read_from(recording, options->out)) {
+        ks_error_set(err, EINVAL,
+                     "a replay into %s would hide the campaign that it reads; choose another --out",
+                     options->out);
+        return NULL;
+    }
     for (guint i = 0; i < recording->series->len; i++) {
         const struct ks_recorded_series *series = recording->series->pdata[i];
 

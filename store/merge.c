@@ -52,6 +52,17 @@ int ks_status_precedence(int64_t status)
     return precedence[status];
 }
 
+void ks_discount(struct ks_outcome *outcome, const struct ks_standing *standing,
+                 GStringChunk *texts)
+{
+    if (outcome->status != KS_OK || !*standing->failure)
+        return;
+    g_autofree char *cause = g_strndup(standing->failure, strcspn(standing->failure, "\n"));
+    *outcome = (struct ks_outcome){outcome->instance, KS_SKIPPED,
+                                   g_string_chunk_insert_const(texts, cause), "",
+                                   .resources = outcome->resources};
+}
+
 static void destroy_whole(void *whole)
 {
     g_array_unref(((struct whole *)whole)->parts);
@@ -143,6 +154,7 @@ static int add_claim(void *context, const struct ks_measurement *result)
     claim.result.outcome.cause = g_string_chunk_insert_const(claims->texts, result->outcome.cause);
     claim.result.outcome.detail =
         g_string_chunk_insert_const(claims->texts, result->outcome.detail);
+    ks_discount(&claim.result.outcome, &claims->part->standing, claims->texts);
     g_array_append_val(claims->all, claim);
     return 0;
 }
@@ -201,7 +213,7 @@ static const struct part *find_lead(const struct whole *whole, struct claim *fir
         next = group_end(group, end);
         for (struct claim *claim = group; group->result.outcome.status == KS_OK && claim < next;
              claim++) {
-            if (claim->result.outcome.status != KS_OK || *claim->part->standing.failure)
+            if (claim->result.outcome.status != KS_OK)
                 continue;
             if (is_better(claim, bests[claim->part - parts]))
                 bests[claim->part - parts] = claim;

@@ -2,25 +2,14 @@
 
 #include <math.h>
 
+#include "coordinator/search/dictionary.h"
 #include "coordinator/search/gaussian.h"
-#include "generator/space_sample.h"
 #include "util/order.h"
 
 /* Winners may be wrong for this device or shape, so most of the budget is left to the model. */
 #define BUDGET_PER_WINNER 3
 #define MAX_WINNERS 64
 #define FEWEST_WINNERS 4 /* runners-up fill these places, which the model could only guess at */
-
-static int find_parameter(const struct ks_space *space, const char *name)
-{
-    size_t count;
-    const struct ks_parameter *parameters = ks_space_parameters(space, &count);
-
-    for (size_t i = 0; i < count; i++)
-        if (g_str_equal(parameters[i].name, name))
-            return (int)i;
-    return -1;
-}
 
 static bool applies(const struct ks_earlier *ranking, const char *family,
                     const struct ks_space *space)
@@ -29,52 +18,8 @@ static bool applies(const struct ks_earlier *ranking, const char *family,
     const struct ks_parameter *parameters = ks_space_parameters(space, &count);
 
     for (size_t i = 0; i < count; i++)
-        shared += find_parameter(ranking->space, parameters[i].name) >= 0;
+        shared += ks_find_parameter(ranking->space, parameters[i].name) >= 0;
     return shared == count || (shared && g_str_equal(ranking->family, family));
-}
-
-static double gap_between(struct ks_value a, struct ks_value b)
-{
-    if (ks_value_is_number(a) && ks_value_is_number(b))
-        return fabs(ks_value_real(a) - ks_value_real(b));
-    return a.kind == b.kind && a.string == b.string ? 0 : INFINITY;
-}
-
-/* For each value of each of the old parameters, what it adds to an index of the new space. A
- * parameter that is new has its first value. */
-static GPtrArray *make_dictionary(const struct ks_space *from, const struct ks_space *to)
-{
-    size_t old_count, count;
-    const struct ks_parameter *olds = ks_space_parameters(from, &old_count);
-    const struct ks_parameter *parameters = ks_space_parameters(to, &count);
-    GPtrArray *dictionary = g_ptr_array_new_with_free_func(g_free);
-
-    for (const struct ks_parameter *old = olds; old < olds + old_count; old++) {
-        int place = find_parameter(to, old->name);
-        int64_t *terms = g_new0(int64_t, old->count);
-
-        for (size_t i = 0; place >= 0 && i < old->count; i++) {
-            const struct ks_value *values = parameters[place].values;
-            size_t nearest = 0;
-
-            for (size_t digit = 1; digit < parameters[place].count; digit++)
-                if (gap_between(values[digit], old->values[i]) <
-                    gap_between(values[nearest], old->values[i]))
-                    nearest = digit;
-            terms[i] = ks_space_with_digit(to, 0, (size_t)place, nearest);
-        }
-        g_ptr_array_add(dictionary, terms);
-    }
-    return dictionary;
-}
-
-static int64_t translate(const GPtrArray *dictionary, const struct ks_space *from, int64_t index)
-{
-    int64_t translated = 0;
-
-    for (guint i = 0; i < dictionary->len; i++)
-        translated += ((const int64_t *)dictionary->pdata[i])[ks_space_digit(from, index, i)];
-    return translated;
 }
 
 struct result {
@@ -89,34 +34,45 @@ static int by_time(const void *left, const void *right)
     return KS_ORDER(a->us, b->us);
 }
 
-/* Those of the ranking's results that are in the domain, best first. */
+/* Those of the ranking's results that are in the domain, best first. One with a value that the
+ * domain lacks stands in only for an instance that has none of its own. */
 static GArray *results_of(const struct ks_earlier *ranking, const struct ks_domain *domain)
 {
-    g_autoptr(GPtrArray) dictionary = make_dictionary(ranking->space, domain->space);
+    g_autoptr(GPtrArray) dictionary = ks_dictionary_create(ranking->space, domain->space);
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     GArray *results = g_array_new(FALSE, FALSE, sizeof(struct result));
 
-    for (size_t i = 0; i < ranking->count; i++) {
-        struct result result = {translate(dictionary, ranking->space, ranking->instances[i]),
-                                ranking->times[i]};
+    for (int is_exact = 1; is_exact >= 0; is_exact--) {
+        for (size_t i = 0; i < ranking->count; i++) {
+            struct ks_translation found =
+                ks_dictionary_translate(dictionary, ranking->space, ranking->instances[i]);
+            struct result result = {found.index, ranking->times[i]};
 
-        if (result.us > 0 && ks_domain_has(domain, result.index))
-            g_array_append_val(results, result);
+            if (found.is_exact != is_exact ||
+                (!is_exact && g_hash_table_contains(known, GSIZE_TO_POINTER(found.index))))
+                continue;
+            if (is_exact)
+                g_hash_table_add(known, GSIZE_TO_POINTER(found.index));
+            if (result.us > 0 && ks_domain_has(domain, result.index))
+                g_array_append_val(results, result);
+        }
     }
     g_array_sort(results, by_time);
     return results;
 }
 
-static bool has_shape(const struct ks_sweep *sweep, const char *shape)
+static GHashTable *list_shapes(const struct ks_sweep *sweep)
 {
+    GHashTable *shapes = g_hash_table_new(g_str_hash, g_str_equal);
+
     for (size_t i = 0; i < sweep->shape_count; i++)
-        if (g_str_equal(sweep->shapes[i].json, shape))
-            return true;
-    return false;
+        g_hash_table_add(shapes, (char *)sweep->shapes[i].json);
+    return shapes;
 }
 
 /* Up to MAX_WINNERS of those that apply: of the sweep's own shapes and then of the others, evenly
  * spread. */
-static GPtrArray *choose_rankings(const GArray *earlier, const struct ks_sweep *sweep,
+static GPtrArray *choose_rankings(const GArray *earlier, const char *family, GHashTable *own_shapes,
                                   const struct ks_space *space)
 {
     GPtrArray *chosen = g_ptr_array_new();
@@ -127,7 +83,8 @@ static GPtrArray *choose_rankings(const GArray *earlier, const struct ks_sweep *
         for (guint i = 0; i < earlier->len; i++) {
             struct ks_earlier *ranking = &g_array_index(earlier, struct ks_earlier, i);
 
-            if (has_shape(sweep, ranking->shape) == is_own && applies(ranking, sweep->name, space))
+            if (g_hash_table_contains(own_shapes, ranking->shape) == is_own &&
+                applies(ranking, family, space))
                 g_ptr_array_add(found, ranking);
         }
         size_t count = MIN(found->len, MAX_WINNERS - chosen->len);
@@ -179,7 +136,8 @@ static void fill_column(struct ks_lore *lore, GHashTable *rows, size_t column,
 struct ks_lore *ks_lore_create(const GArray *earlier, const struct ks_sweep *sweep,
                                const struct ks_domain *domain, int64_t budget)
 {
-    g_autoptr(GPtrArray) chosen = choose_rankings(earlier, sweep, domain->space);
+    g_autoptr(GHashTable) own_shapes = list_shapes(sweep);
+    g_autoptr(GPtrArray) chosen = choose_rankings(earlier, sweep->name, own_shapes, domain->space);
     g_autoptr(GPtrArray) rankings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     const char *shapes[MAX_WINNERS] = {0};
@@ -191,7 +149,7 @@ struct ks_lore *ks_lore_create(const GArray *earlier, const struct ks_sweep *swe
 
         if (!results->len)
             continue;
-        own += has_shape(sweep, ranking->shape);
+        own += g_hash_table_contains(own_shapes, ranking->shape);
         shapes[rankings->len] = ranking->shape;
         g_ptr_array_add(rankings, g_steal_pointer(&results));
     }

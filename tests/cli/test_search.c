@@ -96,15 +96,18 @@ static void a_t4_file_is_read_in_its_units(void **state)
                    "{\"configuration\": {\"v\": 0}, \"invalidity\": \"correct\",\n"
                    " \"measurements\": [{\"name\": \"time\", \"value\": 2, \"unit\": \"\"}]},\n"
                    "{\"configuration\": {\"v\": 1}, \"invalidity\": \"correct\",\n"
-                   " \"measurements\": [{\"name\": \"time\", \"value\": 7, \"unit\": \"us\"}]},\n"
+                   " \"measurements\": [{\"name\": \"time\", \"value\": 7, \"unit\": \"µs\"}]},\n"
                    "{\"configuration\": {\"v\": 2}, \"invalidity\": \"correct\",\n"
                    " \"times\": {\"runtimes\": [3, 5]}},\n"
                    "{\"configuration\": {\"v\": 3}, \"invalidity\": \"correctness\",\n"
                    " \"measurements\": [{\"name\": \"time\", \"value\": 0.001}]},\n"
-                   "{\"configuration\": {\"v\": 4}, \"invalidity\": \"timeout\"}]}"),
+                   "{\"configuration\": {\"v\": 4}, \"invalidity\": \"timeout\"},\n"
+                   "{\"configuration\": {\"v\": 5}, \"invalidity\": \"too hot\",\n"
+                   " \"times\": {\"runtimes\": [1]}},\n"
+                   "{\"configuration\": {\"v\": 3}, \"times\": {\"runtimes\": [1]}}]}"),
         "9", "1");
 
-    assert_string_equal(sweep_statuses(ranking, "v"), "ok ok ok wrong timeout");
+    assert_string_equal(sweep_statuses(ranking, "v"), "ok ok ok wrong timeout crash");
     for (int v = 0; v < 3; v++)
         assert_float_equal(test_number(test_result(ranking, "v", v), "time_us"),
                            ((double[]){2000, 7, 4000}[v]), 0);
@@ -119,6 +122,9 @@ static void a_bad_record_is_refused_with_its_cause(void **state)
         {"{\"results\": [{\"configuration\": {\"ksweep.ranking\": 0}}]}", "several rankings"},
         {"{\"results\": [3]}", "it names no parameters"},
         {"{\"tune_params_keys\": [\"a\"], \"cache\": {\"1\": {}}}", "result 1 has no value for a"},
+        {"{\"metadata\": {\"timeunit\": \"cycles\"}, \"results\": [{\"configuration\": {\"a\": "
+         "1}}]}",
+         "\"cycles\" is no unit of time"},
     };
     const char *out = test_format("%s/out", test_folder());
 
@@ -161,6 +167,9 @@ static void a_replay_reads_a_store_and_starts_from_one(void **state)
     assert_exits(start_replay(write_bowl(), whole), 0);
     assert_exits(start_replay(whole, out, "--budget", "1", "--from", whole), 0);
     assert_string_equal(names_in_order(first_ranking(out), 1), "kernel_a21_b6 ");
+    /* It would become the latest campaign, and the next replay would search only its part. */
+    assert_contains(test_err(assert_exits(start_replay(whole, test_format("%s/.", whole)), 2)),
+                    "another --out");
 }
 
 static int by_value(const void *left, const void *right)
@@ -231,6 +240,39 @@ static void a_search_starts_from_an_earlier_store(void **state)
     assert_float_equal(test_number(test_result(first_ranking(new.out), "v", 77), "order"), 1, 0);
 }
 
+static void what_only_python_takes_for_a_number_is_never_read_as_one(void **state)
+{
+    static const char *const values[] = {"NaN", "Infinity", "-Infinity"};
+    const cJSON *ranking = replayed(
+        test_write(test_folder(), "t4.json",
+                   "{\"results\": [\n"
+                   "{\"configuration\": {\"v\": NaN}, \"times\": {\"runtimes\": [1]}},\n"
+                   "{\"configuration\": {\"v\": Infinity}, \"times\": {\"runtimes\": [2]}},\n"
+                   "{\"configuration\": {\"v\": -Infinity}, \"times\": {\"runtimes\": [3]}},\n"
+                   "{\"configuration\": {\"v\": 0}, \"times\": {\"runtimes\": [4]}},\n"
+                   "{\"configuration\": {\"v\": 1}, \"times\": {\"runtimes\": [NaN, 1]}},\n"
+                   "{\"configuration\": {\"v\": 2}, \"times\": {\"runtimes\": [\"?\", 1]}}]}"),
+        "9", "1");
+
+    for (int i = 0; i < 3; i++)
+        assert_string_equal(test_text(ranking, test_format("results/%d/parameters/v", i)),
+                            values[i]);
+    assert_float_equal(test_number(ranking, "results/3/time_us"), 4000, 0);
+    assert_string_equal(test_text(ranking, "results/4/status"), "crash");
+    assert_string_equal(test_text(ranking, "results/5/status"), "crash");
+}
+
+static void a_shape_that_failed_has_no_winner_in_a_replay(void **state)
+{
+    struct sweep tie = sweep_write("void kernel(float *y, const float *x, int n)\n"
+                                   "{ for (int i = 0; i < n; i++) y[i] = v * x[i]; }\n",
+                                   SCALE_ARGUMENTS "shapes: [{n: 64}]\nparameters: {v: [1, 2]}");
+    const char *out = test_folder();
+
+    sweep_run(tie, 1);
+    assert_contains(test_out(assert_exits(start_replay(tie.out, out), 1)), "instances disagree");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +285,8 @@ int main(void)
         cmocka_unit_test(a_budget_searches_a_billion_and_a_larger_one_goes_on),
         cmocka_unit_test(a_space_too_long_to_go_through_can_only_be_searched),
         cmocka_unit_test(a_search_starts_from_an_earlier_store),
+        cmocka_unit_test(what_only_python_takes_for_a_number_is_never_read_as_one),
+        cmocka_unit_test(a_shape_that_failed_has_no_winner_in_a_replay),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,6 +135,21 @@ static void each_result_stands_once_whatever_the_order(void **state)
     }
 }
 
+static void what_passed_on_a_shape_that_failed_cannot_win(void **state)
+{
+    struct pair *pair = *state;
+
+    fill(pair->a, "{\"n\":1}", (struct made[]){{2, 20}, {0}});
+    fill(pair->b, "{\"n\":1}", (struct made[]){{1, 10}, {2, 11}, {0}});
+    set_standing(pair->b, (struct ks_standing){KS_STAGE_SETTLED, .failure = "they disagree\nwhy"});
+    for (int backwards = 0; backwards < 2; backwards++) {
+        struct fixture *merged = merge(pair, backwards);
+
+        assert_string_equal(json_column(merged, "time_us"), "20 null");
+        assert_string_equal(json_at(merged, "rankings.0.results.1.cause"), "\"they disagree\"");
+    }
+}
+
 static void models_shapes_and_compilers_stay_apart(void **state)
 {
     static const struct made one[] = {{1, 10, 2}, {0}};
@@ -195,6 +210,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_result_stands_once_whatever_the_order),
+        cmocka_unit_test_setup_teardown(what_passed_on_a_shape_that_failed_cannot_win, setup,
+                                        teardown),
         cmocka_unit_test_setup_teardown(models_shapes_and_compilers_stay_apart, setup, teardown),
         cmocka_unit_test_setup_teardown(the_stores_are_left_as_they_are, setup, teardown),
     };

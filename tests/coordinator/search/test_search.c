@@ -347,6 +347,20 @@ static void the_heaviest_shape_is_served_first(void **state)
     }
 }
 
+static void an_earlier_result_of_the_instance_itself_counts_first(void **state)
+{
+    g_autoptr(terrain) old = terrain_of("parameters: {a: [128, 256, x], b: [1, 2, 3]}");
+    g_autoptr(terrain) narrowed = terrain_of("parameters: {a: [128, 64], b: [1, 2, 3]}");
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(struct ks_earlier));
+    double times[] = {9, 5, 0, 1, 8, 2, 1, 1, 1};
+
+    narrowed->earlier = g_array_append_vals(
+        earlier, &(struct ks_earlier){"f", "{}", old->domain.space, old->domain.listed, times, 9},
+        1);
+    g_autoptr(ks_search) search = search_of(narrowed, 1, 6, 1);
+    assert_int_equal(ks_search_next(search), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -363,6 +377,7 @@ int main(void)
         cmocka_unit_test(weights_steer_it_to_the_shape_that_matters),
         cmocka_unit_test(every_shape_is_served_first_and_the_unsupported_come_last),
         cmocka_unit_test(the_heaviest_shape_is_served_first),
+        cmocka_unit_test(an_earlier_result_of_the_instance_itself_counts_first),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

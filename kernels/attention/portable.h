@@ -56,6 +56,26 @@ struct Strip {
     }
 };
 
+/* Adds one step of A B to each strip's `sums`, where a_of(strip) is its fragment of A. */
+template <int Count, class A, class B>
+KS_DEVICE void add_step(Strip (&strips)[wave_strips], float (Strip::*sums)[Count], A a_of,
+                        const B &block, int step)
+{
+    Chunk a[wave_strips];
+
+#pragma unroll
+    for (int i = 0; i < wave_strips; i++)
+        a[i] = a_of(strips[i]);
+#pragma unroll
+    for (int core = 0; core < Count / lane_sums; core++) {
+        const Chunk b = block.fragment(core, step);
+
+#pragma unroll
+        for (int i = 0; i < wave_strips; i++)
+            add_product(strips[i].*sums, core, a[i], b);
+    }
+}
+
 KS_DEVICE void score(Strip (&strips)[wave_strips], const Keys &keys)
 {
 #pragma unroll
@@ -65,19 +85,9 @@ KS_DEVICE void score(Strip (&strips)[wave_strips], const Keys &keys)
             score = 0;
 #pragma unroll(Queries::are_held ? Queries::steps : 2)
     for (int step = 0; step < Queries::steps; step++) {
-        Chunk a[wave_strips];
+        const auto queries = [=](const Strip &strip) { return strip.queries.fragment(step); };
 
-#pragma unroll
-        for (int i = 0; i < wave_strips; i++)
-            a[i] = strips[i].queries.fragment(step);
-#pragma unroll
-        for (int core = 0; core < block_n / core_side; core++) {
-            const Chunk b = keys.fragment(core, step);
-
-#pragma unroll
-            for (int i = 0; i < wave_strips; i++)
-                add_product(strips[i].scores, core, a[i], b);
-        }
+        add_step(strips, &Strip::scores, queries, keys, step);
     }
 }
 
@@ -85,19 +95,11 @@ KS_DEVICE void add_values(Strip (&strips)[wave_strips], const Values &values)
 {
 #pragma unroll
     for (int step = 0; step < block_n / step_size; step++) {
-        Chunk a[wave_strips];
+        const auto weights = [=](const Strip &strip) {
+            return weight_fragment(strip.scores, step);
+        };
 
-#pragma unroll
-        for (int i = 0; i < wave_strips; i++)
-            a[i] = weight_fragment(strips[i].scores, step);
-#pragma unroll
-        for (int core = 0; core < value_tile / core_side; core++) {
-            const Chunk b = values.fragment(core, step);
-
-#pragma unroll
-            for (int i = 0; i < wave_strips; i++)
-                add_product(strips[i].sums, core, a[i], b);
-        }
+        add_step(strips, &Strip::sums, weights, values, step);
     }
 }
 

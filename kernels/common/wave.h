@@ -12,34 +12,35 @@ template <class T> struct Words {
     unsigned word[sizeof(T) / 4];
 };
 
-/* The `value` of the lane whose index is this one's xor `mask`. */
-template <class T> KS_DEVICE T from_lane_xor(T value, int mask)
+/* Passes each word of `value` through `shuffle`. */
+template <class T, class Shuffle> KS_DEVICE T shuffle_words(T value, Shuffle shuffle)
 {
     Words<T> words = bit_cast<Words<T>>(value);
 
 #pragma unroll
     for (unsigned &word : words.word)
-#ifdef __HIP__
-        word = __shfl_xor(word, mask);
-#else
-        word = __shfl_xor_sync(~0u, word, mask);
-#endif
+        word = shuffle(word);
     return bit_cast<T>(words);
+}
+
+/* The `value` of the lane whose index is this one's xor `mask`. */
+template <class T> KS_DEVICE T from_lane_xor(T value, int mask)
+{
+#ifdef __HIP__
+    return shuffle_words(value, [=](unsigned word) { return __shfl_xor(word, mask); });
+#else
+    return shuffle_words(value, [=](unsigned word) { return __shfl_xor_sync(~0u, word, mask); });
+#endif
 }
 
 /* The `value` of `lane`, which counts modulo the wave's size. */
 template <class T> KS_DEVICE T from_lane(T value, int lane)
 {
-    Words<T> words = bit_cast<Words<T>>(value);
-
-#pragma unroll
-    for (unsigned &word : words.word)
 #ifdef __HIP__
-        word = __shfl(word, lane);
+    return shuffle_words(value, [=](unsigned word) { return __shfl(word, lane); });
 #else
-        word = __shfl_sync(~0u, word, lane);
+    return shuffle_words(value, [=](unsigned word) { return __shfl_sync(~0u, word, lane); });
 #endif
-    return bit_cast<T>(words);
 }
 
 struct Sum {

@@ -77,7 +77,7 @@ template <int Cols, bool AreKeys> class KeyBlock
     /* Starts fetching a block. The last one must be out of use. */
     KS_DEVICE void start(int first_key)
     {
-#pragma unroll(chunked ? passes : 1)
+#pragma unroll(unrolls ? passes : 1)
         for (int pass = 0; pass < passes; pass++) {
             if (!has_row(pass))
                 continue;
@@ -85,7 +85,7 @@ template <int Cols, bool AreKeys> class KeyBlock
             const int key = first_key + (AreKeys ? row_of(pass) : key_at(row_of(pass)));
             const Element *from = source + key * pitch;
             const int count = key < key_end ? columns_left : 0;
-#pragma unroll(chunked ? panels : 1)
+#pragma unroll(unrolls ? panels : 1)
             for (int panel = 0; panel < panels; panel++)
                 fetch(pass, panel, from + panel * panel_cols, count - panel * panel_cols);
         }
@@ -122,6 +122,7 @@ template <int Cols, bool AreKeys> class KeyBlock
     static constexpr int row_chunks = KeyPanel::row_chunks;
     static constexpr int pass_rows = block_threads / row_chunks;
     static constexpr int passes = (block_n + pass_rows - 1) / pass_rows;
+    static constexpr bool unrolls = chunked; /* nvcc expands no macro in a pragma. */
 
     static KS_DEVICE unsigned row_of(int pass)
     {

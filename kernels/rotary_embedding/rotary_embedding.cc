@@ -9,8 +9,7 @@ struct Angles {
     float cosines[tile_pairs], sines[tile_pairs];
 };
 
-inline void turn(element *__restrict y, const element *__restrict x, const Angles &angles,
-                 int count, int apart)
+inline void turn(element *y, const element *x, const Angles &angles, int count, int apart)
 {
     for (int p = 0; p < count; p++) {
         const int at = is_interleaved ? 2 * p : p;

@@ -1,9 +1,20 @@
-/* rotary_embedding_test.cc - one instance, emulated as on AMD, against its reference. */
+/* rotary_embedding_test.cc - one instance against its reference. It is emulated as on AMD, or is
+ * the CPU's version if `thread_pairs` is 0. */
+#if thread_pairs
 #include "emulator.h"
 
-#include "../../kernels/rotary_embedding/reference.h"
 #include "../../kernels/rotary_embedding/rotary_embedding.cu"
+#else
+/* As in a sweep, where GCC may load an element again after it has stored a result. */
+#ifndef __clang__
+#pragma GCC optimize("O3", "fp-contract=fast")
+#endif
+#define tile_positions 4
+#define tile_pairs 64
+#include "../../kernels/rotary_embedding/rotary_embedding.cc"
+#endif
 
+#include "../../kernels/rotary_embedding/reference.h"
 #include "row_operands.h"
 
 namespace
@@ -15,19 +26,17 @@ const struct Case {
     int slack; /* Elements after x; one makes its start unaligned. */
 } cases[] = {
     {"one element", 1, 1, 1, 0},
-    {"whole runs", 8, 9, 64, 0},
+    {"whole runs", 8, 9, 128, 0},
     {"a last group of planes", 5, 3, 32, 0},
     {"no whole runs", 3, 7, 18, 0},
     {"an odd head", 3, 5, 37, 0},
     {"an unaligned x", 2, 3, 32, 1},
 };
 
-bool is_right(const Case &shape)
+bool is_right(const Case &shape, bool is_in_place)
 {
     const size_t count = shape.planes * shape.seq_len * shape.head_dim;
     const size_t angles = shape.seq_len * (shape.head_dim / 2);
-    const unsigned threads =
-        cdiv(shape.planes, thread_planes) * shape.seq_len * cdiv(shape.head_dim, 2 * thread_pairs);
     Buffer<Element> found(count), expected(count), x(count, shape.slack), cos(angles), sin(angles);
 
     fill_uniform(x);
@@ -35,10 +44,19 @@ bool is_right(const Case &shape)
     fill_uniform(sin);
     for (size_t at = 0; at < count; at++)
         expected.data[at] = turned(x.data, cos.data, sin.data, at, shape.seq_len, shape.head_dim);
-    emulate_grid(cdiv(threads, 64), 64, false, [&] {
-        rotary_embedding(found.data, x.data, cos.data, sin.data, shape.planes, shape.seq_len,
-                         shape.head_dim);
-    });
+    memcpy(found.data, x.data, is_in_place ? count * sizeof(Element) : 0);
+
+    const auto call = [&] {
+        rotary_embedding(found.data, is_in_place ? found.data : x.data, cos.data, sin.data,
+                         shape.planes, shape.seq_len, shape.head_dim);
+    };
+#if thread_pairs
+    const unsigned threads =
+        cdiv(shape.planes, thread_planes) * shape.seq_len * cdiv(shape.head_dim, 2 * thread_pairs);
+    emulate_grid(cdiv(threads, 64), 64, false, call);
+#else
+    call();
+#endif
     return agree(found, expected, 3e-7f);
 }
 
@@ -62,8 +80,10 @@ bool the_reference_turns_anticlockwise()
 
 int main()
 {
-    for (const Case &shape : cases)
-        printf("%s %s\n", is_right(shape) ? "ok" : "FAILED", shape.name);
+    for (const Case &shape : cases) {
+        printf("%s %s\n", is_right(shape, false) ? "ok" : "FAILED", shape.name);
+        printf("%s %s, in place\n", is_right(shape, true) ? "ok" : "FAILED", shape.name);
+    }
     printf("%s the direction\n", the_reference_turns_anticlockwise() ? "ok" : "FAILED");
     return 0;
 }

@@ -84,10 +84,27 @@ struct Mask {
     }
 };
 
-/* A row's weights are 2 ^ (score * scale * log2(e) - peak). */
+/* `peak` is one of the row's scores, and `total` the sum of their weights. */
 struct Weighing {
     float peak, total;
 };
+
+KS_DEVICE float weight_of(float score, float peak, float scale)
+{
+    return power_of_two((score - peak) * (scale * log2_e));
+}
+
+/* One instruction less for each score, but off by the rounding of peak * factor, which for a huge
+ * peak would make every weight infinite or 0. A power of two keeps that product exact, and scores
+ * so large are too coarse for the difference to matter. */
+KS_DEVICE float fused_weight_of(float score, float peak, float scale)
+{
+    const float exact = scale * log2_e;
+    const float factor =
+        fabsf(peak) < 1 << 27 ? exact : bit_cast<float>(bit_cast<unsigned>(exact) & 0xff800000);
+
+    return power_of_two(fmaf(score, factor, -peak * factor));
+}
 
 struct Softmax {
     Weighing rows[lane_rows]; /* Until `finish`, a total is the lane's own. */
@@ -108,9 +125,9 @@ struct Softmax {
 #pragma unroll
         for (int slot = 0; slot < lane_rows; slot++) {
             Weighing &row = rows[slot];
-            const float peak = fmaxf(row.peak, over_row(tops.of[slot], Max()) * (scale * log2_e));
+            const float peak = fmaxf(row.peak, over_row(tops.of[slot], Max()));
 
-            shrink.of[slot] = power_of_two(row.peak - peak);
+            shrink.of[slot] = weight_of(row.peak, peak, scale);
             row = {peak, row.total * shrink.of[slot]};
         }
         return shrink;
@@ -122,7 +139,7 @@ struct Softmax {
     {
 #pragma unroll
         for (int e = 0; e < Count; e++)
-            weights[e] = power_of_two(fmaf(scores[e], scale * log2_e, -rows[slot_of(e)].peak));
+            weights[e] = fused_weight_of(scores[e], rows[slot_of(e)].peak, scale);
         return fold_rows(weights, Sum());
     }
 

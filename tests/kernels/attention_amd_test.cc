@@ -25,6 +25,7 @@ struct Case {
     int batch, heads, kv_heads, seq_len, kv_len, head_dim, v_dim;
     int tile_tokens, tile_heads, splits, section;
     float scale;
+    float limit = 1; /* of queries and keys */
 };
 
 const Case cases[] = {
@@ -38,6 +39,7 @@ const Case cases[] = {
     {"more shares than one batch", 1, 1, 1, 1, 17 * block_n, 8, 8, 1, 1, 18, 1, 1},
     {"two slices of values", 1, 1, 1, 3, block_n + 1, 8, value_tile + 8, 3, 1, 2, 1, 1},
     {"scores beyond a float's exponents", 1, 1, 1, 5, 2 * block_n, 16, 8, 5, 1, 1, 1, 64},
+    {"scores of billions", 1, 1, 1, 5, 3 * block_n, 16, 8, 5, 1, 2, 1, 1, 32768},
 };
 
 struct Operands {
@@ -49,10 +51,10 @@ struct Operands {
     Buffer<float> scratch{c.splits > 1 ? rows *c.splits *(2 + c.v_dim) : 0};
 };
 
-void fill(Buffer<Element> &tensor)
+void fill(Buffer<Element> &tensor, float limit)
 {
     for (size_t i = 0; i < tensor.count; i++)
-        tensor.data[i] = narrow<Element>(rand() % 33 / 16.0f - 1);
+        tensor.data[i] = narrow<Element>(limit * (rand() % 33 / 16.0f - 1));
 }
 
 /* Returns whether every block kept to the LDS that family.yaml asks for. */
@@ -89,7 +91,7 @@ bool row_is_right(const Operands &x, int sequence, int head, int token)
     const size_t row = row_at(c.heads, c.seq_len, sequence, head, token);
     const int hidden = is_causal ? c.seq_len - 1 - token : 0;
     const double tolerance = dtype_is_bf16 ? 1.0 / 128 : dtype_is_fp16 ? 1.0 / 1024 : 2e-5;
-    long double sums[value_tile + 8] = {}, total = 0;
+    double sums[value_tile + 8] = {}, total = 0, peak = -INFINITY;
 
     for (int key = 0; key < c.kv_len - hidden; key++) {
         const size_t at = row_at(c.kv_heads, c.kv_len, sequence, head * c.kv_heads / c.heads, key);
@@ -98,14 +100,15 @@ bool row_is_right(const Operands &x, int sequence, int head, int token)
         for (int i = 0; i < c.head_dim; i++)
             score += widen(x.q.data[row * c.head_dim + i]) * widen(x.k.data[at * c.head_dim + i]);
 
-        const long double weight = expl(score * c.scale);
-        total += weight;
+        const double top = fmax(peak, score), weight = exp((score - top) * c.scale);
+        const double shrink = exp((peak - top) * c.scale);
+        peak = top;
+        total = total * shrink + weight;
         for (int i = 0; i < c.v_dim; i++)
-            sums[i] += weight * widen(x.v.data[at * c.v_dim + i]);
+            sums[i] = sums[i] * shrink + weight * widen(x.v.data[at * c.v_dim + i]);
     }
     for (int i = 0; i < c.v_dim; i++)
-        if (!(fabsl(widen(x.o.data[row * c.v_dim + i]) - (total ? sums[i] / total : 0)) <
-              tolerance))
+        if (!(fabs(widen(x.o.data[row * c.v_dim + i]) - (total ? sums[i] / total : 0)) < tolerance))
             return false;
     return true;
 }
@@ -115,9 +118,9 @@ const char *check(const Case &c, bool backwards)
 {
     Operands x{c};
 
-    fill(x.q);
-    fill(x.k);
-    fill(x.v);
+    fill(x.q, c.limit);
+    fill(x.k, c.limit);
+    fill(x.v, 1);
     if (!launch(x, backwards))
         return "wrote past its LDS";
     if (!x.o.guards_are_intact() || !x.scratch.guards_are_intact())

@@ -23,14 +23,22 @@ struct Summary {
         return {0, 0, 0};
     }
 
+    /* Sums are taken about the first element, which makes the mean of equal ones exact. The few
+     * elements of one call keep it within a few deviations of their mean. */
     template <class Each> static KS_DEVICE Summary of(Each each, float count)
     {
-        Summary all = {count, 0, 0};
+        bool is_first = true;
+        float first = 0, sum = 0, squares = 0;
 
-        each([&](float x) { all.mean += x; });
-        all.mean *= inverse(count);
-        each([&](float x) { all.squares += (x - all.mean) * (x - all.mean); });
-        return all;
+        each([&](float x) {
+            first = is_first ? x : first;
+            is_first = false;
+            sum += x - first;
+            squares += (x - first) * (x - first);
+        });
+
+        const float shift = sum * inverse(count);
+        return {count, first + shift, squares - sum * shift};
     }
 
     /* The update of Chan, Golub and LeVeque. */

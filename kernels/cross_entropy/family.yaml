@@ -6,7 +6,7 @@ include: [.]
 dims: [batch, vocab]
 
 flops: 4 * batch * vocab
-bytes: (batch * vocab + batch) * e
+bytes: batch * (vocab * e + sizeof(i64) + sizeof(fp32))
 # The losses are fp32, since 16 bits would hide a sum that is several percent off. This allows for
 # a kernel that adds the logarithm to the maximum first.
 tolerance: {rtol: 1e-6, atol: 2e-5}

@@ -98,20 +98,27 @@ KS_DEVICE void turn_elements(Element *y, const Element *x, const Element *cos, c
 {
 #pragma unroll 1
     for (int p = 0; p < thread_pairs && 2 * (place.pair + p) < head_dim; p++) {
-        const int apart = is_interleaved ? 1 : place.half;
         const bool is_alone = place.pair + p == place.half;
+        const int apart = is_alone ? 0 : is_interleaved ? 1 : place.half;
+        const i64 start = place.run(0, is_alone, place.pair + p);
+        const Element cosine = is_alone ? Element() : cos[place.angle + p];
+        const Element sine = is_alone ? Element() : sin[place.angle + p];
+        Pair<Element> held[thread_planes];
 
-#pragma unroll 1
-        for (int plane = 0; plane < place.planes; plane++) {
-            const i64 at = place.run(plane, is_alone, place.pair + p);
+#pragma unroll
+        for (int plane = 0; plane < thread_planes; plane++) {
+            const i64 at = start + plane * place.plane_elements;
 
-            if (is_alone) {
-                y[at] = x[at];
-                continue;
-            }
+            if (plane < place.planes)
+                held[plane] = {x[at], x[at + apart]};
+        }
+#pragma unroll
+        for (int plane = 0; plane < thread_planes && plane < place.planes; plane++) {
+            const i64 at = start + plane * place.plane_elements;
+            float first = widen(held[plane].first), second = widen(held[plane].second);
 
-            float first = widen(x[at]), second = widen(x[at + apart]);
-            turn(first, second, cos[place.angle + p], sin[place.angle + p]);
+            if (!is_alone)
+                turn(first, second, cosine, sine);
             y[at] = narrow<Element>(first);
             y[at + apart] = narrow<Element>(second);
         }

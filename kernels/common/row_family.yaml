@@ -28,16 +28,18 @@ gpu:
       block: ["1 if row_length < 32 else 64 if row_length < 2 ** 13 else 1024"]
   parameters:
     block_threads: [128, 256, 512, 1024]
-    row_threads: [1, 4, 16, 32, 64, 128, 256, 512, 1024]
+    row_threads: [1, 2, 4, 16, 32, 64, 128, 256, 512, 1024]
     loads: [1, 2, 4, 8]
     one_round: [1, 0]
     ragged: [1, 0]
+    tile_length: [0, 2, 4, 8, 12, 16, 24, 32, 48, 64]
   runtime_parameters:
     splits: [1, 2, 4, 8, 16, 32, 64, 256, 1024]
   macros:
     cluster_limit: 16 if is_row_major else 8
   let:
-    block_rows: block_threads // row_threads * (1 if is_row_major else 16 // e)
+    team_rows: loads * 16 // e // tile_length if tile_length else 1 if is_row_major else 16 // e
+    block_rows: block_threads // row_threads * team_rows
     row_blocks: cdiv(row_count, block_rows)
     blocks: row_blocks * splits
     # A load takes a chunk of one row, or an element of several.
@@ -48,10 +50,11 @@ gpu:
     is_clustered: has_clusters and 2 <= splits <= cluster_limit and row_threads >= 32
     merges: splits > 1 and not is_clustered
     partial_floats: blocks * block_rows * summary_floats if merges else 0
+    shorter_tile: max([0] + [size for size in values(tile_length) if size < tile_length])
     is_ragged: is_row_major or row_count * e % 16 != 0
     # A campaign that gives its own values for these gets them.
     any_blocks: len(values(block_threads)) < 4
-    any_teams: len(values(row_threads)) < 9
+    any_teams: len(values(row_threads)) < 10
   constraints:
     - block_threads % row_threads == 0 and block_threads & (block_threads - 1) == 0
     - splits == 1 or not is_row_major or row_threads == block_threads
@@ -59,6 +62,9 @@ gpu:
     - not one_round or rounds == 1
     - ragged or not is_row_major
     - ragged or not is_ragged
+    - not tile_length or (is_row_major and row_threads == 1 and one_round and team_rows > 0)
+    - not tile_length or (tile_length <= block_threads and block_threads * loads <= 2048)
+    - not tile_length or row_length <= tile_length
     # A strip's summaries are in static shared memory.
     - is_row_major or block_threads * summary_floats <= 512 * e
     # Longer runs would gather rounding errors.
@@ -67,19 +73,23 @@ gpu:
     - one_round or rounds > 1
     - is_ragged or not ragged
     # The blocks and teams that came near a winner on an H100.
-    - any_blocks or not is_row_major or block_threads == max(row_threads, 128)
+    - >-
+      any_blocks or not is_row_major or
+      block_threads == max(row_threads, 256 if row_threads * loads == 1 else 128)
+    - not tile_length or (row_length > shorter_tile and row_length * e % 16 != 0)
+    - not tile_length or 8 <= loads * 16 // e <= max(32, 2 * tile_length - 1)
     - >-
       any_blocks or is_row_major or block_threads == 256 or
       (block_threads == 512 and maps_rows and row_threads >= 64)
     - any_teams or not is_row_major or one_round or (row_threads >= 256 and loads >= 4)
-    - any_teams or not is_row_major or row_threads > 1 or loads <= 2
+    - any_teams or not is_row_major or row_threads > 2 or loads <= 2 or tile_length > 0
     - >-
       any_teams or not is_row_major or splits == 1 or
       (loads >= 2 and (splits <= cluster_limit or row_threads in (256, 512)))
-    - any_teams or is_row_major or (loads >= 4 and row_threads != 4)
+    - any_teams or is_row_major or (loads >= 4 and row_threads not in (2, 4))
     # No idle threads, no long runs on a few units, and no second kernel where there are rows enough.
     - >-
-      row_threads * loads * splits < max(2 * row_loads, 5) or
+      row_threads * loads * splits < max(2 * row_loads, 5) or tile_length > 0 or
       (any_teams and splits == min(values(splits)))
     - any_teams or rounds <= 16 or 2 * blocks >= units
     - not merges or blocks <= 32 * units or splits == min(values(splits))

@@ -1,6 +1,8 @@
 /* row_kernel.cu - the GPU kernels of a row operator. The second runs only where the blocks that
  * share a row are no cluster, and so leave their summaries in `partials`. */
-#if is_row_major
+#if tile_length
+#include "row_short.h"
+#elif is_row_major
 #include "row_major.h"
 #else
 #include "row_strips.h"

@@ -74,10 +74,17 @@ class Share
         return head + (i64)at * per_chunk + i * row_threads * per_chunk;
     }
 
+    /* A wave's bulk prefetches go one by one, which would hold up teams with little to load. */
     KS_DEVICE void prefetch_round() const
     {
-        if (thread == 0 && holds(0))
+        constexpr bool is_bulk = round_chunks >= 16;
+
+        if (is_bulk && thread == 0 && holds(0))
             prefetch(x + column(0), lesser(end - at, round_chunks));
+#pragma unroll
+        for (int i = 0; i < loads; i++)
+            if (!is_bulk && holds(i) && starts_at_once())
+                prefetch(x + column(i));
     }
 
     KS_DEVICE void load()

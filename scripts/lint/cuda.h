@@ -28,7 +28,7 @@ __device__ long long clock64();
 __device__ int __any_sync(unsigned, int);
 __device__ unsigned __float_as_uint(float), atomicInc(unsigned *, unsigned);
 __device__ float __uint_as_float(unsigned), expf(float), exp2f(float), logf(float), rsqrtf(float),
-    fminf(float, float), fmaxf(float, float), fmaf(float, float, float);
+    fabsf(float), fminf(float, float), fmaxf(float, float), fmaf(float, float, float);
 __device__ double exp(double), log(double), rint(double), sqrt(double), tanh(double);
 template <class T> __device__ T __shfl_sync(unsigned, T, int, int = 32);
 template <class T> __device__ T __shfl_xor_sync(unsigned, T, int, int = 32);

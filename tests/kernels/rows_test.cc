@@ -28,6 +28,8 @@ const Values rising = {[](float along, i64 row) { return uniform() + (row % 2 ? 
                        dtype_is_fp16 || column_vectors == 2 || !maps_rows ? 4e-6f : 0};
 const Values far_from_zero = {[](float, i64) { return 1000 + 8 * uniform(); },
                               column_vectors == 2 ? 2e-4f : 1e-7f};
+/* Like padding. The mean must be exact, since nothing but epsilon divides its error. */
+const Values constant = {[](float, i64 row) { return 1000.1f * (row + 1); }, rising.absolute};
 /* Whole chunks, threads and splits see nothing but -inf, and so does all of row 2. */
 const Values masked = {
     [](float along, i64 row) { return along < 0.9f || row == 2 ? -infinity() : uniform(); }, 1e-7f};
@@ -35,9 +37,11 @@ const Values one_nan = {
     [](float along, i64 row) { return row == 1 && along == 0.5f ? 0 * infinity() : uniform(); },
     4e-6f};
 
-constexpr int span =
-    row_threads ? row_threads * loads * (is_row_major ? 16 / sizeof(Element) : 1) : 64 * 16 * loads;
-constexpr int many = is_row_major ? 3 : 8;
+constexpr int per_load = is_row_major ? 16 / sizeof(Element) : 1;
+constexpr int span = tile_length   ? tile_length
+                     : row_threads ? row_threads * loads * per_load
+                                   : 64 * 16 * loads;
+constexpr int many = is_row_major ? 3 : 8, brief = tile_length ? span - 2 : 104;
 
 const struct Case {
     const char *name;
@@ -46,19 +50,21 @@ const struct Case {
     const Values &values;
 } cases[] = {
     {"one element", 1, 1, 1, 0, 0, rising},
-    {"short rows in several blocks", row_threads < 32 || !is_row_major ? 264 : 7, 3, 1, 0, 0,
+    {"short rows in several blocks", row_threads < 32 || !is_row_major ? 600 : 7, 3, 1, 0, 0,
      rising},
     {"one whole round", many, span, 1, 0, 0, rising},
     {"odd sizes", 9, span / 2 + 3, 1, 0, 0, rising},
     {"several rounds", many, 2 * span + 41, 1, 0, 0, rising},
-    {"unaligned buffers", many, 104, 1, 1, 1, rising},
-    {"buffers aligned differently", many, 104, 1, 3, 0, rising},
+    {"unaligned buffers", many, brief, 1, 1, 1, rising},
+    {"buffers aligned differently", many, brief, 1, 3, 0, rising},
     {"uneven splits", many, 4 * span + 41, 3, 0, 0, rising},
     {"splits of odd sizes", 5, span + 1, 2, 0, 0, rising},
     {"more splits than chunks", 2, 5, 8, 0, 0, rising},
     {"a large mean", many, span + 200, 2, 0, 0, far_from_zero},
     {"-inf", many, 2 * span + 41, 2, 0, 0, masked},
-    {"NaN", many, 128, 1, 0, 0, one_nan},
+    {"-inf in one round", many, brief, 1, 0, 0, masked},
+    {"NaN", many, brief, 1, 0, 0, one_nan},
+    {"constant rows", many, span - 1, 1, 0, 0, constant},
 };
 
 using Output = std::remove_pointer_t<decltype(Operator::y)>;
@@ -68,7 +74,8 @@ using Output = std::remove_pointer_t<decltype(Operator::y)>;
 bool launch(const Operator &op, const Case &shape, bool backwards)
 {
     constexpr int threads = block_threads;
-    constexpr int block_rows = threads / row_threads * (is_row_major ? 1 : per_chunk);
+    constexpr int team_rows = tile_length ? loads * per_chunk / span : is_row_major ? 1 : per_chunk;
+    constexpr int block_rows = threads / row_threads * team_rows;
     const int splits = is_row_major && row_threads < threads ? 1 : shape.splits;
     const unsigned row_blocks = cdiv(shape.rows, block_rows), blocks = row_blocks * splits;
     const Extent extent = {shape.rows, shape.length};
@@ -97,9 +104,9 @@ struct Problem {
     Buffer<i64> row_labels{(size_t)shape.rows};
 
     /* The names are those of any family's KS_OPERANDS. */
-    Operator writing(Output *y) const
+    Operator writing(Output *y, const Element *x) const
     {
-        __attribute__((unused)) const Element *x = matrix.data, *logits = x, *weight = weights.data,
+        __attribute__((unused)) const Element *logits = x, *weight = weights.data,
                                               *bias = biases.data;
         __attribute__((unused)) const i64 *labels = row_labels.data;
         __attribute__((unused)) const float epsilon = 1e-3f;
@@ -127,12 +134,16 @@ bool is_right(const Case &shape, bool backwards)
         p.row_labels.data[index] = index == 3   ? -100
                                    : index == 4 ? shape.length
                                                 : shape.length - 1 - rand() % shape.length / 16;
-        reference_row(p.writing(expected.data), row);
+        reference_row(p.writing(expected.data, p.matrix.data), row);
     }
 
+    /* The backward run is also in place. */
+    const void *x = maps_rows && backwards
+                        ? memcpy(found.data, p.matrix.data, outputs * sizeof(Output))
+                        : p.matrix.data;
     /* A sum's error grows with its terms, whatever they add up to. */
     const float terms = maps_rows || summary_floats > 1 ? 1 : __builtin_sqrtf(shape.length);
-    return launch(p.writing(found.data), shape, backwards) &&
+    return launch(p.writing(found.data, (const Element *)x), shape, backwards) &&
            agree(found, expected, shape.values.absolute * terms);
 }
 

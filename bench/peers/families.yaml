@@ -81,6 +81,26 @@ rows:
         - {batch: 8, heads: 32, seq_len: 4096, head_dim: 128}
         - {batch: 32, heads: 32, seq_len: 2048, head_dim: 64}
 
+# Large, with rows that are very short, very long or no whole number of chunks.
+rows-unusual:
+  peers: [torch.compile]
+  sweeps:
+    - family: softmax
+      shapes:
+        - {rows: 8388608, cols: [8, 10]}
+        - {rows: 2097152, cols: 33}
+        - {rows: 32, cols: 4194304}  # read twice, so at most two thirds of a copy
+    - family: layernorm
+      shapes:
+        - {batch: 4194304, dim: 17}
+        - {batch: 256, dim: 524288}
+    - family: cross_entropy
+      shapes: {batch: 8388608, vocab: 10}
+    - family: reduce
+      shapes: {m: 33554432, n: 3}
+    - family: rotary_embedding
+      shapes: {batch: 8, heads: 32, seq_len: 4096, head_dim: 63}
+
 attention:
   peers: [flash, cuDNN]
   sweeps:

@@ -52,8 +52,8 @@ def reduce(m: int, n: int) -> Form:
 
 def rotary_embedding(batch: int, heads: int, seq_len: int, head_dim: int) -> Form:
     def rotate(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
-        low, high = x.chunk(2, -1)
-        return torch.cat([low * cos - high * sin, high * cos + low * sin], -1)
+        low, high, *odd = x.split(head_dim // 2, -1)
+        return torch.cat([low * cos - high * sin, high * cos + low * sin, *odd], -1)
 
     table = (seq_len, head_dim // 2)
     return rotate, tensors((batch, heads, seq_len, head_dim), table, table)

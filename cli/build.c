@@ -1,16 +1,13 @@
 /* `build`: compile a campaign into the cache, with no device and no coordinator. */
 #include <glib-unix.h>
 
-#include "cli/build_plan.h"
 #include "cli/build_report.h"
 #include "cli/campaign.h"
 #include "cli/command.h"
 #include "cli/display.h"
 #include "proto/message.h"
 #include "util/clock.h"
-#include "util/host.h"
-#include "util/intern.h"
-#include "worker/compile/pool.h"
+#include "worker/compile/build_plan.h"
 
 #define DISPLAY_EVERY_MS 200
 
@@ -44,26 +41,17 @@ static void on_plan(void *data, int64_t number, const struct ks_pin *pin, const 
         on_failure(builder, &err);
         return;
     }
-    plan->compiler = ks_intern(pin->compiler);
-    plan->flags = ks_intern(pin->flags);
-    for (guint i = 0; i < plan->members->len; i++)
-        if (i == 0 || ks_build_plan_unit(plan, KS_MEMBER(plan, i)) !=
-                          ks_build_plan_unit(plan, KS_MEMBER(plan, i - 1)))
-            ks_pool_submit(builder->pool, number, ks_build_plan_unit(plan, KS_MEMBER(plan, i)));
+    ks_build_plan_submit(plan, pin, builder->pool, number);
 }
 
 static void on_build(void *data, const struct ks_built *build)
 {
     struct builder *builder = data;
     struct ks_progress *progress = &builder->progress;
-    bool is_ok = build->status == KS_OK;
 
-    *ks_build_plan_outcome(&g_array_index(builder->plans, struct ks_build_plan, build->plan),
-                           build->unit) = (struct ks_build_outcome){
-        is_ok ? NULL : ks_intern(build->cause), is_ok ? NULL : ks_intern(build->log),
-        build->artifact.resources, build->cached};
+    ks_build_plan_note(&g_array_index(builder->plans, struct ks_build_plan, build->plan), build);
     progress->results = ++progress->built;
-    progress->failures += !is_ok;
+    progress->failures += build->status != KS_OK;
     progress->compiled += !build->cached;
     progress->compile_s += build->compile_s;
     progress->building_s = ks_now_s() - builder->display.started_s;
@@ -138,7 +126,7 @@ static int report(struct builder *builder, const struct ks_target *target, bool 
 int ks_build_command(int argc, char **argv)
 {
     const char *arch = NULL, *format = "text";
-    int64_t jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
+    int64_t jobs = ks_usual_jobs();
     struct ks_target target;
     struct ks_error err;
     bool as_json;
@@ -146,12 +134,10 @@ int ks_build_command(int argc, char **argv)
         argc, argv,
         &(struct ks_usage){
             "FILE",
-            "Compile a campaign into the cache, with no GPU, and print each instance's resources "
-            "and\n"
-            "the failures by cause. A later run on that cache compiles nothing.\n\n"
-            "The exit status is 0 even if some instances fail. It is 1 if there is no compiler, "
-            "if\n"
-            "none of a sweep's instances compiles, or if its reference does not.",
+            "Compile a campaign into the cache, with no GPU, and print each instance's resources\n"
+            "and the failures by cause. A later run on that cache compiles nothing.\n\n"
+            "The exit status is 0 even if some instances fail. It is 1 if there is no compiler,\n"
+            "if none of a sweep's instances compiles, or if its reference does not.",
             "  ksweep build examples/gemm.yaml --target gfx942\n"
             "  ksweep build examples/gemm.yaml --target sm_90a --format json > built.json\n",
             (const struct ks_flag[]){

@@ -9,8 +9,7 @@ static int expand_source(const struct ks_shape_request *request, struct ks_node 
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     int status = ks_source_expand(request, shapes, notes, err);
 
-    for (guint i = 0; i < notes->len; i++)
-        ks_print_notice(notes->pdata[i]);
+    ks_print_notices(notes);
     return status;
 }
 

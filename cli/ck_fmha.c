@@ -135,10 +135,8 @@ int ks_ck_fmha_command(int argc, char **argv)
     struct flags flags = {.apis = "fwd", .filter = "", .mask = "simplified", .receipt = "0"};
     struct ks_error err;
 
-    if (read_flags(argc, argv, &flags, &err) < 0) {
-        g_strlcat(err.text, "; see `ksweep ck-fmha --help`", sizeof err.text);
-        return ks_complain(&err);
-    }
+    if (read_flags(argc, argv, &flags, &err) < 0)
+        return ks_complain_of_usage("%s; see `ksweep ck-fmha --help`", err.text);
     if (flags.wants_help) {
         (void)fputs(help, stdout);
         return ks_finish_output(KS_EXIT_DONE);

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "generator/target.h"
+#include "proto/message.h"
+#include "util/host.h"
 #include "util/span.h"
 #include "util/terminal.h"
 
@@ -16,6 +18,22 @@
 void ks_print_notice(const char *text)
 {
     ks_terminal_lines(stderr, "ksweep: ", text);
+}
+
+void ks_print_notices(const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        ks_print_notice(texts->pdata[i]);
+}
+
+void ks_print_noticef(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    ks_print_notice(text);
 }
 
 int ks_complain(const struct ks_error *err)
@@ -40,12 +58,10 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void refuse(const char *c
     va_list args;
 
     va_start(args, format);
-    char cause[1024], text[1200];
+    char cause[1024];
     g_vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
-    g_snprintf(text, sizeof text, "%s; see `ksweep %s --help`", cause, command);
-    ks_print_notice(text);
-    exit(KS_EXIT_USAGE);
+    exit(ks_complain_of_usage("%s; see `ksweep %s --help`", cause, command));
 }
 
 static _Noreturn void print_help(const char *command, const struct ks_usage *usage,
@@ -136,6 +152,11 @@ const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usag
 const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usage)
 {
     return *ks_parse_operands(argc, argv, usage);
+}
+
+int64_t ks_usual_jobs(void)
+{
+    return MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
 }
 
 int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err)

@@ -30,10 +30,6 @@ int ks_extract_command(int argc, char **argv);
 int ks_ck_gemm_command(int argc, char **argv);
 int ks_ck_fmha_command(int argc, char **argv);
 
-/* The worker that `run` starts. */
-#define KS_LOCAL_WORKER_ROLE "_worker"
-int ks_local_worker_main(void);
-
 enum ks_flag_type {
     KS_FLAG_SWITCH,  /* bool */
     KS_FLAG_TEXT,    /* const char * */
@@ -63,6 +59,9 @@ const char *ks_parse_arguments(int argc, char **argv, const struct ks_usage *usa
 /* Likewise, but returns all the operands, and a NULL after them. */
 const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usage *usage);
 
+/* The default of --jobs. */
+int64_t ks_usual_jobs(void);
+
 /* A value of --device as a set of back ends: one by its name, or "gpu". "none" is allowed, as 0, if
  * `allow_none`. With NULL, the set of all. */
 int ks_parse_device(const char *name, bool allow_none, unsigned *backends, struct ks_error *err);
@@ -72,6 +71,13 @@ int ks_parse_format(const char *format, const char *other, bool *is_json, struct
 
 /* Print a line on standard error. */
 void ks_print_notice(const char *text);
+
+/* Likewise, for each of these texts, or for a format. */
+void ks_print_notices(const GPtrArray *texts);
+void ks_print_noticef(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Print what is wrong with the arguments or the input, and return the exit status for it. */
+#define ks_complain_of_usage(...) (ks_print_noticef(__VA_ARGS__), KS_EXIT_USAGE)
 
 /* Print the error, and return the exit status for it. */
 int ks_complain(const struct ks_error *err);

@@ -41,10 +41,8 @@ int ks_compare_command(int argc, char **argv)
                 {0}},
             .more_operands = 1});
 
-    if (!folders[KS_AFTER]) {
-        ks_error_set(&err, EINVAL, "compare needs two stores; see `ksweep compare --help`");
-        return ks_complain(&err);
-    }
+    if (!folders[KS_AFTER])
+        return ks_complain_of_usage("compare needs two stores; see `ksweep compare --help`");
     if (ks_parse_format(format, "text", &as_json, &err) < 0 ||
         parse_noise(noise_text, &noise, &err) < 0)
         return ks_complain(&err);

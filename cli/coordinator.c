@@ -62,18 +62,16 @@ int ks_coordinator_command(int argc, char **argv)
             lead.flags});
 
     if (ks_address_port(lead.options.endpoint) < 0)
-        ks_error_set(&err, EINVAL, "--listen takes tcp://HOST:PORT, not '%s'",
-                     lead.options.endpoint);
-    else if (advertised && !is_host(advertised))
-        ks_error_set(&err, EINVAL, "--advertise takes a host's name or address alone, not '%s'",
-                     advertised);
-    else if (lead.options.lease_s < 3 * KS_HEARTBEAT_S)
-        ks_error_set(&err, EINVAL, "--lease must be at least %g seconds", 3 * KS_HEARTBEAT_S);
-    else if (ks_key_load(key_path, &lead.options.key, &err) == 0 &&
-             ks_lead_load(&lead, path, &err) == 0 && ks_lead_open(&lead, &err) == 0 &&
-             publish_address(&lead, advertised, &err) == 0) {
-        ks_lead_drive(&lead);
-        return ks_lead_conclude(&lead);
-    }
-    return ks_complain(&err);
+        return ks_complain_of_usage("--listen takes tcp://HOST:PORT, not '%s'",
+                                    lead.options.endpoint);
+    if (advertised && !is_host(advertised))
+        return ks_complain_of_usage("--advertise takes a host's name or address alone, not '%s'",
+                                    advertised);
+    if (lead.options.lease_s < 3 * KS_HEARTBEAT_S)
+        return ks_complain_of_usage("--lease must be at least %g seconds", 3 * KS_HEARTBEAT_S);
+    if (ks_key_load(key_path, &lead.options.key, &err) < 0 || ks_lead_load(&lead, path, &err) < 0 ||
+        ks_lead_open(&lead, &err) < 0 || publish_address(&lead, advertised, &err) < 0)
+        return ks_complain(&err);
+    ks_lead_drive(&lead);
+    return ks_lead_conclude(&lead);
 }

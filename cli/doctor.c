@@ -5,22 +5,18 @@
 #include "cli/command.h"
 #include "cli/self_test.h"
 #include "util/blobs.h"
-#include "util/host.h"
 #include "worker/compile/pool.h"
 #include "worker/survey.h"
 
-static const struct {
-    enum ks_backend backend;
-    const char *advice;
-} backends[] = {
-    {KS_BACKEND_HIP,
-     "For AMD GPUs, install ROCm 6 or later and join the groups render and video. A\n"
-     "        container needs --device /dev/kfd --device /dev/dri. Set ROCM_PATH, or KSWEEP_HIP "
-     "to\n"
-     "        the path of libamdhip64.so, if it is not under /opt/rocm."},
-    {KS_BACKEND_CUDA, "For NVIDIA GPUs, install the NVIDIA driver. A container needs --gpus all.\n"
-                      "        KSWEEP_CUDA can give the path of libcuda.so.1."},
-    {KS_BACKEND_CPU, ""},
+static const char *const advice[KS_BACKEND_COUNT] = {
+    [KS_BACKEND_HIP] =
+        "For AMD GPUs, install ROCm 6 or later and join the groups render and video. A\n"
+        "        container needs --device /dev/kfd --device /dev/dri. Set ROCM_PATH, or\n"
+        "        KSWEEP_HIP to the path of libamdhip64.so, if it is not under /opt/rocm.",
+    [KS_BACKEND_CUDA] =
+        "For NVIDIA GPUs, install the NVIDIA driver. A container needs --gpus all.\n"
+        "        KSWEEP_CUDA can give the path of libcuda.so.1.",
+    [KS_BACKEND_CPU] = "",
 };
 
 static void print_device(const struct ks_device_info *device)
@@ -39,12 +35,48 @@ static void print_device(const struct ks_device_info *device)
                1e-9 * model->peak_bytes);
 }
 
+/* Returns whether it has a device. */
+static bool describe_backend(enum ks_backend backend)
+{
+    g_autoptr(ks_message) answer = ks_survey(backend);
+    const struct ks_found *found = answer->body;
+
+    for (size_t i = 0; i < found->device_count; i++)
+        print_device(&found->devices[i]);
+    if (!found->device_count)
+        printf("  %-5s %s\n        %s\n", ks_backend_name(backend), found->problem,
+               advice[backend]);
+    return found->device_count > 0;
+}
+
+/* Returns whether some back end has both a device and a compiler. */
+static bool describe_machine(void)
+{
+    g_autofree char *cache = ks_cache_root();
+    unsigned with_device = 0;
+    int chosen = -1;
+
+    printf("ksweep %s\n\nDevices and runtimes:\n", KS_VERSION);
+    for (size_t i = 0; i < KS_BACKEND_COUNT; i++) {
+        if (!describe_backend(ks_backend_order[i]))
+            continue;
+        chosen = with_device ? chosen : (int)ks_backend_order[i];
+        with_device |= 1U << ks_backend_order[i];
+    }
+    printf("\nCompilers:\n");
+    unsigned usable = ks_compilers_describe(stdout) & with_device;
+
+    printf("\nCompile cache: %s\nCompile jobs:  %" PRId64 "\n", cache, ks_usual_jobs());
+    if (chosen >= 0)
+        printf("`ksweep run` uses the %s back end%s.\n", ks_backend_name(chosen),
+               usable & 1U << chosen ? "" : ", which has no compiler yet");
+    return usable != 0;
+}
+
 int ks_doctor_command(int argc, char **argv)
 {
     struct ks_self_test_flags flags = {0};
     bool is_self_test = false;
-    unsigned with_device = 0;
-    struct ks_error err;
 
     ks_parse_arguments(
         argc, argv,
@@ -63,36 +95,10 @@ int ks_doctor_command(int argc, char **argv)
                 {"timeout", KS_FLAG_TEXT, &flags.timeout, "SECONDS",
                  "for the self-test, as for run (default: 10)"},
                 {0}}});
-    if ((flags.device || flags.jobs || flags.timeout) && !is_self_test) {
-        ks_error_set(&err, EINVAL, "--device, --jobs and --timeout are for --self-test");
-        return ks_complain(&err);
-    }
-    printf("ksweep %s\n\nDevices and runtimes:\n", KS_VERSION);
-    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
-        g_autoptr(ks_message) answer = ks_survey(backends[i].backend);
-        const struct ks_found *found = answer->body;
-
-        for (size_t at = 0; at < found->device_count; at++)
-            print_device(&found->devices[at]);
-        if (found->device_count)
-            with_device |= 1U << backends[i].backend;
-        else
-            printf("  %-5s %s\n        %s\n", ks_backend_name(backends[i].backend), found->problem,
-                   backends[i].advice);
-    }
-    printf("\nCompilers:\n");
-    unsigned usable = ks_compilers_describe(stdout) & with_device;
-
-    g_autofree char *cache = ks_cache_root();
-    printf("\nCompile cache: %s\nCompile jobs:  %d\n", cache, ks_host_cores());
-    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
-        if (with_device & 1U << backends[i].backend) {
-            printf("`ksweep run` uses the %s back end%s.\n", ks_backend_name(backends[i].backend),
-                   usable & 1U << backends[i].backend ? "" : ", which has no compiler yet");
-            break;
-        }
-    }
+    if ((flags.device || flags.jobs || flags.timeout) && !is_self_test)
+        return ks_complain_of_usage("--device, --jobs and --timeout are for --self-test");
+    bool is_usable = describe_machine();
     if (is_self_test)
         return ks_finish_output(ks_self_test(&flags));
-    return ks_finish_output(usable ? KS_EXIT_DONE : KS_EXIT_FAILED);
+    return ks_finish_output(is_usable ? KS_EXIT_DONE : KS_EXIT_FAILED);
 }

@@ -54,15 +54,11 @@ int ks_export_command(int argc, char **argv)
         ks_parse_device(device, false, &options.backends, &err) < 0)
         return ks_complain(&err);
     if (!g_regex_match_simple("^[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*\\z", options.name, G_REGEX_RAW,
-                              0)) {
-        ks_error_set(&err, EINVAL, "--name takes a name for C, such as my_kernels, not '%s'",
-                     options.name);
-        return ks_complain(&err);
-    }
-    if (as_json && out) {
-        ks_error_set(&err, EINVAL, "--format json prints its table, so it has no --out");
-        return ks_complain(&err);
-    }
+                              0))
+        return ks_complain_of_usage("--name takes a name for C, such as my_kernels, not '%s'",
+                                    options.name);
+    if (as_json && out)
+        return ks_complain_of_usage("--format json prints its table, so it has no --out");
     g_autoptr(ks_store) store = ks_store_merge(folders, &err);
     g_autoptr(ks_catalog) catalog = store ? ks_catalog_read(store, &options, &err) : NULL;
 

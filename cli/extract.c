@@ -105,8 +105,7 @@ int ks_extract_command(int argc, char **argv)
 
     if (!profile || (shapes && take_shapes(profile, shapes, &err) < 0))
         return ks_complain(&err);
-    for (size_t i = 0; i < profile->notes->len; i++)
-        ks_print_notice(profile->notes->pdata[i]);
+    ks_print_notices(profile->notes);
 
     g_autoptr(ks_extraction) plan = ks_extraction_make(
         profile, (struct ks_extraction_request){type, (size_t)top, !no_test_sizes, all}, &err);

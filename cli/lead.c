@@ -111,8 +111,7 @@ static int start_live_view(struct ks_lead *lead, struct ks_error *err)
     if (ks_loopback_parse(lead->http, &address, err) < 0 ||
         !(lead->live = ks_live_create(&address, lead->out, lead->campaign->path, err)))
         return ks_fail_within(err, "--http");
-    g_autofree char *notice = g_strconcat("the live page is at ", ks_live_url(lead->live), NULL);
-    ks_print_notice(notice);
+    ks_print_noticef("the live page is at %s", ks_live_url(lead->live));
     return 0;
 }
 

@@ -28,10 +28,8 @@ static bool print_instance(void *family, int64_t index)
 /* That of the device which `run` would take. */
 static const char *default_arch(unsigned backends)
 {
-    static const enum ks_backend gpus[] = {KS_BACKEND_HIP, KS_BACKEND_CUDA};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(gpus); i++) {
-        g_autoptr(ks_message) answer = backends & 1U << gpus[i] ? ks_survey(gpus[i]) : NULL;
+    for (const enum ks_backend *gpu = ks_backend_order; *gpu != KS_BACKEND_CPU; gpu++) {
+        g_autoptr(ks_message) answer = backends & 1U << *gpu ? ks_survey(*gpu) : NULL;
         const struct ks_found *found = answer ? answer->body : NULL;
 
         if (found && found->device_count)
@@ -40,9 +38,7 @@ static const char *default_arch(unsigned backends)
     if (backends & 1U << KS_BACKEND_CPU)
         return "cpu";
     const char *arch = backends & 1U << KS_BACKEND_HIP ? "gfx942" : "sm_90a";
-    g_autofree char *notice =
-        g_strdup_printf("no GPU here, so listing for %s; --target names another", arch);
-    ks_print_notice(notice);
+    ks_print_noticef("no GPU here, so listing for %s; --target names another", arch);
     return arch;
 }
 
@@ -83,10 +79,8 @@ int ks_list_command(int argc, char **argv)
                                : -1;
         if (count < 0)
             return ks_complain(&err);
-        if (__builtin_add_overflow(total, count, &total)) {
-            ks_error_set(&err, EINVAL, "%s: the sweeps have 2^63 instances or more", sweep->place);
-            return ks_complain(&err);
-        }
+        if (__builtin_add_overflow(total, count, &total))
+            return ks_complain_of_usage("%s: the sweeps have 2^63 instances or more", sweep->place);
     }
     if (only_count)
         printf("%" PRId64 "\n", total);

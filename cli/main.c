@@ -9,6 +9,7 @@
 #include "util/cache_size.h"
 #include "util/host.h"
 #include "worker/compile/pool.h"
+#include "worker/local.h"
 #include "worker/measure/runner.h"
 
 static const struct command {
@@ -135,7 +136,5 @@ int main(int argc, char **argv)
         print_help(stderr);
         return KS_EXIT_USAGE;
     }
-    struct ks_error err;
-    ks_error_set(&err, EINVAL, "unknown command '%s'; see `ksweep --help`", name);
-    return ks_complain(&err);
+    return ks_complain_of_usage("unknown command '%s'; see `ksweep --help`", name);
 }

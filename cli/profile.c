@@ -70,8 +70,7 @@ int ks_profile_command(int argc, char **argv)
     g_autoptr(ks_profile) profile = ks_profile_read(path, &err);
     if (!profile || override_peaks(profile, given, &err) < 0)
         return ks_complain(&err);
-    for (size_t i = 0; i < profile->notes->len; i++)
-        ks_print_notice(profile->notes->pdata[i]);
+    ks_print_notices(profile->notes);
 
     g_autofree char *json = is_json || out ? ks_profile_json(profile) : NULL;
     g_autofree char *text = is_json ? NULL : ks_profile_text(profile, (size_t)rows);

@@ -15,11 +15,9 @@ int ks_rtc_command(int argc, char **argv)
     struct ks_error err;
     struct ks_rtc rtc;
 
-    if (backend <= KS_BACKEND_CPU) {
-        ks_error_set(&err, EINVAL,
-                     "usage: ksweep " KS_RTC_COMMAND " cuda|hip UNIT FLAGS... -o OUTPUT");
-        return ks_complain(&err);
-    }
+    if (backend <= KS_BACKEND_CPU)
+        return ks_complain_of_usage("usage: ksweep " KS_RTC_COMMAND
+                                    " cuda|hip UNIT FLAGS... -o OUTPUT");
     g_autofree char *text = ks_file_read(argv[2], KS_BLOB_MAX_BYTES, NULL, &err);
 
     if (!text || ks_rtc_open(backend, &rtc, &err) < 0)

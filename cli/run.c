@@ -1,75 +1,18 @@
 /* `run`: a coordinator in this process and one worker in a child, joined by a local socket. */
 #include <signal.h>
-#include <string.h>
 
 #include "cli/lead.h"
 #include "replay/replay.h"
-#include "util/child.h"
 #include "util/clock.h"
-#include "util/host.h"
-#include "worker/worker.h"
+#include "worker/local.h"
 
 #define REPLAY_JOBS 4 /* not the cores, so that a seed gives one result on every machine */
 #define STOP_WAIT_S 3.0
-#define FOR_EVER_S 1e9 /* the two end with each other, so neither need time the other out */
-
-/* The one frame to the child, which keeps the key out of its arguments and environment. */
-struct orders {
-    const char *endpoint;
-    struct ks_bytes key;
-    int64_t backends, jobs;
-};
-
-#define KS_THIS struct orders
-static KS_LAYOUT(orders_layout, KS_FIELD(TEXT, endpoint), KS_FIELD(BYTES, key),
-                 KS_FIELD(INT, backends), KS_FIELD(INT, jobs));
-#undef KS_THIS
 
 struct run {
     struct ks_lead *lead;
     struct ks_child *worker;
 };
-
-static void tell_parent(const char *text, bool failed)
-{
-    g_autoptr(GBytes) frame =
-        ks_encode(KS_NOTICE, ks_layouts[KS_NOTICE], &(struct ks_note){text, failed});
-
-    ks_parent_send(frame);
-}
-
-static void say_to_parent(const char *text)
-{
-    tell_parent(text, false);
-}
-
-int ks_local_worker_main(void)
-{
-    const struct ks_layout *layout = &orders_layout;
-    struct ks_error err;
-
-    ks_parent_attach("ksweep-worker");
-    g_autoptr(GBytes) frame = ks_parent_receive();
-    g_autoptr(ks_message) message =
-        frame ? ks_decode(&layout, 1, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame), NULL)
-              : NULL;
-    const struct orders *orders = message ? message->body : NULL;
-    if (!orders || orders->key.size != sizeof(struct ks_key))
-        return KS_EXIT_FAILED;
-
-    struct ks_worker_options options = {.place = orders->endpoint,
-                                        .name = g_get_host_name(),
-                                        .backends = (unsigned)orders->backends,
-                                        .jobs = (int)orders->jobs,
-                                        .patience_s = FOR_EVER_S,
-                                        .is_local = true,
-                                        .say = say_to_parent};
-    memcpy(&options.key, orders->key.data, sizeof options.key);
-    if (ks_worker_run(&options, &err) == 0)
-        return KS_EXIT_DONE;
-    tell_parent(err.text, true);
-    return KS_EXIT_FAILED;
-}
 
 static void fail(struct ks_lead *lead, const char *what, const char *why)
 {
@@ -104,17 +47,11 @@ static int start_worker(struct run *run, unsigned backends, int64_t jobs, struct
 {
     static const struct ks_child_events events = {on_frame, on_worker_exit};
     const struct ks_coordinator_options *options = &run->lead->options;
-    struct orders orders = {
-        options->endpoint, {&options->key, sizeof options->key}, backends, jobs};
-    g_autoptr(GBytes) frame = ks_encode(0, &orders_layout, &orders);
 
-    run->worker = ks_child_spawn(
-        &(struct ks_child_options){.role = KS_LOCAL_WORKER_ROLE, .shares_output = true}, &events,
-        run, err);
-    if (!run->worker)
-        return -1;
-    ks_child_send(run->worker, frame);
-    return 0;
+    run->worker = ks_local_worker_spawn(
+        &(struct ks_local_worker){options->endpoint, &options->key, backends, jobs}, &events, run,
+        err);
+    return run->worker ? 0 : -1;
 }
 
 /* Let it hand over its last results, and clear up after itself. */
@@ -196,22 +133,20 @@ int ks_run_command(int argc, char **argv)
                 {0}},
             lead.flags});
 
-    if (is_replay && (device || lead.http || lead.options.limits.time_limit_s > 0)) {
-        ks_error_set(&err, EINVAL,
-                     "--replay runs nothing, so it takes no --device, --http or --time-limit");
-        return ks_complain(&err);
-    }
+    if (is_replay && (device || lead.http || lead.options.limits.time_limit_s > 0))
+        return ks_complain_of_usage(
+            "--replay runs nothing, so it takes no --device, --http or --time-limit");
     if (is_replay)
         return replay(&lead, path, jobs ? jobs : REPLAY_JOBS);
     if (!jobs)
-        jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
+        jobs = ks_usual_jobs();
 
     /* In the abstract namespace, which leaves no file behind. The key is what makes it private. */
     g_autofree char *endpoint = g_strconcat("ipc://@ksweep-", ks_hash_random().hex, NULL);
     lead.options.endpoint = endpoint;
     lead.options.key = ks_key_random();
     lead.options.has_one_worker = true;
-    lead.options.lease_s = FOR_EVER_S;
+    lead.options.lease_s = KS_LOCAL_PATIENCE_S;
     if (ks_parse_device(device, false, &backends, &err) < 0 ||
         ks_lead_load(&lead, path, &err) < 0 ||
         narrow_backends(lead.campaign, device, &backends, &err) < 0 ||

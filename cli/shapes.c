@@ -240,8 +240,7 @@ int ks_shapes_command(int argc, char **argv)
                  : has_flag(argc, argv, "--model") ? from_model(&job, argc, argv)
                                                    : from_file(&job, argc, argv);
 
-    for (guint i = 0; i < notes->len; i++)
-        ks_print_notice(notes->pdata[i]);
+    ks_print_notices(notes);
     (void)fputs(output->str, stdout);
     return ks_finish_output(status < 0 ? ks_complain(&job.err) : KS_EXIT_DONE);
 }

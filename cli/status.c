@@ -5,68 +5,13 @@
 
 #include "cli/command.h"
 #include "cli/panel.h"
-#include "proto/client.h"
+#include "proto/inquiry.h"
 #include "report/status.h"
 #include "util/clock.h"
 #include "util/terminal.h"
 
-#define ANSWER_WAIT_MS 5000
 #define WATCH_EVERY_S 1.0
 #define PAUSE_FACTOR 9 /* so reading a large store takes a tenth of the time at most */
-
-struct inquiry {
-    bool has_ended;
-    char *answer;
-    struct ks_error *err;
-};
-
-static void on_message(void *data, const struct ks_message *message)
-{
-    struct inquiry *inquiry = data;
-
-    if (message->kind == KS_STATUS && !inquiry->has_ended) {
-        inquiry->answer = g_strdup(((const struct ks_note *)message->body)->text);
-        inquiry->has_ended = true;
-    }
-}
-
-static void on_trouble(void *data, const struct ks_error *err)
-{
-    struct inquiry *inquiry = data;
-
-    *inquiry->err = *err;
-    inquiry->has_ended = true;
-}
-
-static gboolean give_up(void *inquiry)
-{
-    ((struct inquiry *)inquiry)->has_ended = true;
-    return G_SOURCE_CONTINUE;
-}
-
-static char *ask_coordinator(const char *place, const struct ks_key *key, struct ks_error *err)
-{
-    static const struct ks_client_events events = {on_message, on_trouble};
-    g_autofree char *endpoint = ks_client_locate(place, err);
-    struct inquiry inquiry = {.err = err};
-
-    if (!endpoint)
-        return NULL;
-    void *context = ks_client_context_create();
-    struct ks_client *client = ks_client_connect(context, endpoint, key, &events, &inquiry, err);
-    if (client) {
-        guint timer = g_timeout_add(ANSWER_WAIT_MS, give_up, &inquiry);
-
-        ks_error_set(err, ETIMEDOUT, "no coordinator answers at %s", endpoint);
-        ks_client_send(client, KS_ASK_STATUS, &(struct ks_note){0});
-        while (!inquiry.has_ended)
-            g_main_context_iteration(NULL, TRUE);
-        g_source_remove(timer);
-    }
-    ks_client_destroy(client, false);
-    ks_client_context_destroy(context);
-    return inquiry.answer;
-}
 
 static int write_stored(const char *folder, FILE *out, struct ks_error *err)
 {
@@ -81,7 +26,7 @@ static int write_status(const char *place, const struct ks_key *key, FILE *out, 
 {
     if (!key)
         return write_stored(place, out, err);
-    g_autofree char *answer = ask_coordinator(place, key, err);
+    g_autofree char *answer = ks_inquire_status(place, key, err);
 
     if (answer) {
         ks_terminal_lines(out, "", answer);
@@ -157,10 +102,8 @@ int ks_status_command(int argc, char **argv)
                  "keep it up to date until the run ends"},
                 {0}}});
 
-    if (!key_path && strstr(place, "://")) {
-        ks_error_set(&err, EINVAL, "asking a coordinator needs --key KEYFILE");
-        return ks_complain(&err);
-    }
+    if (!key_path && strstr(place, "://"))
+        return ks_complain_of_usage("asking a coordinator needs --key KEYFILE");
     if (key_path && ks_key_load(key_path, &key, &err) < 0)
         return ks_complain(&err);
     if (is_watching)

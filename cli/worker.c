@@ -5,14 +5,13 @@
 
 #include "cli/command.h"
 #include "proto/message.h"
-#include "util/host.h"
 
 int ks_worker_command(int argc, char **argv)
 {
     g_autofree char *name = g_strdup_printf("%s:%d", g_get_host_name(), getpid());
     struct ks_worker_options options = {.name = name, .patience_s = 600, .say = ks_print_notice};
     const char *key_path = NULL, *device = NULL;
-    int64_t jobs = MIN(ks_host_cores(), KS_MAX_WORKER_JOBS);
+    int64_t jobs = ks_usual_jobs();
     struct ks_error err;
 
     options.place = ks_parse_arguments(
@@ -42,10 +41,8 @@ int ks_worker_command(int argc, char **argv)
     if (ks_parse_device(device, true, &options.backends, &err) < 0 ||
         ks_key_load(key_path, &options.key, &err) < 0)
         return ks_complain(&err);
-    if (!options.backends && !jobs) {
-        ks_error_set(&err, EINVAL, "with --device none and --jobs 0 there is nothing to do");
-        return ks_complain(&err);
-    }
+    if (!options.backends && !jobs)
+        return ks_complain_of_usage("with --device none and --jobs 0 there is nothing to do");
     if (ks_worker_run(&options, &err) < 0)
         return ks_complain(&err);
     ks_print_notice("the campaign is over");

@@ -9,6 +9,8 @@
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
 
+const enum ks_backend ks_backend_order[] = {KS_BACKEND_HIP, KS_BACKEND_CUDA, KS_BACKEND_CPU};
+
 static const char *const backend_names[KS_BACKEND_COUNT] = {"cpu", "cuda", "hip"};
 
 /* The first row whose pattern matches the whole processor name applies. */

@@ -8,6 +8,9 @@
 
 enum ks_backend { KS_BACKEND_CPU, KS_BACKEND_CUDA, KS_BACKEND_HIP, KS_BACKEND_COUNT };
 
+/* A machine uses the first of these that has a device. */
+extern const enum ks_backend ks_backend_order[KS_BACKEND_COUNT];
+
 const char *ks_backend_name(enum ks_backend backend);
 /* The back end of that name, in any letter case, or -1. */
 int ks_backend_find(const char *name);

@@ -265,13 +265,12 @@ static void await_devices(struct worker *worker)
 /* The runner that lists a back end's devices stays on for the first, as starting one is slow. */
 static int find_devices(struct worker *worker)
 {
-    static const enum ks_backend order[] = {KS_BACKEND_HIP, KS_BACKEND_CUDA, KS_BACKEND_CPU};
     g_autoptr(GString) problems = g_string_new(NULL);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        if (!(worker->options->backends & 1U << order[i]))
+    for (size_t i = 0; i < KS_BACKEND_COUNT; i++) {
+        if (!(worker->options->backends & 1U << ks_backend_order[i]))
             continue;
-        worker->backend = order[i];
+        worker->backend = ks_backend_order[i];
         if (add_lane(worker) < 0)
             return -1;
         await_devices(worker);
@@ -281,7 +280,7 @@ static int find_devices(struct worker *worker)
         if (found->device_count) {
             g_autofree char *text = g_strdup_printf("no GPU, so using the CPU: %s", problems->str);
 
-            if (order[i] == KS_BACKEND_CPU && problems->len)
+            if (worker->backend == KS_BACKEND_CPU && problems->len)
                 say(worker, text);
             while (worker->lanes->len < found->device_count)
                 if (add_lane(worker) < 0)

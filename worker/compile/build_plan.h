@@ -1,7 +1,8 @@
-/* build_plan.h - a sweep as `build` sees it: its instances, and what became of their units. */
+/* build_plan.h - a sweep that is compiled with no coordinator, and what became of its units. */
 #ifndef KS_BUILD_PLAN_H
 #define KS_BUILD_PLAN_H
 #include "generator/campaign.h"
+#include "worker/compile/pool.h"
 
 /* What became of a unit. The strings are interned. */
 struct ks_build_outcome {
@@ -14,8 +15,9 @@ struct ks_build_outcome {
 struct ks_build_plan {
     const struct ks_sweep *sweep;
     struct ks_family *family;
-    GArray *members;   /* int64_t: the support unit and the reference if needed, then the instances
-   that   some shape may support */
+    /* int64_t: the support unit and the reference if needed, then the instances that some shape
+     * may support. */
+    GArray *members;
     GHashTable *units; /* struct ks_build_outcome, by unit */
     const char *compiler, *flags;
 };
@@ -27,7 +29,11 @@ int ks_build_plan_open(struct ks_build_plan *plan, const struct ks_target *targe
                        struct ks_error *err);
 void ks_build_plan_clear(void *plan);
 
-int64_t ks_build_plan_unit(const struct ks_build_plan *plan, int64_t member);
+/* For the pool's `on_plan` and `on_build`: queue each unit once, and keep what became of one. */
+void ks_build_plan_submit(struct ks_build_plan *plan, const struct ks_pin *pin,
+                          struct ks_pool *pool, int64_t number);
+void ks_build_plan_note(struct ks_build_plan *plan, const struct ks_built *build);
+
 struct ks_build_outcome *ks_build_plan_outcome(const struct ks_build_plan *plan, int64_t member);
 
 struct ks_build_counts {

@@ -1,25 +1,26 @@
-#include "cli/build_plan.h"
+#include "worker/compile/build_plan.h"
 
 #include "generator/problem.h"
+#include "util/intern.h"
 
 /* Each is held in memory, with its job in the pool. */
 #define MOST_INSTANCES 10000000
 
-int64_t ks_build_plan_unit(const struct ks_build_plan *plan, int64_t member)
+static int64_t unit_of(const struct ks_build_plan *plan, int64_t member)
 {
     return member < 0 ? member : ks_space_unit(ks_family_space(plan->family), member);
 }
 
 struct ks_build_outcome *ks_build_plan_outcome(const struct ks_build_plan *plan, int64_t member)
 {
-    return g_hash_table_lookup(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)));
+    return g_hash_table_lookup(plan->units, GSIZE_TO_POINTER(unit_of(plan, member)));
 }
 
 static void add_member(struct ks_build_plan *plan, int64_t member)
 {
     g_array_append_val(plan->members, member);
     if (!ks_build_plan_outcome(plan, member))
-        g_hash_table_insert(plan->units, GSIZE_TO_POINTER(ks_build_plan_unit(plan, member)),
+        g_hash_table_insert(plan->units, GSIZE_TO_POINTER(unit_of(plan, member)),
                             g_new0(struct ks_build_outcome, 1));
 }
 
@@ -90,6 +91,28 @@ int ks_build_plan_open(struct ks_build_plan *plan, const struct ks_target *targe
     return count < 0 || ks_space_walk(space, add_instance, &(struct walk){plan, problems}, err) < 0
                ? -1
                : 0;
+}
+
+void ks_build_plan_submit(struct ks_build_plan *plan, const struct ks_pin *pin,
+                          struct ks_pool *pool, int64_t number)
+{
+    plan->compiler = ks_intern(pin->compiler);
+    plan->flags = ks_intern(pin->flags);
+    for (guint i = 0; i < plan->members->len; i++) {
+        int64_t unit = unit_of(plan, KS_MEMBER(plan, i));
+
+        if (i == 0 || unit != unit_of(plan, KS_MEMBER(plan, i - 1)))
+            ks_pool_submit(pool, number, unit);
+    }
+}
+
+void ks_build_plan_note(struct ks_build_plan *plan, const struct ks_built *build)
+{
+    bool is_ok = build->status == KS_OK;
+
+    *ks_build_plan_outcome(plan, build->unit) = (struct ks_build_outcome){
+        is_ok ? NULL : ks_intern(build->cause), is_ok ? NULL : ks_intern(build->log),
+        build->artifact.resources, build->cached};
 }
 
 struct ks_build_counts ks_build_plan_count(const struct ks_build_plan *plan)

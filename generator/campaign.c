@@ -150,7 +150,8 @@ static const struct ks_node *complete_shapes(struct loader *loader, const struct
     for (size_t i = 0; i < shapes->count; i++) {
         if (shapes->items[i]->kind != KS_NODE_MAP) {
             ks_node_error(shapes->items[i], loader->err,
-                          "a shape must be a map from dimensions to values, such as {n: 1024}");
+                          "a shape must be a map from dimensions to values, such as {n: 1024}, or "
+                          "name a source, such as {file: shapes.csv}");
             return NULL;
         }
 

@@ -6,6 +6,8 @@
 
 #include "generator/expr_tree.h"
 
+#define MAX_SPREAD_VALUES 100000
+
 const struct ks_expr *ks_expr_compile_with(struct ks_scope *scope, const struct ks_node *node,
                                            const char *name, int slot, struct ks_error *err)
 {
@@ -207,4 +209,49 @@ int ks_literal_fold(const struct ks_node *node, struct ks_value *value, struct k
     if (value->kind == KS_VALUE_FLOAT && ks_value_whole(*value, &integer))
         *value = ks_value_int(integer);
     return 0;
+}
+
+const struct ks_node *ks_literal_list(struct ks_doc *doc, const struct ks_node *node,
+                                      struct ks_error *err)
+{
+    g_autoptr(ks_scope) scope = ks_scope_create();
+    const struct ks_expr *expr = ks_expr_compile(scope, node, err);
+    struct ks_node *list = ks_doc_node(doc, node, KS_NODE_LIST);
+    struct ks_value values;
+
+    if (!expr || ks_expr_eval(expr, (struct ks_variables){0}, &values, err) < 0)
+        return NULL;
+
+    bool is_list = values.kind == KS_VALUE_LIST;
+    for (size_t i = 0; i < (is_list ? values.list->count : 1); i++) {
+        struct ks_value value = is_list ? values.list->items[i] : values;
+        g_autofree char *item = ks_value_text(value);
+
+        if (value.kind == KS_VALUE_LIST) {
+            ks_node_error(node, err, "a value cannot be a list, as %.200s is", item);
+            return NULL;
+        }
+        ks_node_add(list, NULL, ks_doc_scalar(doc, node, item));
+    }
+    return list;
+}
+
+const struct ks_node *ks_literal_spread(struct ks_doc *doc, const struct ks_node *node,
+                                        struct ks_error *err)
+{
+    const struct ks_node *sole =
+        node->kind == KS_NODE_LIST && node->count == 1 ? *node->items : node;
+    bool has_loop = strstr(sole->text, " for ") != NULL;
+
+    if (!has_loop && !g_str_has_prefix(sole->text, "range(") && !strstr(sole->text, "(range("))
+        return node;
+    /* YAML has taken the brackets of an unquoted comprehension for its own. */
+    g_autofree char *text =
+        has_loop && *sole->text != '[' ? g_strdup_printf("[%s]", sole->text) : g_strdup(sole->text);
+    const struct ks_node *list = ks_literal_list(doc, ks_doc_scalar(doc, sole, text), err);
+
+    if (!list || (list->count && list->count <= MAX_SPREAD_VALUES))
+        return list;
+    ks_node_error(sole, err, "'%.200s' must give from 1 to %d values", text, MAX_SPREAD_VALUES);
+    return NULL;
 }

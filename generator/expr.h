@@ -125,4 +125,12 @@ struct ks_value ks_literal(const struct ks_node *node);
 /* The same, but arithmetic on numbers, such as 4*1024, is worked out, and a whole float becomes an
  * integer. */
 int ks_literal_fold(const struct ks_node *node, struct ks_value *value, struct ks_error *err);
+
+/* The value of an expression with no names, as a list of scalars. One value gives a list of one. */
+const struct ks_node *ks_literal_list(struct ks_doc *doc, const struct ks_node *node,
+                                      struct ks_error *err);
+
+/* `node`, unless it, or its only item, is a `range(...)` or a comprehension: then that list. */
+const struct ks_node *ks_literal_spread(struct ks_doc *doc, const struct ks_node *node,
+                                        struct ks_error *err);
 #endif

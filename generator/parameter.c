@@ -97,7 +97,8 @@ static const struct ks_value_list *read_values(struct ks_doc *doc, const struct 
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(struct ks_value));
 
-    if ((definition->kind == KS_NODE_MAP ? read_range(definition, values, err)
+    if (!(definition = ks_literal_spread(doc, definition, err)) ||
+        (definition->kind == KS_NODE_MAP ? read_range(definition, values, err)
                                          : read_list(definition, is_macro, values, err)) < 0)
         return NULL;
 

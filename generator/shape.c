@@ -1,5 +1,7 @@
 #include "generator/shape.h"
 
+#include <string.h>
+
 #include "generator/expr.h"
 
 #define MAX_WEIGHT 1e30 /* so that no sum of weighted times overflows */
@@ -17,6 +19,9 @@ static int match_keys(const struct ks_node *dims, const struct ks_node *shape,
 
         if (position < 0 && g_ascii_isdigit(*key->text))
             return ks_node_fail(key, err, "'%.200s' stands alone; write numbers with no comma",
+                                key->text);
+        if (position < 0 && strpbrk(key->text, ":="))
+            return ks_node_fail(key, err, "'%.200s' is one word; put ': ' after a dimension's name",
                                 key->text);
         if (position < 0)
             return ks_node_fail_unknown(key, "dimension", key->text, dims, err);
@@ -140,6 +145,12 @@ int ks_shape_expand(const struct ks_node *dims, const struct ks_node *defaults,
 {
     g_autoptr(GString) json = g_string_new(NULL);
     struct expansion expansion = {dims, defaults, shape, {NULL}, {NULL}, json, budget, texts};
+    g_autoptr(ks_doc) spread = ks_doc_create();
 
-    return match_keys(dims, shape, expansion.given, err) < 0 ? -1 : expand_from(&expansion, 0, err);
+    if (match_keys(dims, shape, expansion.given, err) < 0)
+        return -1;
+    for (size_t i = 0; i < ks_node_count(dims); i++)
+        if (!(expansion.given[i] = ks_literal_spread(spread, expansion.given[i], err)))
+            return -1;
+    return expand_from(&expansion, 0, err);
 }

@@ -49,31 +49,6 @@ static char *as_family_value(const struct ks_t1 *t1, const struct ks_token *toke
     return value.kind == KS_VALUE_STRING ? NULL : ks_value_text(value);
 }
 
-static const struct ks_node *eval_values(struct ks_t1 *t1, const struct ks_node *text)
-{
-    g_autoptr(ks_scope) scope = ks_scope_create();
-    const struct ks_expr *expr = ks_expr_compile(scope, text, t1->err);
-    struct ks_node *list = ks_doc_node(t1->doc, text, KS_NODE_LIST);
-    struct ks_value values;
-
-    if (!expr || ks_expr_eval(expr, (struct ks_variables){0}, &values, t1->err) < 0)
-        return NULL;
-
-    bool is_list = values.kind == KS_VALUE_LIST;
-    for (size_t i = 0; i < (is_list ? values.list->count : 1); i++) {
-        struct ks_value value = is_list ? values.list->items[i] : values;
-        g_autofree char *item = ks_value_text(value);
-
-        if (value.kind == KS_VALUE_LIST) {
-            ks_node_error(text, t1->err, "a parameter's value cannot be a list, as %.200s is",
-                          item);
-            return NULL;
-        }
-        ks_node_add(list, NULL, ks_doc_scalar(t1->doc, text, item));
-    }
-    return list;
-}
-
 static int read_parameter(struct ks_t1 *t1, const struct ks_node *parameter)
 {
     const struct ks_node *name = ks_t1_require(parameter, "Name", "a parameter", t1->err);
@@ -89,7 +64,7 @@ static int read_parameter(struct ks_t1 *t1, const struct ks_node *parameter)
         return ks_node_fail(name, t1->err, "two parameters are named '%.200s'", name->text);
     if (t1->parameters->count == KS_MAX_PARAMETERS)
         return ks_node_fail(name, t1->err, "there may be at most %d parameters", KS_MAX_PARAMETERS);
-    if (values->kind == KS_NODE_SCALAR && !(values = eval_values(t1, values)))
+    if (values->kind == KS_NODE_SCALAR && !(values = ks_literal_list(t1->doc, values, t1->err)))
         return -1;
     ks_node_add(t1->parameters, name, values);
     return 0;

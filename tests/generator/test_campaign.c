@@ -68,6 +68,24 @@ static void choices_apply_where_they_can(void **state)
     assert_string_equal(shapes_of(campaign->sweeps), "{\"n\":64}");
 }
 
+static void a_parameters_values_may_be_worked_out(void **state)
+{
+    static const char *const rows[][2] = {
+        {"range(8, 40, 8)", "#define p 16\n"},
+        {"[2**i for i in range(4, 7)]", "#define p 32\n"},
+        {"'[3 * i for i in (1, 2)]'", "#define p 6\n"},
+        {"[a, '(1, 2)']", "#define p (1, 2)\n"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(ks_campaign) campaign = fixture_load(
+            fixture_write(test_format(CPU_HEAD ARGUMENTS "parameters:\n  p: %s\n", rows[i][0])));
+        g_autoptr(ks_family) family = fixture_family(campaign, "cpu");
+
+        assert_string_equal(fixture_macros(family, 1), rows[i][1]);
+    }
+}
+
 static void a_shape_has_one_text(void **state)
 {
     static const char *const rows[][2] = {
@@ -77,6 +95,8 @@ static void a_shape_has_one_text(void **state)
          "{\"m\":4,\"n\":3,\"k\":1,\"batch\":1}{\"m\":4,\"n\":3,\"k\":2,\"batch\":1}{\"m\":5,\"n\":"
          "3,\"k\":1,\"batch\":1}{\"m\":5,"
          "\"n\":3,\"k\":2,\"batch\":1}"},
+        {GEMM "shapes: {m: range(1, 3), n: [2**i for i in range(3, 4)], k: 5}",
+         "{\"m\":1,\"n\":8,\"k\":5,\"batch\":1}{\"m\":2,\"n\":8,\"k\":5,\"batch\":1}"},
         {GEMM, ""},
         {"source: k.c\nentry: k\n" ARGUMENTS
          "flops: n * rate * units if causal and mask == 'top' else 0\n"
@@ -167,6 +187,8 @@ static void bad_campaigns_are_blamed_at_their_line(void **state)
         {"\nfamily: gem", 2, "unknown built-in family 'gem'; did you mean 'gemm'?"},
         {"\nfamily: support", 2, "unknown built-in family"},
         {"\nfamily: gone.yaml", 2, "gone.yaml: there is no such file"},
+        {GEMM "shapes: {m: range(0), n: 1, k: 1}", 2, "must give from 1 to 100000 values"},
+        {GEMM "shapes: {m:1, n:2, k:3}", 2, "put ': ' after a dimension's name"},
         {GEMM "dtpye: bf16", 2, "did you mean 'dtype'?"},
         {GEMM "source: k.c", 2, "unknown key 'source'"},
         {GEMM "dtype: i8", 2, "dtype cannot be 'i8'; the family allows"},
@@ -285,6 +307,7 @@ int main(void)
         cmocka_unit_test(free_options_and_dimensions_have_defaults),
         cmocka_unit_test(a_default_may_follow_an_earlier_dimension),
         cmocka_unit_test(a_quiet_default_is_left_out_of_a_label),
+        cmocka_unit_test(a_parameters_values_may_be_worked_out),
         cmocka_unit_test(a_shape_has_one_text),
         cmocka_unit_test(weights_add_up_and_are_no_part_of_a_shape),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),

@@ -10,6 +10,7 @@
 #include "proto/message.h"
 #include "util/host.h"
 #include "util/span.h"
+#include "util/spelling.h"
 #include "util/terminal.h"
 
 #define MAX_FLAGS 32
@@ -111,6 +112,24 @@ static void set_flag(const char *command, const struct ks_flag *flag, const char
     }
 }
 
+static _Noreturn void refuse_option(const char *command, const char *given,
+                                    const struct option *options)
+{
+    const char *name = given + strspn(given, "-");
+    char word[64];
+    struct ks_spelling spelling = {word};
+
+    g_strlcpy(word, name, MIN(sizeof word, strcspn(name, "=") + 1));
+    for (; options->name; options++) {
+        ks_spelling_offer(&spelling, options->name);
+        if (!spelling.nearest && g_str_has_prefix(word, options->name)) /* as --output is */
+            spelling.nearest = options->name;
+    }
+    if (spelling.nearest && !g_str_equal(spelling.nearest, word))
+        refuse(command, "unknown option %s (did you mean --%s?)", given, spelling.nearest);
+    refuse(command, "unknown option %s", given);
+}
+
 const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usage *usage)
 {
     const struct ks_flag *flags[MAX_FLAGS], *tables[] = {usage->flags, usage->more_flags};
@@ -132,9 +151,10 @@ const char *const *ks_parse_operands(int argc, char **argv, const struct ks_usag
             print_help(command, usage, flags, count);
         if (code == '?' && optopt && optopt < FIRST_FLAG_CODE)
             refuse(command, "unknown option -%c", optopt);
+        if (code == ':')
+            refuse(command, "%s needs a value", argv[optind - 1]);
         if (code < FIRST_FLAG_CODE || (size_t)(code - FIRST_FLAG_CODE) >= count)
-            refuse(command, code == ':' ? "%s needs a value" : "unknown option %s",
-                   argv[optind - 1]);
+            refuse_option(command, argv[optind - 1], options);
         given[code - FIRST_FLAG_CODE] = true;
         set_flag(command, flags[code - FIRST_FLAG_CODE], optarg);
     }

@@ -8,6 +8,7 @@
 #include "live/press.h"
 #include "util/cache_size.h"
 #include "util/host.h"
+#include "util/spelling.h"
 #include "worker/compile/pool.h"
 #include "worker/local.h"
 #include "worker/measure/runner.h"
@@ -106,6 +107,19 @@ static int run_command(const struct command *command, int argc, char **argv)
     return status;
 }
 
+static int refuse_command(const char *name)
+{
+    struct ks_spelling spelling = {name};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i].summary)
+            ks_spelling_offer(&spelling, commands[i].name);
+    if (spelling.nearest)
+        return ks_complain_of_usage("unknown command '%s'; did you mean '%s'?", name,
+                                    spelling.nearest);
+    return ks_complain_of_usage("unknown command '%s'; see `ksweep --help`", name);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
@@ -136,5 +150,5 @@ int main(int argc, char **argv)
         print_help(stderr);
         return KS_EXIT_USAGE;
     }
-    return ks_complain_of_usage("unknown command '%s'; see `ksweep --help`", name);
+    return refuse_command(name);
 }

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "util/spelling.h"
+
 struct ks_doc {
     GPtrArray *nodes, *memory;
     GStringChunk *texts;
@@ -237,49 +239,17 @@ void ks_node_error(const struct ks_node *node, struct ks_error *err, const char 
     ks_error_set(err, EINVAL, "%s:%d: %s", node->file, node->line, cause);
 }
 
-#define MAX_COMPARED_LENGTH 48
-
-/* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t rows = strnlen(a, MAX_COMPARED_LENGTH), columns = strnlen(b, MAX_COMPARED_LENGTH);
-    size_t cost[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1];
-
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            bool differs = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
-            size_t best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
-
-            best = MIN(best, cost[i - 1][j - 1] + differs);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = MIN(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    }
-    return cost[rows][columns];
-}
-
 void ks_node_error_unknown(const struct ks_node *at, const char *what, const char *word,
                            const struct ks_node *known, struct ks_error *err)
 {
     g_autoptr(GString) hint = g_string_new(ks_node_count(known) ? "known: " : "there are none");
-    size_t least = MIN((strlen(word) + 1) / 3, 3) + 1;
-    const char *nearest = NULL;
+    struct ks_spelling spelling = {word};
 
     for (size_t i = 0; i < ks_node_count(known); i++) {
-        size_t distance = edit_distance(word, word_at(known, i));
-
-        if (distance < least) {
-            least = distance;
-            nearest = word_at(known, i);
-        }
+        ks_spelling_offer(&spelling, word_at(known, i));
         g_string_append_printf(hint, "%s%s", i ? ", " : "", word_at(known, i));
     }
-    if (nearest)
-        g_string_printf(hint, "did you mean '%s'?", nearest);
+    if (spelling.nearest)
+        g_string_printf(hint, "did you mean '%s'?", spelling.nearest);
     ks_node_error(at, err, "unknown %s '%.200s'; %s", what, word, hint->str);
 }

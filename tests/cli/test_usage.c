@@ -55,6 +55,10 @@ static void bad_usage_exits_with_2_and_names_the_cause(void **state)
         const char *words[5], *cause;
     } cases[] = {
         {{"sweep"}, "unknown command 'sweep'"},
+        {{"rnu"}, "did you mean 'run'?"},
+        {{"run", "a", "--time_limit=5"}, "did you mean --time-limit?"},
+        {{"run", "a", "--output", "b"}, "did you mean --out?"},
+        {{"shapes", "--model", "Qwen/Qwen3-32B"}, "no model is downloaded"},
         {{"run"}, "run needs a FILE"},
         {{"run", "absent.yaml"}, "absent.yaml"},
         {{"run", "a", "b"}, "unexpected argument 'b'"},

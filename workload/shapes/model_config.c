@@ -9,7 +9,10 @@ const struct ks_node *ks_model_config_read(struct ks_doc *doc, const char *path,
     const struct ks_node *config =
         ks_doc_read(doc, g_file_test(path, G_FILE_TEST_IS_DIR) ? inner : path, err);
 
-    if (!config && err)
+    if (!config && !g_file_test(path, G_FILE_TEST_EXISTS))
+        ks_error_set(err, EINVAL, "there is no %s; no model is downloaded, so name its config.json",
+                     path);
+    else if (!config && err)
         err->code = EINVAL;
     return config;
 }

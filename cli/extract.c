@@ -99,7 +99,7 @@ int ks_extract_command(int argc, char **argv)
                  "shapes by rank where the profile has none: YAML in {...}, or a file"},
                 {"no-test-sizes", KS_FLAG_SWITCH, &no_test_sizes, NULL,
                  "leave out the half and double sizes"},
-                {"force", KS_FLAG_SWITCH, &force, NULL, "replace files that differ in the folders"},
+                {"force", KS_FLAG_SWITCH, &force, NULL, "also replace files that you have edited"},
                 {0}}});
     g_autoptr(ks_profile) profile = ks_profile_read(path, &err);
 

@@ -70,6 +70,8 @@ int ks_profile_command(int argc, char **argv)
     g_autoptr(ks_profile) profile = ks_profile_read(path, &err);
     if (!profile || override_peaks(profile, given, &err) < 0)
         return ks_complain(&err);
+    if (out && ks_profile_is_from(profile, out))
+        return ks_complain_of_usage("--out %s is the profile itself; name another file", out);
     ks_print_notices(profile->notes);
 
     g_autofree char *json = is_json || out ? ks_profile_json(profile) : NULL;

@@ -34,6 +34,21 @@ static void the_report_is_written_through_a_link(void **state)
     assert_contains(test_out(assert_exits(test_run(KSWEEP, "profile", target), 0)), "aten::addmm");
 }
 
+static void the_profile_itself_is_never_replaced(void **state)
+{
+    static const char theirs[] =
+        "{\"dtype\": \"float16\", \"top_kernels\": [{\"op_type\": \"matmul\", "
+        "\"gpu_time_ms\": 2, \"shape_info\": \"M=8, N=16, K=32\"}]}";
+    const char *folder = test_folder(), *report = test_write(folder, "profile_report.json", theirs);
+    g_autofree char *after = NULL;
+
+    assert_contains(test_err(assert_exits(test_run(KSWEEP, "profile", report, "--out", report), 2)),
+                    "is the profile itself");
+    assert_exits(test_run(KSWEEP, "extract", report, "--out", folder), 0);
+    assert_true(g_file_get_contents(report, &after, NULL, NULL));
+    assert_string_equal(after, theirs);
+}
+
 static void an_extracted_campaign_runs_as_it_is(void **state)
 {
     const char *out = test_format("%s/it's hot", test_folder()), *store = test_folder();
@@ -80,6 +95,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(profile_prints_a_table_and_writes_the_report),
         cmocka_unit_test(the_report_is_written_through_a_link),
+        cmocka_unit_test(the_profile_itself_is_never_replaced),
         cmocka_unit_test(an_extracted_campaign_runs_as_it_is),
         cmocka_unit_test(a_missing_shape_is_asked_for),
         cmocka_unit_test(bad_usage_and_input_end_with_status_2),

@@ -225,24 +225,32 @@ static int for_each_file(const struct ks_extraction *plan, const char *out, file
     return 0;
 }
 
-/* Frees the text. */
-static int write_text(const char *out, const char *name, char *text, struct ks_error *err)
+/* A campaign that has nothing but the lines of campaign_yaml is nobody's work. */
+static bool is_plain_campaign(const char *path)
 {
-    g_autofree char *path = g_build_filename(out, name, NULL);
-    int result = ks_file_write(path, text, strlen(text), err);
+    g_autofree char *old = ks_file_read(path, KS_DOC_MAX_BYTES, NULL, NULL);
 
-    g_free(text);
-    return result;
+    return old &&
+           !g_regex_match_simple("^(?!sweeps:$|  - family: kernel_\\S+  # \\S+ of GPU time$).", old,
+                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 int ks_extraction_write(const struct ks_extraction *plan, const char *out, bool overwrites,
                         struct ks_error *err)
 {
-    if ((!overwrites && for_each_file(plan, out, refuse_to_replace, err) < 0) ||
-        for_each_file(plan, out, ks_file_write, err) < 0 ||
-        write_text(out, "profile_report.json", ks_profile_json(plan->profile), err) < 0 ||
-        write_text(out, "optimization_plan.json", plan_json(plan), err) < 0)
+    g_autofree char *campaign_path = g_build_filename(out, KS_EXTRACTION_CAMPAIGN, NULL);
+    g_autofree char *report_path = g_build_filename(out, "profile_report.json", NULL);
+    g_autofree char *campaign = campaign_yaml(plan), *report = ks_profile_json(plan->profile);
+    g_autofree char *targets = plan_json(plan);
+
+    if (!overwrites && (for_each_file(plan, out, refuse_to_replace, err) < 0 ||
+                        (plan->folder_count && !is_plain_campaign(campaign_path) &&
+                         refuse_to_replace(campaign_path, campaign, strlen(campaign), err) < 0)))
         return -1;
-    return plan->folder_count ? write_text(out, KS_EXTRACTION_CAMPAIGN, campaign_yaml(plan), err)
-                              : 0;
+    if (for_each_file(plan, out, ks_file_write, err) < 0 ||
+        (!ks_profile_is_from(plan->profile, report_path) &&
+         ks_file_write(report_path, report, strlen(report), err) < 0) ||
+        ks_file_write_text(out, "optimization_plan.json", targets, err) < 0)
+        return -1;
+    return plan->folder_count ? ks_file_write(campaign_path, campaign, strlen(campaign), err) : 0;
 }

@@ -39,9 +39,9 @@ void ks_extraction_destroy(struct ks_extraction *plan);
 typedef struct ks_extraction ks_extraction;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_extraction, ks_extraction_destroy)
 
-/* Write the folders, the campaign, optimization_plan.json and profile_report.json. Unless
- * `overwrites`, it fails before it writes anything if a folder's file is there with other content.
- */
+/* Write the folders, the campaign, optimization_plan.json and, unless it is the profile's own file,
+ * profile_report.json. Unless `overwrites`, it fails before it writes anything if that would
+ * replace an edited campaign or a folder's file with other content. */
 int ks_extraction_write(const struct ks_extraction *plan, const char *out, bool overwrites,
                         struct ks_error *err);
 #endif

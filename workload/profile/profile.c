@@ -1,5 +1,7 @@
 #include "workload/profile/profile.h"
 
+#include <sys/stat.h>
+
 #include "workload/profile/readers.h"
 #include "workload/profile/tally.h"
 
@@ -63,6 +65,7 @@ struct ks_profile *ks_profile_read(const char *path, struct ks_error *err)
                                    .transfers = g_ptr_array_new_with_free_func(ks_hotspot_destroy),
                                    .notes = g_ptr_array_new(),
                                    .texts = g_string_chunk_new(4096)};
+    profile->path = g_string_chunk_insert(profile->texts, path);
     profile->model = ks_tally_text(profile, path);
     if (fill(profile, path, &cause) == 0)
         return g_steal_pointer(&profile);
@@ -81,6 +84,14 @@ void ks_profile_destroy(struct ks_profile *profile)
     g_string_chunk_free(profile->texts);
     ks_op_rules_destroy(profile->rules);
     g_free(profile);
+}
+
+bool ks_profile_is_from(const struct ks_profile *profile, const char *path)
+{
+    struct stat own, other;
+
+    return stat(profile->path, &own) == 0 && stat(path, &other) == 0 && S_ISREG(own.st_mode) &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
 double ks_profile_share(const struct ks_profile *profile, int64_t time_ns)

@@ -20,6 +20,7 @@ struct ks_hotspot {
 };
 
 struct ks_profile {
+    const char *path; /* of its file */
     const char *model, *class_name, *gpu_name;
     GArray *input_shape; /* of int64_t */
     int64_t iterations;
@@ -41,6 +42,9 @@ struct ks_profile *ks_profile_read(const char *path, struct ks_error *err);
 void ks_profile_destroy(struct ks_profile *profile);
 typedef struct ks_profile ks_profile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ks_profile, ks_profile_destroy)
+
+/* Whether `path` leads to the file that it was read from. */
+bool ks_profile_is_from(const struct ks_profile *profile, const char *path);
 
 /* A time as a percentage of the profile's. */
 double ks_profile_share(const struct ks_profile *profile, int64_t time_ns);

@@ -63,6 +63,11 @@ static int read_time(const struct ks_table *table, const struct columns *columns
         *time_ns = llround(CLAMP(time * columns->layout->unit_ns, -1, 2.0 * KS_TALLY_MAX));
         return 0;
     }
+    /* A spreadsheet saves a timestamp as 1.23457E+15, and the difference of two is then noise. */
+    if (columns->start >= 0 && strpbrk(ks_table_cell(table, columns->time), "Ee"))
+        return ks_table_fail(table, err,
+                             "the timestamp %.60s has lost its digits; use the profiler's own file",
+                             ks_table_cell(table, columns->time));
     if (ks_table_integer(table, columns->time, 0, time_ns, err) < 0 ||
         (columns->start >= 0 && ks_table_integer(table, columns->start, 0, &start_ns, err) < 0))
         return -1;

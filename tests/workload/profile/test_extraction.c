@@ -122,6 +122,23 @@ static void folders_are_one_sweep_until_edited_and_edits_are_kept(void **state)
     assert_null(strstr(content(out, source), "// mine"));
 }
 
+static void only_a_campaign_that_nobody_edited_is_replaced(void **state)
+{
+    static const char mine[] = "family: gemm\n";
+    g_autoptr(ks_profile) profile = fixture_read(fixture_file(model));
+    g_autoptr(ks_extraction) first =
+        ks_extraction_make(profile, (struct ks_extraction_request){.top = 1, true, true}, NULL);
+    const char *out = extract(profile);
+    struct ks_error err;
+
+    assert_succeeds(ks_extraction_write(first, out, false, &err), err);
+    assert_null(strstr(content(out, KS_EXTRACTION_CAMPAIGN), "kernel_matmul_3"));
+    test_write(out, KS_EXTRACTION_CAMPAIGN, mine);
+    assert_int_equal(ks_extraction_write(first, out, false, &err), -1);
+    assert_contains(err.text, "campaign.yaml is there with other content");
+    assert_string_equal(content(out, KS_EXTRACTION_CAMPAIGN), mine);
+}
+
 static int take_shapes(struct ks_profile *profile, const char *text, struct ks_error *err)
 {
     g_autoptr(ks_doc) doc = ks_doc_create();
@@ -215,6 +232,7 @@ static void names_cannot_add_keys_to_a_family_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_campaign_that_nobody_edited_is_replaced),
         cmocka_unit_test(the_plan_adds_times_and_rounds_once),
         cmocka_unit_test(a_folder_is_a_campaign_with_the_model_s_shape_and_tolerance),
         cmocka_unit_test(folders_are_one_sweep_until_edited_and_edits_are_kept),

@@ -73,6 +73,7 @@ static void bad_summaries_are_refused_with_their_place(void **state)
         {"Name,Calls,TotalDurationNs\nk,1,5\nk,one,5\n", "profile:3: "},
         {"Name,Calls,TotalDurationNs\n,1,5\n", "profile:2: the row has no 'Name'"},
         {"Kernel_Name,Start_Timestamp,End_Timestamp\nk,9,5\n", ":2: the kernel ends before it"},
+        {"Kernel_Name,Start_Timestamp,End_Timestamp\nk,1.2E+15,1.3E+15\n", "lost its digits"},
         {"Name,Calls,TotalDurationNs\nhipMemcpy,1,5\nhipLaunchKernel,1,5\n", "of API calls"},
         {"Time (%),Total Time (ns),Num Calls,Name\n1,2,3,cudaMalloc\n", "no CSV header"},
         {"{'kernels': [\n{'name': 'k'}]}", "profile:2: the entry has no 'gpu_time_ms'"},

@@ -24,7 +24,7 @@ bool ks_plan_lacks(const struct plan *plan, int64_t index)
     return ks_plan_position(plan, index) < 0 && ks_domain_has(&plan->domain, index);
 }
 
-struct unit *ks_plan_unit(const struct plan *plan, int64_t id)
+static struct unit *find_unit(const struct plan *plan, int64_t id)
 {
     int64_t place = find_place(plan->unit_places, id);
 
@@ -52,7 +52,7 @@ static struct unit *add_unit(struct plan *plan, int64_t id)
 uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index)
 {
     int64_t id = ks_space_unit(plan->domain.space, index);
-    struct unit *unit = ks_plan_unit(plan, id);
+    struct unit *unit = find_unit(plan, id);
     uint32_t position = plan->count++;
 
     g_assert(plan->units && position < plan->capacity);
@@ -175,7 +175,7 @@ struct recall {
 static int recall_build(void *context, const struct ks_stored_build *build)
 {
     struct recall *recall = context;
-    struct unit *unit = ks_plan_unit(recall->plan, build->unit);
+    struct unit *unit = find_unit(recall->plan, build->unit);
 
     if (!recall->scheduler->options.has_blob(build->artifact.blob))
         return 0;

@@ -272,9 +272,8 @@ int ks_plan_take_offer(struct ks_scheduler *scheduler, struct ks_member *member,
 uint32_t ks_plan_add(struct ks_scheduler *scheduler, struct plan *plan, int64_t index);
 /* Whether the instance is of its domain, and has not been added. */
 bool ks_plan_lacks(const struct plan *plan, int64_t index);
-/* -1 or NULL for what is not of the plan. */
+/* -1 for what is not of the plan. */
 int64_t ks_plan_position(const struct plan *plan, int64_t index);
-struct unit *ks_plan_unit(const struct plan *plan, int64_t id);
 struct unit *ks_plan_unit_at(const struct plan *plan, int64_t position);
 
 /* choice.c */

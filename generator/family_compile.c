@@ -14,13 +14,6 @@ struct build {
     struct ks_error *err;
 };
 
-static const char *text_of(const struct ks_node *map, const char *key)
-{
-    const struct ks_node *node = ks_node_get(map, key);
-
-    return node ? node->text : NULL;
-}
-
 static const char *const *texts_of(struct build *build, const char *key)
 {
     const struct ks_node *list = ks_node_get(build->section, key);
@@ -39,19 +32,19 @@ static int read_recipe(struct build *build)
     if (!ks_schema_require(section, "entry", build->what, build->err) ||
         (reference && !ks_schema_require(reference, "entry", "a reference", build->err)))
         return -1;
-    facts->warm_cache = g_strcmp0(text_of(section, "cache"), "warm") == 0;
+    facts->warm_cache = g_strcmp0(ks_node_text(section, "cache"), "warm") == 0;
     facts->recipe = (struct ks_recipe){
-        .source = text_of(section, "source"),
-        .entry = text_of(section, "entry"),
-        .reference_source = text_of(reference, "source"),
-        .reference_entry = text_of(reference, "entry"),
+        .source = ks_node_text(section, "source"),
+        .entry = ks_node_text(section, "entry"),
+        .reference_source = ks_node_text(reference, "source"),
+        .reference_entry = ks_node_text(reference, "entry"),
         .later_entries = build->family->launches.later_entries,
         .reference_later_entries = build->family->reference_launches.later_entries,
-        .is_library = g_strcmp0(text_of(section, "artifact"), "library") == 0,
-        .compiler = text_of(section, "compiler"),
+        .is_library = g_strcmp0(ks_node_text(section, "artifact"), "library") == 0,
+        .compiler = ks_node_text(section, "compiler"),
         .flags = texts_of(build, "flags"),
         .include = texts_of(build, "include"),
-        .prelude = text_of(section, "prelude"),
+        .prelude = ks_node_text(section, "prelude"),
     };
     if (reference && !facts->recipe.reference_source)
         facts->recipe.reference_source = facts->recipe.source;
@@ -378,7 +371,7 @@ struct ks_family *ks_family_compile_section(const struct ks_node *definition,
     family->shape_constraints = g_ptr_array_new();
     family->shapes = shapes;
     family->facts.target = *target;
-    family->facts.name = text_of(definition, "name");
+    family->facts.name = ks_node_text(definition, "name");
     if (compile_section(&build, definition) == 0)
         return g_steal_pointer(&family);
     if (err && shapes && !ks_node_get(definition, "dims") && ks_scope_lacked_name(family->scope))
@@ -398,7 +391,7 @@ struct ks_family *ks_family_compile(const struct ks_node *definition,
         return NULL;
     if (!section) {
         ks_node_error(definition, err, "the family '%s' has no source for the back end %s",
-                      text_of(definition, "name"), ks_backend_name(target->backend));
+                      ks_node_text(definition, "name"), ks_backend_name(target->backend));
         return NULL;
     }
 

@@ -55,7 +55,7 @@ struct ks_layout {
 
 /* Layouts of int64_t (for lists of them) and of the records. */
 extern const struct ks_layout ks_int_layout, ks_spec_layout, ks_model_layout, ks_pin_layout,
-    ks_resources_layout, ks_artifact_layout, ks_outcome_layout;
+    ks_artifact_layout, ks_outcome_layout;
 
 /* A decoded message, which owns all that its body points to. */
 struct ks_message {

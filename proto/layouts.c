@@ -24,13 +24,13 @@ KS_LAYOUT(ks_pin_layout, KS_FIELD(TEXT, compiler), KS_FIELD(TEXT, flags), KS_FIE
 #undef KS_THIS
 
 #define KS_THIS struct ks_resources
-KS_LAYOUT(ks_resources_layout, KS_FIELD(INT, registers), KS_FIELD(INT, shared_bytes),
-          KS_FIELD(INT, spill_bytes));
+static KS_LAYOUT(resources_layout, KS_FIELD(INT, registers), KS_FIELD(INT, shared_bytes),
+                 KS_FIELD(INT, spill_bytes));
 #undef KS_THIS
 
 #define KS_THIS struct ks_artifact
 KS_LAYOUT(ks_artifact_layout, KS_FIELD(HASH, blob), KS_FIELD(HASH, id), KS_FIELD(TEXT, symbol),
-          KS_NESTED(resources, ks_resources_layout));
+          KS_NESTED(resources, resources_layout));
 #undef KS_THIS
 
 #define KS_THIS struct ks_timing
@@ -41,5 +41,5 @@ static KS_LAYOUT(timing_layout, KS_FIELD(REAL, median_us), KS_FIELD(REAL, low_us
 #define KS_THIS struct ks_outcome
 KS_LAYOUT(ks_outcome_layout, KS_FIELD(INT, instance), KS_FIELD(INT, status), KS_FIELD(TEXT, cause),
           KS_FIELD(TEXT, detail), KS_NESTED(timing, timing_layout), KS_FIELD(REAL, error),
-          KS_NESTED(resources, ks_resources_layout));
+          KS_NESTED(resources, resources_layout));
 #undef KS_THIS

@@ -141,6 +141,13 @@ const struct ks_node *ks_node_get(const struct ks_node *map, const char *key)
     return position < 0 ? NULL : map->items[position];
 }
 
+const char *ks_node_text(const struct ks_node *map, const char *key)
+{
+    const struct ks_node *value = ks_node_get(map, key);
+
+    return value ? value->text : NULL;
+}
+
 static const char *word_at(const struct ks_node *node, size_t position)
 {
     return (node->keys ? node->keys : node->items)[position]->text;

@@ -69,6 +69,9 @@ void ks_doc_put(struct ks_doc *doc, struct ks_node *map, const char *key,
 /* The value of exactly that key, or NULL. `map` may be NULL or no map. */
 const struct ks_node *ks_node_get(const struct ks_node *map, const char *key);
 
+/* Likewise, that value's text. */
+const char *ks_node_text(const struct ks_node *map, const char *key);
+
 /* Whether exactly that word is among a map's keys or a list's scalars. */
 bool ks_node_has(const struct ks_node *node, const char *word);
 

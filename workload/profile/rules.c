@@ -36,13 +36,6 @@ static int define_input(struct ks_op_rules *rules, struct ks_scope *scope, const
                            (struct ks_binding){KS_BIND_INPUT, .slot = (int)slot}, err);
 }
 
-static const char *text_of(const struct ks_node *map, const char *key)
-{
-    const struct ks_node *node = ks_node_get(map, key);
-
-    return node ? node->text : NULL;
-}
-
 static int load_type(struct ks_op_rules *rules, const char *name, const struct ks_node *node,
                      struct ks_error *err)
 {
@@ -50,8 +43,8 @@ static int load_type(struct ks_op_rules *rules, const char *name, const struct k
     struct ks_op_type *type = ks_doc_keep(rules->doc, g_new(struct ks_op_type, 1));
     struct ks_scope *scope = open_scope(rules);
 
-    *type = (struct ks_op_type){name, text_of(node, "family"), text_of(node, "bound"),
-                                text_of(node, "potential"),
+    *type = (struct ks_op_type){name, ks_node_text(node, "family"), ks_node_text(node, "bound"),
+                                ks_node_text(node, "potential"),
                                 .tolerances = ks_node_get(node, "tolerances")};
     for (enum ks_trait_role role = KS_TRAIT_DIM; role <= KS_TRAIT_OPTION; role++) {
         const struct ks_node *map = ks_node_get(node, sections[role]);
@@ -85,7 +78,7 @@ static int load_operator(struct ks_op_rules *rules, const struct ks_node *node,
     const struct ks_node *names = ks_node_get(node, "names"), *typed = ks_node_get(node, "typed");
     struct ks_scope *scope = open_scope(rules);
 
-    rule->type = ks_op_rules_type(rules, text_of(node, "type"));
+    rule->type = ks_op_rules_type(rules, ks_node_text(node, "type"));
     rule->is_whole = ks_node_get(node, "whole") != NULL;
     if ((rule->parts = ks_node_get(node, "parts")))
         g_ptr_array_add(rules->general, rule);
@@ -299,7 +292,7 @@ struct ks_peaks ks_op_rules_peaks(const struct ks_op_rules *rules, const char *g
 
 const char *ks_op_rules_dtype_name(const struct ks_op_rules *rules, const struct ks_type *dtype)
 {
-    const char *name = text_of(ks_node_get(rules->root, "dtypes"), dtype->name);
+    const char *name = ks_node_text(ks_node_get(rules->root, "dtypes"), dtype->name);
 
     return name ? name : dtype->name;
 }

@@ -16,14 +16,4 @@ int ks_read_tunableop(struct ks_table *table, struct ks_shape_list *list, struct
 
 /* Lines that describe no GEMM are passed over, so the list stays empty for any other text. */
 int ks_read_hipblaslt(const char *path, struct ks_shape_list *list, struct ks_error *err);
-
-/* A column-major BLAS call, with its fields as they were written. */
-struct ks_blas_call {
-    const char *m, *n, *k, *batch, *count, *trans_a, *trans_b;
-    const char *a_type, *b_type; /* either may be NULL */
-};
-
-/* Add the row-major product that it stands for. The error has no place. */
-int ks_add_blas_call(struct ks_shape_list *list, const struct ks_blas_call *call,
-                     struct ks_error *err);
 #endif

@@ -5,6 +5,12 @@
 #include "workload/lines.h"
 #include "workload/shapes/file.h"
 
+/* A column-major BLAS call, with its fields as they were written. */
+struct call {
+    const char *m, *n, *k, *batch, *count, *trans_a, *trans_b;
+    const char *a_type, *b_type; /* either may be NULL */
+};
+
 /* 0 for N, 1 for T or C, or else -1. */
 static int is_transposed(const char *letter)
 {
@@ -12,8 +18,8 @@ static int is_transposed(const char *letter)
                                                                         : !strchr("Nn", *letter);
 }
 
-int ks_add_blas_call(struct ks_shape_list *list, const struct ks_blas_call *call,
-                     struct ks_error *err)
+/* Add the row-major product that it stands for. The error has no place. */
+static int add_call(struct ks_shape_list *list, const struct call *call, struct ks_error *err)
 {
     static const char *const layouts[2][2] = {{"rrr", "crr"}, {"rcr", "ccr"}};
     struct ks_listed_shape shape = {&ks_gemm_kind};
@@ -80,17 +86,16 @@ static int add_tunableop_row(const struct ks_table *table, const GRegex *pattern
 
     g_auto(GStrv) groups = g_match_info_fetch_all(match);
     bool has_batch = g_strv_length(groups) == GROUP_COUNT && *groups[BATCH];
-    struct ks_blas_call call = {groups[M],
-                                groups[N],
-                                groups[K],
-                                has_batch ? groups[BATCH] : "1",
-                                "1",
-                                groups[TRANS_A],
-                                groups[TRANS_B],
-                                groups[A_TYPE],
-                                *groups[B_TYPE] ? groups[B_TYPE] : NULL};
-    return ks_add_blas_call(list, &call, &cause) < 0 ? ks_table_fail(table, err, "%s", cause.text)
-                                                     : 0;
+    struct call call = {groups[M],
+                        groups[N],
+                        groups[K],
+                        has_batch ? groups[BATCH] : "1",
+                        "1",
+                        groups[TRANS_A],
+                        groups[TRANS_B],
+                        groups[A_TYPE],
+                        *groups[B_TYPE] ? groups[B_TYPE] : NULL};
+    return add_call(list, &call, &cause) < 0 ? ks_table_fail(table, err, "%s", cause.text) : 0;
 }
 
 #define TORCH_TYPE "(?:Float[48]_)?[^_,]+(?:_x2)?"
@@ -112,9 +117,9 @@ int ks_read_tunableop(struct ks_table *table, struct ks_shape_list *list, struct
 }
 
 /* Both forms of a line are words in which a value follows its name. */
-static struct ks_blas_call parse_call(char *text)
+static struct call parse_call(char *text)
 {
-    struct ks_blas_call call = {.batch = "1", .count = "1", .trans_a = "N", .trans_b = "N"};
+    struct call call = {.batch = "1", .count = "1", .trans_a = "N", .trans_b = "N"};
     const char *precision = NULL, **awaited = NULL;
     const struct {
         const char *name, **value;
@@ -176,8 +181,8 @@ int ks_read_hipblaslt(const char *path, struct ks_shape_list *list, struct ks_er
             return ks_fail(err, EINVAL, "%s:%ld: the line is cut short", path,
                            ks_lines_number(lines));
 
-        struct ks_blas_call call = parse_call(text);
-        if (ks_add_blas_call(list, &call, err) < 0)
+        struct call call = parse_call(text);
+        if (add_call(list, &call, err) < 0)
             return ks_fail_within(err, "%s:%ld", path, ks_lines_number(lines));
     }
     return status;

@@ -21,6 +21,12 @@
 #define TRUST 0.4
 #define HINT_SCALE 1.5 /* how far that slope may be off, in units of the residuals' deviation */
 
+/* The model's deviations never fall to 0, and noise swells them. So a shape on which all instances
+ * are alike would promise the most, and turn the search at random. Once TELLING have passed on it,
+ * it counts less if their variance is under FLAT times that of the most varied shape. */
+#define TELLING 8
+#define FLAT 0.1
+
 struct trial {
     int64_t index;
     size_t row;   /* of `speeds` */
@@ -30,10 +36,13 @@ struct trial {
 /* What is known of one shape. */
 struct outlook {
     double fastest;
-    double stake; /* what a gain of the whole share is worth */
-    double level; /* the share that is supposed of the unknown, beside what hints say */
-    double bar;   /* the share to beat */
-    int twin;     /* the earlier ranking of the same shape, or -1 */
+    double stake;          /* what a gain of the whole share is worth */
+    double level;          /* the share that is supposed of the unknown, beside what hints say */
+    double bar;            /* the share to beat */
+    size_t passed, failed; /* of the instances that are trained on */
+    double variance;       /* of the shares of those that passed */
+    double promise;        /* from 0 to 1: how far its expected gains are believed */
+    int twin;              /* the earlier ranking of the same shape, or -1 */
 };
 
 struct ks_forecast {
@@ -239,15 +248,23 @@ static void score_shape(struct ks_forecast *forecast, const struct trial **train
 {
     struct outlook *outlook = &forecast->outlooks[shape];
     double rests[MAX_TRAINED], sorted[MAX_TRAINED];
+    double sum = 0, squares = 0;
     size_t passed = 0;
 
+    outlook->failed = 0;
     for (size_t i = 0; i < count; i++) {
         double own = share(forecast, trained[i]->row, shape);
 
         rests[i] = own - hinted(forecast, points + i * width_of(forecast), shape);
-        if (own > 0)
+        outlook->failed += own == 0;
+        if (own > 0) {
             sorted[passed++] = rests[i];
+            sum += own;
+            squares += own * own;
+        }
     }
+    outlook->passed = passed;
+    outlook->variance = passed ? (squares - sum * sum / (double)passed) / (double)passed : 0;
     outlook->level = outlook->bar = 0;
     if (!passed)
         return;
@@ -275,6 +292,23 @@ static void set_stakes(struct ks_forecast *forecast)
     }
 }
 
+/* Hope for a shape on which all have failed fades too, but never ends. */
+static void set_promises(struct ks_forecast *forecast)
+{
+    struct outlook *end = forecast->outlooks + forecast->shapes->count;
+    double flat = 0;
+
+    for (const struct outlook *outlook = forecast->outlooks; outlook < end; outlook++)
+        flat = fmax(flat, FLAT * outlook->variance);
+    for (struct outlook *outlook = forecast->outlooks; outlook < end; outlook++) {
+        outlook->promise = 1;
+        if (outlook->passed >= TELLING && outlook->variance < flat && flat > 0)
+            outlook->promise = pow(outlook->variance / flat, 2);
+        else if (!outlook->passed && outlook->failed > TELLING)
+            outlook->promise = pow(TELLING / (double)outlook->failed, 4);
+    }
+}
+
 size_t ks_forecast_learn(struct ks_forecast *forecast, int64_t *leaders, size_t most)
 {
     const struct trial *trained[MAX_TRAINED];
@@ -293,6 +327,7 @@ size_t ks_forecast_learn(struct ks_forecast *forecast, int64_t *leaders, size_t 
                     points + i * width_of(forecast));
     for (size_t shape = 0; shape < forecast->shapes->count; shape++)
         score_shape(forecast, trained, count, points, shape, values);
+    set_promises(forecast);
     ks_gaussian_train(forecast->process, points, values, count, is_due ? FITTING_STEPS : 0);
     if (is_due)
         forecast->fitted = total;
@@ -359,7 +394,7 @@ void ks_forecast_gains(const struct ks_forecast *forecast, const int64_t *indexe
             double deviation = BOLDNESS * made->beliefs[shape].deviations[lane];
             double z = (mean_of(forecast, made, lane, shape) - outlook->bar) / deviation;
 
-            gains[lane] += outlook->stake * deviation *
+            gains[lane] += outlook->stake * outlook->promise * deviation *
                            (z * erfc(-z / G_SQRT2) / 2 + exp(-z * z / 2) / sqrt(2 * G_PI));
         }
     }

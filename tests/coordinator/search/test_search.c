@@ -361,6 +361,29 @@ static void an_earlier_result_of_the_instance_itself_counts_first(void **state)
     assert_int_equal(ks_search_next(search), 1);
 }
 
+static void a_shape_with_nothing_to_gain_does_not_distract_it(void **state)
+{
+    static const struct {
+        double least_us, most_us; /* on that shape; 0 is a failure */
+    } cases[] = {{0, 0}, {3, 3}, {3, 3.06}};
+    g_autoptr(terrain) cube = terrain_of(CUBE);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(ks_search) search = search_of(cube, 2, 0, 1);
+        g_autoptr(GRand) random = g_rand_new_with_seed(1);
+        double times[2] = {INFINITY};
+
+        for (int tried = 0; times[0] > 1; tried++) {
+            int64_t index = ks_search_next(search);
+
+            assert_in_range(tried, 0, 120);
+            times[0] = bowl_us(cube, index, 13);
+            times[1] = g_rand_double_range(random, cases[i].least_us, cases[i].most_us);
+            ks_search_report(search, index, times);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -378,6 +401,7 @@ int main(void)
         cmocka_unit_test(every_shape_is_served_first_and_the_unsupported_come_last),
         cmocka_unit_test(the_heaviest_shape_is_served_first),
         cmocka_unit_test(an_earlier_result_of_the_instance_itself_counts_first),
+        cmocka_unit_test(a_shape_with_nothing_to_gain_does_not_distract_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

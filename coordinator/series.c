@@ -2,35 +2,18 @@
  * the store already has. */
 #include "coordinator/state.h"
 
-/* The rest of a device's memory is for its runtime, guard zones, scratch and the cache flush. */
-#define USABLE_MEMORY 0.9
-
 static struct ks_problem *open_problem(const struct series *series,
                                        const struct ks_sweep_shape *shape, struct ks_error *err)
 {
     const struct ks_model *model = &series->model->facts;
     g_autoptr(ks_problem) problem =
         ks_problem_open(series->plan->family, shape->json, model->units, err);
-    g_autofree struct ks_call *call = g_new(struct ks_call, 1);
-    double needed = 0;
 
-    if (!problem || ks_problem_call(problem, KS_UNIT_REFERENCE, call, err) < 0)
+    if (!problem)
         return NULL;
-    for (size_t i = 0; i < call->count; i++) {
-        const struct ks_argument *argument = &call->arguments[i];
-        /* An output's expected values are kept too, and an inout's first ones. */
-        static const int copies[] = {[KS_IN] = 1, [KS_OUT] = 2, [KS_INOUT] = 3, [KS_SCRATCH] = 1};
-
-        needed += (double)argument->extent * argument->signature.type->format.bytes *
-                  copies[argument->signature.role];
-    }
-    if (needed <= USABLE_MEMORY * (double)model->memory_bytes)
+    if (ks_problem_check_memory(problem, model->name, model->memory_bytes, err) == 0)
         return g_steal_pointer(&problem);
-    ks_error_set(err, EINVAL,
-                 "%s: the shape %s is too big for the device: it needs %.4g GiB of memory to run "
-                 "and check, and %s has %.4g GiB",
-                 shape->place, ks_problem_facts(problem)->label, needed / (1 << 30), model->name,
-                 (double)model->memory_bytes / (1 << 30));
+    ks_error_prefix(err, "%s", shape->place);
     return NULL;
 }
 

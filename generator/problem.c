@@ -269,3 +269,27 @@ int ks_problem_given(const struct ks_problem *problem, size_t position, enum ks_
     }
     return 0;
 }
+
+int ks_problem_check_memory(const struct ks_problem *problem, const char *device,
+                            int64_t memory_bytes, struct ks_error *err)
+{
+    /* An output's expected values are kept too, and an inout's first ones. */
+    static const int copies[] = {[KS_IN] = 1, [KS_OUT] = 2, [KS_INOUT] = 3, [KS_SCRATCH] = 1};
+    /* The rest is for the device's runtime, guard zones, scratch and the cache flush. */
+    const double usable_share = 0.9;
+    g_autofree struct ks_call *call = g_new(struct ks_call, 1);
+    double needed = 0;
+
+    if (ks_problem_call(problem, KS_UNIT_REFERENCE, call, err) < 0)
+        return -1;
+    for (const struct ks_argument *at = call->arguments; at < call->arguments + call->count; at++)
+        needed +=
+            (double)at->extent * at->signature.type->format.bytes * copies[at->signature.role];
+    if (needed <= usable_share * (double)memory_bytes)
+        return 0;
+    return ks_fail(err, EINVAL,
+                   "the shape %s is too big for the device: it needs %.4g GiB of memory to run and "
+                   "check, and %s has %.4g GiB",
+                   ks_problem_facts(problem)->label, needed / (1 << 30), device,
+                   (double)memory_bytes / (1 << 30));
+}

@@ -103,6 +103,11 @@ struct ks_call {
 int ks_problem_call(const struct ks_problem *problem, int64_t instance, struct ks_call *call,
                     struct ks_error *err);
 
+/* Fails, with EINVAL and no place, if running and checking the shape needs more memory than the
+ * device can spare. */
+int ks_problem_check_memory(const struct ks_problem *problem, const char *device,
+                            int64_t memory_bytes, struct ks_error *err);
+
 enum ks_given { KS_GIVEN_FILL, KS_GIVEN_EXPECTED, KS_GIVEN_COUNT };
 
 /* Store `count` elements, from the offset `first` on, of the values that a formula or a file gives

@@ -36,14 +36,8 @@ static int check_fit(const struct ks_sweep *sweep, enum ks_backend backend, cons
     if (!trial.allows)
         return ks_fail(err, ENOTSUP, "no instance takes it, as with the constraint %s",
                        trial.constraint);
-
-    /* Verification keeps a second copy of each output. */
-    const struct ks_problem_facts *facts = ks_problem_facts(problem);
-    double need_bytes = (double)facts->input_bytes + 2 * (double)facts->output_bytes;
-    if (memory_bytes && need_bytes > (double)memory_bytes)
-        return ks_fail(err, ENOMEM, "it needs %.1f GB, and the profile's GPU has %.1f",
-                       need_bytes / 1e9, (double)memory_bytes / 1e9);
-    return 0;
+    return memory_bytes ? ks_problem_check_memory(problem, "the profile's GPU", memory_bytes, err)
+                        : 0;
 }
 
 unsigned ks_fit_backends(const struct ks_sweep *sweep, unsigned backends, const char *shape,

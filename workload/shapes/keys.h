@@ -3,7 +3,8 @@
 #define KS_KEYS_H
 #include "util/doc.h"
 
-/* Fail unless `map` is a map with only the `known` keys, which spaces set apart. */
-int ks_check_keys(struct ks_doc *doc, const struct ks_node *map, const char *known,
-                  struct ks_error *err);
+/* `map` with its keys spelt as the `known` ones, which spaces set apart, and without those that
+ * have no value. Any other key is an error. */
+const struct ks_node *ks_known_keys(struct ks_doc *doc, const struct ks_node *map,
+                                    const char *known, struct ks_error *err);
 #endif

@@ -326,8 +326,8 @@ int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_nod
                                   .err = err};
     struct ks_row *attributes = &expansion.attributes;
 
-    if (ks_check_keys(catalog->doc, pattern, keys, err) < 0 || define_constants(&expansion) < 0 ||
-        define_axes(&expansion) < 0 ||
+    if (!(expansion.pattern = ks_known_keys(catalog->doc, pattern, keys, err)) ||
+        define_constants(&expansion) < 0 || define_axes(&expansion) < 0 ||
         compile_list(&expansion, "constraints", false, constraints) < 0 ||
         compile_list(&expansion, "inputs", true, inputs) < 0 ||
         compile_list(&expansion, "outputs", true, outputs) < 0 ||

@@ -97,15 +97,16 @@ int ks_source_expand(const struct ks_shape_request *request, struct ks_node *sha
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
-        const struct ks_node *name = ks_node_get(request->entry, sources[i].key);
-        struct ks_intake intake = {request, shapes, notes, .weight = 1};
-        const struct ks_node *weight = ks_node_get(request->entry, KS_WEIGHT_KEY);
+        const struct ks_node *name = ks_node_get_any_case(request->entry, sources[i].key);
+        struct ks_shape_request respelt = *request;
+        struct ks_intake intake = {&respelt, shapes, notes, .weight = 1};
+        const struct ks_node *weight = ks_node_get_any_case(request->entry, KS_WEIGHT_KEY);
 
         if (!name || is_dimension(request->family, sources[i].key, name))
             continue;
         if (!*name->text)
             return ks_node_fail(name, err, "'%s' takes one path", sources[i].key);
-        if (ks_check_keys(request->doc, request->entry, sources[i].known, err) < 0 ||
+        if (!(respelt.entry = ks_known_keys(request->doc, request->entry, sources[i].known, err)) ||
             (weight && ks_weight_read(weight, &intake.weight, err) < 0))
             return -1;
 

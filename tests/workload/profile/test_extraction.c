@@ -68,7 +68,7 @@ static void the_plan_adds_times_and_rounds_once(void **state)
     assert_string_equal(test_text(plan, "kernels_to_optimize/0/estimated_speedup_potential"),
                         "2-3x");
     assert_contains(test_text(plan, "kernels_to_optimize/1/notes/0"),
-                    "model_double is left out: it needs 160.0 GB");
+                    "is too big for the device: it needs 149 GiB");
     assert_contains(test_text(plan, "not_extracted/0/reason"),
                     "--shapes '{4: {m: SIZE, n: SIZE, k: SIZE, dtype: TYPE}}'");
     assert_contains(test_text(plan, "not_extracted/1/reason"), "does not take dtype=fp64");

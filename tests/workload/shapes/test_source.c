@@ -109,7 +109,7 @@ static void test_a_model_feeds_products_and_attention(void **state)
 static void test_calls_become_weights_times_the_entry_s_own(void **state)
 {
     assert_string_equal(
-        load("family: gemm\nshapes: [{file: calls.csv, weight: 0.5}, {file: plain.csv}]"),
+        load("family: gemm\nshapes: [{File: calls.csv, WEIGHT: 0.5}, {file: plain.csv}]"),
         MNK(1, 2, 3) "*6" MNK(4, 5, 6) "*1.5");
 }
 

@@ -1,7 +1,10 @@
-/* What a searched plan takes over from the store. An earlier run may have had another budget, or
- * none. If it had none, it wrote a row for each instance that a shape rules out before it tried
- * any. Those were never chosen, and must not use this run's budget or set its order. */
-#include "coordinator/state.h"
+/* An earlier run may have had another budget, or none. If it had none, it wrote a row for each
+ * instance that a shape rules out before it tried any. Those were never chosen, and must not use
+ * this run's budget or set its order. */
+#include "coordinator/adoption.h"
+
+#include "coordinator/choice.h"
+#include "coordinator/plan.h"
 #include "util/order.h"
 
 struct stored {

@@ -1,7 +1,12 @@
 /* With no reference, one instance is the anchor that the others are compared with. It may be a
  * wrong one, so the answer that counts is the one that the most instances give: while those that
  * disagree could outnumber the largest group so far, one of them gets a round as the anchor. */
-#include "coordinator/state.h"
+#include "coordinator/agreement.h"
+
+#include "coordinator/backlog.h"
+#include "coordinator/leases.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 
 #define MAX_ROUNDS 12
 

@@ -1,7 +1,12 @@
 /* The instances of a ranking that are still to be leased: those that came back, and then its plan's
  * in the order that they were built. An entry may be out of date, and is checked when it is taken.
  */
-#include "coordinator/state.h"
+#include "coordinator/backlog.h"
+
+#include "coordinator/agreement.h"
+#include "coordinator/builds.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 
 static bool is_free(struct cell cell)
 {

@@ -1,7 +1,10 @@
 /* A plan's baselines. They have no cells and no heats: each of a ranking's finals is given those
  * that are built, and the worker brings the best variant of each. Nothing depends on them, so one
  * that fails in any way is left out. */
-#include "coordinator/state.h"
+#include "coordinator/baselines.h"
+
+#include "coordinator/builds.h"
+#include "coordinator/ranking.h"
 
 #define CAUSE_UNBUILT "no worker had built it when the finals were held"
 #define CAUSE_LATE "it was not ready when the finals began"

@@ -1,6 +1,6 @@
-/* Build leases. A unit is with one worker at a time, so it is compiled again only if that is lost.
- */
-#include "coordinator/state.h"
+#include "coordinator/builds.h"
+
+#include "coordinator/losses.h"
 #include "generator/unit.h"
 
 #define FEWEST_TO_ORDER 20

@@ -1,10 +1,15 @@
 /* With a budget or a time limit, a plan begins with what the store has and grows as a search
  * chooses its instances. Each series has a search of its own, which learns from all of the plan's.
  */
+#include "coordinator/choice.h"
+
 #include <math.h>
 
+#include "coordinator/adoption.h"
+#include "coordinator/builds.h"
+#include "coordinator/plan.h"
 #include "coordinator/search/search.h"
-#include "coordinator/state.h"
+#include "coordinator/series.h"
 
 #define FEWEST_ROUNDS 4 /* a budget is spent in this many or more, so that the search can learn */
 #define NARROWEST 4     /* but a round is never smaller than this for that reason */

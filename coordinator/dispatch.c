@@ -1,7 +1,17 @@
-/* Which device gets which work, and how the tail is shared out. */
+#include "coordinator/dispatch.h"
+
 #include <math.h>
 
-#include "coordinator/state.h"
+#include "coordinator/agreement.h"
+#include "coordinator/backlog.h"
+#include "coordinator/baselines.h"
+#include "coordinator/builds.h"
+#include "coordinator/finals.h"
+#include "coordinator/leases.h"
+#include "coordinator/losses.h"
+#include "coordinator/pace.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 #include "util/order.h"
 
 G_STATIC_ASSERT(MAX_FINALISTS <= MAX_LEASE_SIZE);

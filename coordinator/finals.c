@@ -1,7 +1,12 @@
-/* Who meets in a ranking's finals, and when it is settled. */
+#include "coordinator/finals.h"
+
 #include <math.h>
 
-#include "coordinator/state.h"
+#include "coordinator/agreement.h"
+#include "coordinator/baselines.h"
+#include "coordinator/builds.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 #include "util/order.h"
 
 #define LEADERS 16       /* the most that are taken for being near the best time */

@@ -1,5 +1,10 @@
-/* Workers, their devices, and the device models that each get the whole campaign. */
-#include "coordinator/state.h"
+#include "coordinator/fleet.h"
+
+#include "coordinator/builds.h"
+#include "coordinator/leases.h"
+#include "coordinator/losses.h"
+#include "coordinator/plan.h"
+#include "coordinator/series.h"
 
 void ks_model_destroy(struct model *model)
 {

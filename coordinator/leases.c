@@ -1,6 +1,12 @@
 /* The life of a measure lease. It holds its instances, or its finals, until it is revoked or ends;
  * what then has no result and no other holder goes back to its ranking. */
-#include "coordinator/state.h"
+#include "coordinator/leases.h"
+
+#include "coordinator/agreement.h"
+#include "coordinator/backlog.h"
+#include "coordinator/baselines.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 
 static struct ks_entry entry_of(const struct plan *plan, int64_t position)
 {

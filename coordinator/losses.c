@@ -1,6 +1,8 @@
 /* Finding the instance that takes workers down. Most workers are lost for other reasons, and each
  * loss hits many instances, so suspicion narrows in steps: see MAX_LOSSES. */
-#include "coordinator/state.h"
+#include "coordinator/losses.h"
+
+#include "coordinator/ranking.h"
 
 int ks_losses_tolerated(const struct ks_member *member)
 {

@@ -1,7 +1,8 @@
-/* How long leases take: learning it, sizing them by it, and telling when one is late. */
+#include "coordinator/pace.h"
+
 #include <math.h>
 
-#include "coordinator/state.h"
+#include "coordinator/finals.h"
 
 #define LEASE_S 1.0 /* long against a message's round trip, short against a node's loss */
 #define SHORTEST_SHARE 0.05

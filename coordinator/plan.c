@@ -1,5 +1,7 @@
-/* A sweep for one target: its instances in the order that they are tried, and its pin. */
-#include "coordinator/state.h"
+#include "coordinator/plan.h"
+
+#include "coordinator/builds.h"
+#include "coordinator/series.h"
 
 /* A budgeted plan has room for this many at least, as the store may hold more than the budget. */
 #define ROOM_FOR_STORED 1000000

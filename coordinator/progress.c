@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "coordinator/state.h"
+#include "coordinator/builds.h"
 #include "util/span.h"
 
 #define WAIT_FOR(progress, ...) \

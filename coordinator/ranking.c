@@ -1,5 +1,9 @@
-/* One ranking's results: recording and withdrawing them. */
-#include "coordinator/state.h"
+#include "coordinator/ranking.h"
+
+#include "coordinator/backlog.h"
+#include "coordinator/choice.h"
+#include "coordinator/leases.h"
+#include "coordinator/plan.h"
 
 static struct plan *plan_of(const struct ranking *ranking)
 {

@@ -1,5 +1,12 @@
-/* What comes back from measure leases. */
-#include "coordinator/state.h"
+#include "coordinator/results.h"
+
+#include "coordinator/builds.h"
+#include "coordinator/choice.h"
+#include "coordinator/finals.h"
+#include "coordinator/leases.h"
+#include "coordinator/pace.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 
 static bool is_sound(const struct ks_results *results)
 {

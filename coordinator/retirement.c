@@ -1,7 +1,12 @@
-/* Devices that fail a known-good kernel or are slow at it, and what becomes of their results. */
+#include "coordinator/retirement.h"
+
 #include <stdlib.h>
 
-#include "coordinator/state.h"
+#include "coordinator/agreement.h"
+#include "coordinator/fleet.h"
+#include "coordinator/leases.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 #include "util/order.h"
 
 /* Healthy cards of one model differ by up to about a tenth. */

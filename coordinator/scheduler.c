@@ -1,7 +1,15 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "coordinator/state.h"
+#include "coordinator/builds.h"
+#include "coordinator/choice.h"
+#include "coordinator/dispatch.h"
+#include "coordinator/finals.h"
+#include "coordinator/fleet.h"
+#include "coordinator/leases.h"
+#include "coordinator/plan.h"
+#include "coordinator/results.h"
+#include "coordinator/retirement.h"
 
 #define CUT_SHORT_S 1.0 /* for revoked leases to end, near the time limit */
 

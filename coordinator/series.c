@@ -1,6 +1,11 @@
-/* A plan on one device model: checking that its shapes fit, and opening their rankings with what
- * the store already has. */
-#include "coordinator/state.h"
+#include "coordinator/series.h"
+
+#include "coordinator/agreement.h"
+#include "coordinator/baselines.h"
+#include "coordinator/builds.h"
+#include "coordinator/choice.h"
+#include "coordinator/plan.h"
+#include "coordinator/ranking.h"
 
 static struct ks_problem *open_problem(const struct series *series,
                                        const struct ks_sweep_shape *shape, struct ks_error *err)

@@ -5,6 +5,7 @@
  *   In, Out                 The types of A and B, and of C.
  *   tile_m, tile_n, tile_k  One block's tile.
  *   a_along_k, b_along_k    Whether the operand's rows in memory run along k.
+ *   b_row_bytes             The width of B's panels: 128, or if not b_along_k also 64.
  *   group_height            Rows of wgmma for one warp group: a multiple of 64.
  *   ring_stages             Tiles of k in shared memory, at least 2.
  *   blocks_m, blocks_n      The peers: blocks of a cluster that share B, and that share A.
@@ -15,7 +16,8 @@
  *   b_parts, combine        C = combine(A B[0], ..., A B[b_parts - 1]), element by element. Each B
  *                           fills an equal part of tile_n.
  *
- * The maps have the axes batch, row and column. gemm's family.yaml has their boxes and the launch.
+ * The maps have the axes batch, row and column. gemm's family.yaml has their boxes, and
+ * hopper_gemm.yaml the launch.
  */
 #ifndef KS_KERNELS_HOPPER_GEMM_H
 #define KS_KERNELS_HOPPER_GEMM_H
@@ -44,9 +46,6 @@ template <class Plan> class HopperGemm
         L::teams == 1 && thread_sums + promoted_sums + thread_sums / 2 / L::b_parts + 40 <=
                              (consumer_groups == 1 ? 255 : consumer_registers);
 
-    /* With more sums, adding the shares up takes longer than splitting saves. */
-    static constexpr bool can_split = thread_sums <= 80;
-
     /* On an H100, twice as much B was no better. */
     static constexpr int prefetched_tiles = 65536 / L::B::Tile::bytes;
 
@@ -62,7 +61,7 @@ template <class Plan> class HopperGemm
         int batch, m, n, k;
         /* Shares of k. Unless persistent, at most its tiles, and 8 / peers. */
         unsigned splits;
-        Workspace workspace; /* If persistent and split, which needs `can_split`. */
+        float *workspace; /* If persistent and split. Then add_shares must follow. */
     };
 
     static KS_DEVICE void run(const Problem &p, char *shared)
@@ -97,6 +96,33 @@ template <class Plan> class HopperGemm
         }
     }
 
+    /* The body of a later kernel that makes C from the workspace, with a warp for each strip. */
+    static KS_DEVICE void add_shares(const Problem &p)
+    {
+        using Shares = Workspace<L>;
+        static_assert(L::b_parts == 1, "the shares of several B cannot be added up");
+        const unsigned warp = blockIdx.x * (blockDim.x / wave_lanes) + wave_index();
+        const unsigned part = warp / Shares::part_strips, strip = warp % Shares::part_strips;
+        const unsigned tile = part / L::team_warps;
+        const Corner at = L::part_of(typename L::Order(p.batch, p.m, p.n).corner(tile / L::peers),
+                                     tile % L::peers);
+        const int top = at.row + warp_top(part) + strip / Shares::slab_strips * group_rows;
+        const int col = at.col + strip % Shares::slab_strips * Shares::strip_cols + sum_col(0);
+
+        let_later_kernels_start();
+        wait_for_earlier_kernels();
+        if (top >= p.m || col >= p.n)
+            return;
+
+        const float4 sum = Shares(p.workspace, part, p.splits).total(strip);
+        typename L::Out *to = p.c + ((i64)at.matrix * p.m + top) * p.n + col;
+
+        if (top + sum_row(0) < p.m)
+            store_pair(to + (i64)sum_row(0) * p.n, sum.x, sum.y);
+        if (top + sum_row(2) < p.m)
+            store_pair(to + (i64)sum_row(2) * p.n, sum.z, sum.w);
+    }
+
   private:
     /* The one share of one tile that a block takes unless it is persistent. */
     struct Share {
@@ -122,7 +148,7 @@ template <class Plan> class HopperGemm
         const int depth;
 
         KS_DEVICE explicit Jobs(const Problem &p)
-            : order(p.batch, p.m, p.n), splits(can_split && p.workspace.sums ? p.splits : 1),
+            : order(p.batch, p.m, p.n), splits(p.workspace ? p.splits : 1),
               first(blockIdx.x / L::peers), stride(gridDim.x / L::peers),
               count(order.count * splits), depth(cdiv(cdiv(p.k, L::tile_k), splits))
         {
@@ -205,11 +231,12 @@ template <class Plan> class HopperGemm
             ring.finish(sums);
             if (L::teams > 1)
                 ring.turn.skip(jobs.depth);
-            const bool is_whole =
-                jobs.splits == 1 ||
-                p.workspace.add_up(sums, part, job / jobs.order.count, jobs.splits);
+            if (jobs.splits > 1) {
+                Workspace<L>(p.workspace, part, jobs.splits).put(sums, job / jobs.order.count);
+                continue;
+            }
             at.row += warp_top(warp);
-            result.hold(sums, at, is_whole);
+            result.hold(sums, at);
             if (!defers_stores)
                 result.send_all();
         }

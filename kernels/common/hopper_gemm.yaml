@@ -1,7 +1,7 @@
 # The launch of hopper_gemm.h, for the families that call it. It follows hopper_ring.h.
 #
-# A call makes one or more `products`, a list of indices. A family gives `wgmma`, `dtype`, `block_m`
-# and `peers`, and these lists, with an item for each product:
+# A call makes one or more `products`, a list of indices. A family gives `wgmma`, `dtype`,
+# `block_m`, `peers`, the `longest` side of a matrix, and these lists with an item for each product:
 #
 #   widths, group_heights, rings, teams, persists   The plan's tile_n, group_height, ring_stages,
 #                                                   teams and is_persistent.
@@ -11,6 +11,7 @@
 cuda:
   let:
     panel: 128 // sizeof(dtype)
+    fits_tma: longest <= 2 ** 31 - 2 ** 16  # so that a box past the edge has 32-bit coordinates
     is_turned: block_m % 64 != 0
     heights: '[widths[i] if is_turned else block_m for i in products]'
     groups: '[cdiv(heights[i], group_heights[i]) * teams[i] for i in products]'

@@ -14,11 +14,11 @@ constexpr int group_rows = group_warps * core_side;
 /* The hardware takes the swizzle from a tile's address, so a tile must start a cycle of it. */
 constexpr int panel_alignment = 1024;
 
-/* A row-major tile in the 128-byte swizzle of TMA and wgmma: panels 128 bytes wide, one after
+/* A row-major tile in the swizzle of TMA and wgmma: panels 128 or 64 bytes wide, one after
  * another. A box of TMA is some rows of one panel. */
-template <class T, int Rows, int Cols> struct PanelTile {
+template <class T, int Rows, int Cols, int RowBytes = 128> struct PanelTile {
     using Element = T;
-    static constexpr int panel_cols = 128 / sizeof(T);
+    static constexpr int panel_cols = RowBytes / sizeof(T);
     using Panel = SharedTile<T, Rows, panel_cols>;
     static constexpr int rows = Rows;
     static constexpr int panels = (Cols + panel_cols - 1) / panel_cols;
@@ -38,7 +38,7 @@ template <bool KMajor> struct Descriptor {
 };
 
 /* Describes the rows (A) or columns (B) of a PanelTile from `first`, at the given step of k.
- * `first` is a multiple of 8 if KMajor, and otherwise of 64. */
+ * `first` is a multiple of 8 if KMajor, and otherwise of a panel's width. */
 template <class Tile, bool KMajor>
 KS_DEVICE Descriptor<KMajor> describe(const char *tile, unsigned first, unsigned step)
 {
@@ -46,7 +46,8 @@ KS_DEVICE Descriptor<KMajor> describe(const char *tile, unsigned first, unsigned
     /* Addresses and strides count chunks. The stride between panels is unused if KMajor. */
     constexpr unsigned panel_stride = Panel::bytes / chunk_bytes;
     constexpr unsigned cycle_stride = Panel::repeat_rows * Panel::row_chunks;
-    constexpr unsigned swizzle_128 = 1, address_mask = 0x3fff;
+    constexpr unsigned swizzle = Panel::row_bytes == 128 ? 1 : 2;
+    constexpr unsigned address_mask = 0x3fff;
     const unsigned k = step * step_depth<typename Tile::Element>;
     const unsigned row = KMajor ? first : k, col = KMajor ? k : first;
     const unsigned start = shared_address(tile) / chunk_bytes & address_mask;
@@ -57,7 +58,7 @@ KS_DEVICE Descriptor<KMajor> describe(const char *tile, unsigned first, unsigned
     /* Written in C++, this becomes arithmetic in 64 bits. */
     asm("mov.b64 %0, {%1, %2};"
         : "=l"(descriptor.bits)
-        : "r"(start + offset + (panel_stride << 16)), "n"(swizzle_128 << 30 | cycle_stride));
+        : "r"(start + offset + (panel_stride << 16)), "n"(swizzle << 30 | cycle_stride));
     return descriptor;
 }
 

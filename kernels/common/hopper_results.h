@@ -27,7 +27,7 @@ template <class L> class HeldResult
     }
 
     /* `corner` is that of the warp's first row. Nothing may be held still. */
-    KS_DEVICE void hold(const typename L::Sums &sums, Corner corner, bool is_wanted)
+    KS_DEVICE void hold(const typename L::Sums &sums, Corner corner)
     {
 #pragma unroll
         for (int i = 0; i < L::slabs * cores * 4; i++) {
@@ -40,7 +40,7 @@ template <class L> class HeldResult
          */
         at = {__shfl_sync(~0u, corner.matrix, 0), __shfl_sync(~0u, corner.row, 0),
               __shfl_sync(~0u, corner.col, 0)};
-        next = is_wanted ? 0 : pieces;
+        next = 0;
     }
 
     KS_DEVICE void send_one()

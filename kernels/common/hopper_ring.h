@@ -10,8 +10,9 @@ namespace ks
 
 /* `Extent` rows of A or columns of B, by `Depth` of k, as they lie in global memory. `Sharers`
  * blocks need the same tile: each loads its part of every panel's rows, for all of them. */
-template <class T, int Extent, int Depth, bool KMajor, int Sharers> struct BoxedOperand {
-    using Tile = PanelTile<T, KMajor ? Extent : Depth, KMajor ? Depth : Extent>;
+template <class T, int Extent, int Depth, bool KMajor, int Sharers, int RowBytes = 128>
+struct BoxedOperand {
+    using Tile = PanelTile<T, KMajor ? Extent : Depth, KMajor ? Depth : Extent, RowBytes>;
 
     /* Calls visit(bytes into the tile, coordinates) for each of a sharer's boxes in `Span` of the
      * extent, which starts at `offset` in the tile and at `first` in the matrix. */
@@ -19,7 +20,8 @@ template <class T, int Extent, int Depth, bool KMajor, int Sharers> struct Boxed
     static KS_DEVICE void each_box(int offset, int matrix, int first, int k, unsigned sharer,
                                    Visit visit)
     {
-        using Part = PanelTile<T, (KMajor ? Span : Depth) / Sharers, KMajor ? Depth : Span>;
+        using Part =
+            PanelTile<T, (KMajor ? Span : Depth) / Sharers, KMajor ? Depth : Span, RowBytes>;
         const int row = (KMajor ? first : k) + sharer * Part::rows, col = KMajor ? k : first;
         const unsigned start =
             sharer * Part::Panel::bytes + (KMajor ? offset * Tile::Panel::row_bytes
@@ -52,7 +54,8 @@ template <class T, int Extent, int Depth, bool KMajor, int Sharers> struct Boxed
 template <class Plan> struct Layout : Plan {
     using In = typename Plan::In;
     using A = BoxedOperand<In, Plan::tile_m, Plan::tile_k, Plan::a_along_k, Plan::blocks_n>;
-    using B = BoxedOperand<In, Plan::tile_n, Plan::tile_k, Plan::b_along_k, Plan::blocks_m>;
+    using B = BoxedOperand<In, Plan::tile_n, Plan::tile_k, Plan::b_along_k, Plan::blocks_m,
+                           Plan::b_row_bytes>;
     static constexpr int b_offset = A::Tile::bytes, stage_bytes = b_offset + B::Tile::bytes;
     static constexpr int steps = Plan::tile_k / step_depth<In>;
     static constexpr int out_n = Plan::tile_n / Plan::b_parts;
@@ -73,6 +76,13 @@ template <class Plan> struct Layout : Plan {
 
     using Sums = GroupSums<width>[slabs];
     using Order = TileOrder<Plan::tile_m * Plan::blocks_m, out_n * Plan::blocks_n>;
+
+    /* A peer's part of a tile of the Order. */
+    static KS_DEVICE Corner part_of(Corner at, unsigned peer)
+    {
+        return {at.matrix, at.row + (int)(peer % Plan::blocks_m) * Plan::tile_m,
+                at.col + (int)(peer / Plan::blocks_m) * out_n};
+    }
 };
 
 /* One thread's place in the ring. The peers, which share loads, have consecutive ranks. */
@@ -105,7 +115,7 @@ template <class L> class Ring
     /* This block's part of its peers' tile. */
     KS_DEVICE Corner own(Corner at) const
     {
-        return {at.matrix, at.row + (int)peer_m() * L::tile_m, at.col + (int)peer_n() * L::out_n};
+        return L::part_of(at, peer);
     }
 
     /* Loads the tiles of k from `begin` to `end`. One thread calls this. */

@@ -110,6 +110,7 @@ cuda:
     cluster_m: [1, 2]
   let:
     has_wgmma: arch == 'sm_90a' and e == 2
+    suits_tma: fits_tma and dim % 8 == 0 and hidden % 8 == 0
     widths: (block_n, down_n)
     # Each tile has the schedule that was fastest for it on an H100: the largest persist, and at
     # 192 columns two teams take turns, so that one's activation hides behind the other's product.
@@ -117,6 +118,7 @@ cuda:
     teams: (2 if persists[0] and block_n == 192 else 1, 1)
     # For common/hopper_gemm.yaml.
     peers: cluster_m
+    longest: max(batch, dim, hidden)
     group_heights: '[128 if heights[i] > 192 or teams[i] == 2 else 64 for i in products]'
     ring_stage_bytes: '[(block_m + widths[i]) * block_k * e for i in products]'
     rings: '[min(whole_rings[i], 12) for i in products]'
@@ -136,6 +138,7 @@ cuda:
   constraints:
     # What wgmma needs.
     - not wgmma or (has_wgmma and block_k >= 64 and min(rings) >= 2)
+    - not wgmma or suits_tma
     - not wgmma or not [i for i in products if splits[i] > (1 if persists[i] else 8 // cluster_m)]
     - not wgmma or not [i for i in products if splits[i] > cdiv(depths[i], block_k)]
     # Its tiles that are worth compiling.
@@ -148,7 +151,7 @@ cuda:
   shortlist:
     - cluster_m == min(values(cluster_m)) or batch > block_m
     - any_height or not wgmma or block_m >= 128 or batch <= 8 * block_m
-    - wgmma or 1 not in values(wgmma) or not has_wgmma or dim % 8 != 0 or hidden % 8 != 0
+    - wgmma or 1 not in values(wgmma) or not has_wgmma or not suits_tma
   arguments:
     - *y
     - *x

@@ -6,10 +6,9 @@
 #ifdef __HIP__
 #define KS_MLP_MAPS
 #else
-#define KS_MLP_MAP const __grid_constant__ ks::TensorMap
-#define KS_MLP_MAPS                                                                   \
-    , KS_MLP_MAP x_map, KS_MLP_MAP gate_map, KS_MLP_MAP up_map, KS_MLP_MAP h_out_map, \
-        KS_MLP_MAP h_map, KS_MLP_MAP down_map, KS_MLP_MAP y_map
+#define KS_MLP_MAPS                                                                 \
+    , KS_MAP x_map, KS_MAP gate_map, KS_MAP up_map, KS_MAP h_out_map, KS_MAP h_map, \
+        KS_MAP down_map, KS_MAP y_map
 #endif
 #define KS_MLP_PARAMETERS                                                                        \
     ks::Element *y, const ks::Element *x, const ks::Element *gate, const ks::Element *up,        \

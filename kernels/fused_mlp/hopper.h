@@ -15,7 +15,7 @@ struct MlpPlan : Product {
     using Out = Element;
     static constexpr int tile_m = block_m, tile_n = TileN, tile_k = block_k;
     static constexpr bool a_along_k = true, b_along_k = true;
-    static constexpr int group_height = GroupHeight, ring_stages = Stages;
+    static constexpr int b_row_bytes = 128, group_height = GroupHeight, ring_stages = Stages;
     static constexpr int blocks_m = cluster_m, blocks_n = 1;
     static constexpr bool is_persistent = Buffers > 0;
     static constexpr int teams = Teams, store_buffers = Buffers, shared_size = Shared;

@@ -63,6 +63,7 @@ gpu:
     # What the portable kernel needs.
     - wgmma or (min(warp_m, warp_n) >= 16 and block_m % warp_m == 0 and block_n % warp_n == 0)
     - wgmma or (block_m & (block_m - 1) == 0 and block_n & (block_n - 1) == 0)
+    - wgmma or block_k & (block_k - 1) == 0
     - block_k * sizeof(dtype) >= 64
     - wgmma or shared_bytes <= max_shared_bytes
     # What fits in its registers.
@@ -105,14 +106,18 @@ cuda:
     warp_n: *widths
     wgmma: [0, 1]
     schedule: [tiled, cooperative, pingpong]
-    cluster_m: [1, 2]
-    cluster_n: [1]
+    cluster_m: [1, 2, 4]
+    cluster_n: [1, 2]
     stages: [2, 3, 4, 5, 6, 7, 8, 10, 12]
+  runtime_parameters:
+    split_k: [1, 2, 3, 4, 5, 6, 8, 11, 16, 22, 32, 64]
   let:
     is_persistent: schedule != 'tiled'
     group_height: 4 * (warp_n if is_turned else warp_m)
+    # Half panels take twice the requests for their bytes. Quarter ones were slower than padding.
+    has_half_panels: wgmma and not b_k_major and not is_turned and block_n % 64 == 32
     padded_m: block_m if a_k_major else align(block_m, panel)
-    padded_n: block_n if b_k_major else align(block_n, panel)
+    padded_n: block_n if b_k_major else align(block_n, b_panel)
     # For common/hopper_gemm.yaml.
     products: (0,)
     peers: cluster_m * cluster_n
@@ -124,18 +129,28 @@ cuda:
     ring_stage_bytes: ((padded_m + padded_n) * block_k * sizeof(dtype),)
     cluster_tiles: (batch * cdiv(m, block_m * cluster_m) * cdiv(n, block_n * cluster_n),)
     splits: (split_k,)
+    longest: max(m, n, k)
 
     width: block_m if is_turned else block_n
     thread_sums: (group_height // 64 + (1 if is_fp8 else 0)) * width // 2
     most_sums: lookup([(1, 192), (2, 192 if is_persistent else 128), (3, 96)], groups[0], 0)
     split_tiles: cluster_tiles[0] * peers if split_k > 1 and (is_persistent or not wgmma) else 0
-    counters: split_tiles * (block_m // warp_m if wgmma else 1)
+    counters: 0 if wgmma else split_tiles
     is_small: max(block_m, block_n) <= 64
+    is_quad: peers == 4 and schedule == 'pingpong' and block_m == 64 and block_n == 96
     store_cols: gcd(block_n, 64)
     has_wgmma: arch == 'sm_90a' and (sizeof(dtype) == 2 or (is_fp8 and layout == 'rcr'))
-    suits_tma: >-
-      (k if a_k_major else m) * sizeof(dtype) % 16 == 0 and
-      (k if b_k_major else n) * sizeof(dtype) % 16 == 0 and max(m, n, k) <= 2 ** 31 - 2 ** 16
+    # TMA reads rows that are multiples of 16 bytes. Others it reads from a copy with this pitch.
+    a_rows: m if a_k_major else k
+    b_rows: n if b_k_major else k
+    lengths: (k if a_k_major else m, k if b_k_major else n)
+    chunk: 16 // sizeof(dtype)
+    pitches: >-
+      [0 if length % chunk == 0 else align(length, panel if length > 4 * panel else chunk)
+       for length in lengths]
+    a_pitch: pitches[0] if wgmma else 0
+    b_pitch: pitches[1] if wgmma else 0
+    packed_chunks: batch * max(a_rows * a_pitch, b_rows * b_pitch) // chunk
     has_few_schedules: len(values(schedule)) < 3
     any_portable: wgmma or is_narrowed or not has_wgmma or 1 not in values(wgmma)
     any_wgmma: not wgmma or is_narrowed
@@ -145,6 +160,7 @@ cuda:
       half_ring if is_turned and block_k <= 2 * panel and half_ring >= 3 else whole_rings[0]
     next_stages: min([s for s in values(stages) if s > stages] + [1000])
   macros:
+    b_panel: 32 if has_half_panels else panel
     warp_buffers: buffers[0]
     hopper_shared_bytes: hopper_bytes[0]
   constraints:
@@ -165,21 +181,32 @@ cuda:
     - not wgmma or (block_m % (8 * cluster_n) == 0 and block_n % (8 * cluster_m) == 0)
     - not wgmma or hopper_shared_bytes <= max_shared_bytes
     - not wgmma or is_persistent or peers * split_k <= 8
-    - not is_persistent or split_k == 1 or (group_height * width <= 64 * 160 and split_k < 2 ** 15)
+    - not is_persistent or split_k * block_k <= 2 ** 16
     - not wgmma or split_k <= cdiv(k, block_k)
-    - not wgmma or suits_tma
+    - not wgmma or fits_tma
+    # TMA stores whole chunks, also where C is one row and so has no stride to refuse.
+    - not is_persistent or n % 8 == 0
   shortlist:
-    # A few portable instances, for what TMA cannot read. There they have no pipeline.
-    - any_portable or not suits_tma
+    # Fine and deep splits suit only the workspace of persistent blocks.
+    - is_persistent or len(values(split_k)) < 12 or split_k <= 4 or split_k in (8, 16)
+    # A few portable instances, which have no pipeline for unaligned rows but need no copy of them.
+    # They are for thin products, where the copy costs more, and for operands that leave it no room.
+    - >-
+      any_portable or not fits_tma or
+      (max(pitches) > 0 and (min(m, n) <= 64 or batch * (m + n) * k > 2 ** 32))
     - any_portable or (stages == min(values(stages)) and block_k == panel)
     - any_portable or (warps == (8 if block_m * block_n >= 128 * 128 else 4) and block_n >= 32)
     - any_portable or warp_m <= warp_n
+    # Of the default clusters, the rarer ones are for tiles that wait for TMA's requests.
+    - cluster_m != 4 or len(values(cluster_m)) != 3 or is_quad
+    - cluster_n != 2 or len(values(cluster_n)) != 2 or is_quad or (has_half_panels and peers == 2)
     # Of the default stages, wgmma takes as many as fit: in half an SM for thin, shallow tiles.
     - >-
       not wgmma or len(values(stages)) < 9 or
       (stages <= deepest_ring < next_stages and (stages >= 3 or is_narrowed))
     # The tiles of each schedule that came within a few percent of a winner on an H100.
     - any_wgmma or (padded_n == block_n and block_n >= 32)
+    - any_wgmma or not has_half_panels or (block_n in (96, 160) and (peers > 1 or m <= block_m))
     - >-
       any_wgmma or not is_turned or
       (block_n <= 128 and warp_n == 16 and cluster_m == 1 and block_k in (2 * panel, 4 * panel))
@@ -191,7 +218,7 @@ cuda:
     - >-
       any_wgmma or schedule != 'cooperative' or
       (block_k == panel and groups[0] == (3 if block_m == 192 else 2) and
-       block_m * block_n >= 128 * 128 and (block_m != 192 or block_n % 64 == 0))
+       block_m * block_n >= 128 * 128 and (block_m != 192 or block_n % b_panel == 0))
     - >-
       any_wgmma or schedule != 'pingpong' or
       (block_k == panel and block_n >= 64 and
@@ -199,7 +226,10 @@ cuda:
     - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
     - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
     - any_wgmma or is_least_split or blocks[0] * rounds[0] <= units or is_turned
-    - any_wgmma or cluster_m == min(values(cluster_m)) or m > block_m
+    - any_wgmma or cluster_m == min(values(cluster_m)) or m > (cluster_m - 1) * block_m
+    - any_wgmma or cluster_n == min(values(cluster_n)) or n > block_n
+    # Clusters of four reach only 120 of an H100's 132 SMs.
+    - any_wgmma or not is_quad or cluster_tiles[0] * split_k * peers <= 0.91 * units
     # Tiles must keep the device busy. Small ones stay, so that every shape has some.
     - any_wgmma or is_small or blocks[0] >= 0.7 * units
     - any_wgmma or is_small or rounds[0] <= 4 or block_m * block_n >= min(m, 128) * min(n, 128)
@@ -215,12 +245,22 @@ cuda:
     - *splits
     - *partials
     - *arrivals
+    - {name: packed_a, type: dtype, shape: [batch, a_rows, a_pitch], role: scratch}
+    - {name: packed_b, type: dtype, shape: [batch, b_rows, b_pitch], role: scratch}
+    - {name: a_pitch, type: i32, value: a_pitch}
+    - {name: b_pitch, type: i32, value: b_pitch}
     - name: a_map
-      tensor_map: {of: a, box: [1, "(block_m if a_k_major else block_k) // cluster_n", panel],
-                   swizzle: 128, l2_promotion: 128, when: wgmma}
+      tensor_map: &a_map
+        {of: a, box: [1, "(block_m if a_k_major else block_k) // cluster_n", panel],
+         swizzle: 128, l2_promotion: 128, when: wgmma and not a_pitch}
     - name: b_map
-      tensor_map: {of: b, box: [1, "(block_n if b_k_major else block_k) // cluster_m", panel],
-                   swizzle: 128, l2_promotion: 128, when: wgmma}
+      tensor_map: &b_map
+        {of: b, box: [1, "(block_n if b_k_major else block_k) // cluster_m", b_panel],
+         swizzle: b_panel * sizeof(dtype), l2_promotion: 128, when: wgmma and not b_pitch}
+    - name: packed_a_map
+      tensor_map: {<<: *a_map, of: packed_a, shape: [batch, a_rows, 'lengths[0]'], when: a_pitch}
+    - name: packed_b_map
+      tensor_map: {<<: *b_map, of: packed_b, shape: [batch, b_rows, 'lengths[1]'], when: b_pitch}
     - name: c_map
       tensor_map: {of: c, box: [1, 16, store_cols], swizzle: 2 * store_cols, when: is_persistent}
   launch:
@@ -228,7 +268,14 @@ cuda:
     block: ['hopper_threads[0] if wgmma else 32 * warps']
     shared: hopper_shared_bytes if wgmma else shared_bytes
     cluster: ['clusters[0]']
-    overlap: wgmma and overlap
+    overlap: wgmma and (overlap or packed_chunks > 0)
+    first:
+      - {entry: gemm_repack, when: packed_chunks > 0, overlap: overlap,
+         grid: ["min(cdiv(packed_chunks, 256), 8 * units)", 2 if a_pitch and b_pitch else 1],
+         block: [256]}
+    then:
+      - {entry: gemm_add_shares, when: is_persistent and split_k > 1, overlap: true,
+         grid: [split_tiles * block_m * block_n // 512], block: [128]}
   baselines:
     - name: cuBLASLt
       source: vendor/cublaslt.c

@@ -24,14 +24,15 @@ struct PlainProduct {
 
 /* The `arguments` of family.yaml. */
 #ifdef __HIP__
-#define KS_GEMM_MAPS
+#define KS_GEMM_FOR_TMA
 #else
-#define KS_GEMM_MAPS                                                                            \
-    , const __grid_constant__ ks::TensorMap a_map, const __grid_constant__ ks::TensorMap b_map, \
-        const __grid_constant__ ks::TensorMap c_map
+#define KS_MAP const __grid_constant__ ks::TensorMap
+#define KS_GEMM_FOR_TMA                                                                     \
+    , ks::Element *packed_a, ks::Element *packed_b, int a_pitch, int b_pitch, KS_MAP a_map, \
+        KS_MAP b_map, KS_MAP packed_a_map, KS_MAP packed_b_map, KS_MAP c_map
 #endif
 #define KS_GEMM_PARAMETERS                                                                     \
     ks::Result *c, const ks::Element *a, const ks::Element *b, int m, int n, int k, int batch, \
-        int splits, float *partials, int *arrivals KS_GEMM_MAPS
+        int splits, float *partials, int *arrivals KS_GEMM_FOR_TMA
 
 #endif

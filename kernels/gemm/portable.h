@@ -11,4 +11,15 @@ KS_KERNEL(ks::block_threads) gemm(KS_GEMM_PARAMETERS)
                                            (char *)gemm_shared);
 }
 
+/* The launch names these for every instance on CUDA, but calls them only with `wgmma`. */
+#ifndef __HIP__
+extern "C" __global__ void gemm_repack(KS_GEMM_PARAMETERS)
+{
+}
+
+extern "C" __global__ void gemm_add_shares(KS_GEMM_PARAMETERS)
+{
+}
+#endif
+
 #endif

@@ -7,6 +7,8 @@
 #include "export/workbench.h"
 #include "generator/problem.h"
 #include "generator/unit.h"
+#include "report/commands.h"
+#include "store/merge.h"
 #include "util/terminal.h"
 #include "worker/compile/once.h"
 #include "worker/measure/solo.h"
@@ -139,6 +141,16 @@ static void introduce(const struct ks_found_row *row, const struct ks_workbench 
                         "the baseline in the sweep");
 }
 
+static int list_winners(const char *const *folders)
+{
+    struct ks_error err;
+    g_autoptr(ks_store) store = ks_store_merge(folders, &err);
+
+    if (!store || ks_report_commands(store, stdout, &err) < 0)
+        return ks_complain(&err);
+    return ks_finish_output(KS_EXIT_DONE);
+}
+
 int ks_reproduce_command(int argc, char **argv)
 {
     const char *label = NULL, *out = NULL;
@@ -156,8 +168,8 @@ int ks_reproduce_command(int argc, char **argv)
             "  ksweep reproduce ksweep-out --row 97c1668e39d1:7\n"
             "  ncu ksweep reproduce ksweep-out --row 97c1668e39d1:7 --no-compile --launches 1\n",
             (const struct ks_flag[]){
-                {"row", KS_FLAG_TEXT, &label, "KEY:INSTANCE", "as a report gives it",
-                 .is_required = true},
+                {"row", KS_FLAG_TEXT, &label, "KEY:INSTANCE",
+                 "as a report gives it (default: list the winners')"},
                 {"out", KS_FLAG_TEXT, &out, "FOLDER", "(default: ksweep-row-KEY-INSTANCE)"},
                 {"launches", KS_FLAG_INTEGER, &launches, "N",
                  "only call it N times, with no check or timing", 1, INT32_MAX},
@@ -165,6 +177,11 @@ int ks_reproduce_command(int argc, char **argv)
                  "run the artifact that is in the folder"},
                 {0}},
             .more_operands = INT_MAX});
+    if (!label && (out || launches || is_compiled))
+        return ks_complain_of_usage(
+            "these flags need a --row; without them, the winners' are listed");
+    if (!label)
+        return list_winners(folders);
     g_autoptr(ks_found_row) row = ks_row_find(folders, label, &err);
     g_autofree char *usual = g_strdelimit(g_strconcat("ksweep-row-", label, NULL), ":", '-');
     const char *folder = out ? out : usual;

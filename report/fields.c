@@ -67,7 +67,7 @@ struct ks_fields ks_ranking_fields(const struct ks_ranked *ranked)
         {"noisy", ks_value_bool(ks_ranked_noise(ranked) > 0)},
         {"weight", ks_value_float(stored->weight)},
         {"planned", ks_value_int(stored->standing.planned)},
-        {"space", only_if(space <= KS_MOST_COUNTED, at_least(1, space))},
+        {"space", only_if(space != KS_TOO_MANY, at_least(1, space))},
         {"left_out", ks_value_int(ranked->left_out)},
         {"baseline_name", ks_text_field(ranked->baseline_name)},
         {"baseline_us", ks_value_float(ks_ranked_time_us(ranked->baseline))},

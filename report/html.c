@@ -153,7 +153,7 @@ static cJSON *json_ranking(struct ks_store *store, const struct ks_ranked *ranke
         {"peak_flops", ks_value_float(ks_peak_flops(subject->model, problem->operand_bits))},
         {"baseline_family", ks_text_field(baseline_family(ranked))},
         {"noise", ks_value_float(ks_ranked_noise(ranked))},
-        {"is_vast", ks_value_bool(ks_subject_instance_count(subject) > KS_MOST_COUNTED)},
+        {"is_vast", ks_value_bool(ks_subject_instance_count(subject) == KS_TOO_MANY)},
         {"ties", ks_value_int((int64_t)ks_ranked_winner_ties(ranked))},
     }};
 

@@ -5,6 +5,8 @@
 #include "util/hash.h"
 #include "util/quote.h"
 
+#define MOST_COUNTED 10000000
+
 struct ks_subjects {
     struct ks_store *store;
     GHashTable *families; /* struct opened, by "SWEEP MODEL" */
@@ -41,9 +43,10 @@ void ks_subjects_destroy(struct ks_subjects *subjects)
 int64_t ks_subject_instance_count(const ks_subject *subject)
 {
     if (subject->counted && *subject->counted < 0) {
-        int64_t count = ks_space_count(subject->space, KS_MOST_COUNTED, NULL);
+        int64_t count = ks_space_count(subject->space, MOST_COUNTED, NULL);
 
-        *subject->counted = MAX(count, 0);
+        *subject->counted =
+            count == KS_WALK_GAVE_UP || count > MOST_COUNTED ? KS_TOO_MANY : MAX(count, 0);
     }
     return subject->counted ? *subject->counted : 0;
 }

@@ -4,7 +4,7 @@
 #include "generator/problem.h"
 #include "store/store.h"
 
-#define KS_MOST_COUNTED 10000000
+#define KS_TOO_MANY INT64_MAX
 #define KS_KEY_LENGTH 12
 
 /* Opens each family once per model. */
@@ -39,7 +39,8 @@ char *ks_subject_title(const ks_subject *subject);
  * parameters and compilers; for g_free. */
 char *ks_subject_identity(const ks_subject *subject);
 
-/* Of the space, up to one past KS_MOST_COUNTED; 0 if unknown. The first call walks the space. */
+/* Of the space: KS_TOO_MANY past 10 million or the walk's steps, and 0 for a replay. The first call
+ * walks the space. */
 int64_t ks_subject_instance_count(const ks_subject *subject);
 
 /* Open each ranking of a campaign in turn. `visit` returns -1, having set its error, to stop. */

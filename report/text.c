@@ -28,11 +28,12 @@ static void write_coverage(const struct ks_ranked *ranked, FILE *out)
 {
     int64_t planned = ranked->subject->stored->standing.planned;
     int64_t count = ks_subject_instance_count(ranked->subject);
+    int64_t tried = (int64_t)ranked->row_count - ranked->left_out;
 
-    if (planned > 0 && planned < count)
-        ks_terminal_line(out, "  Tried %" PRId64 " of %s %" PRId64 " instances.",
-                         (int64_t)ranked->row_count - ranked->left_out,
-                         count > KS_MOST_COUNTED ? "over" : "the", MIN(count, KS_MOST_COUNTED));
+    if (count == KS_TOO_MANY)
+        ks_terminal_line(out, "  Tried %" PRId64 " of too many instances to count.", tried);
+    else if (planned > 0 && planned < count)
+        ks_terminal_line(out, "  Tried %" PRId64 " of the %" PRId64 " instances.", tried, count);
 }
 
 static void write_command(const struct ks_ranked *ranked, const struct ks_ranked_row *row,

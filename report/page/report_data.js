@@ -83,7 +83,7 @@ function instanceIndex(sweep, instance) {
 
 // How many instances its space has, if that is known.
 function spaceText({ space, is_vast: isVast }) {
-  return isVast ? "over 10 million" : space && countText(space);
+  return isVast ? "too many to count" : space && countText(space);
 }
 
 function shapeTitle(ranking) {

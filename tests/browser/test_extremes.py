@@ -134,7 +134,7 @@ class Extremes(PageCase):
         self.open(write_page(store))
         texts = self.read_every_view()
         self.assertIn("On 2 shapes, a search tried only a part", texts["summary"])
-        self.assertIn("tried of over 10 million", texts["ranking"])
+        self.assertIn("tried of too many to count", texts["ranking"])
 
     def test_logs_that_do_not_fit_are_counted(self):
         store = invent_store("logs", {"family": TILES, "shapes": [SHAPE]})

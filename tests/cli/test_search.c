@@ -200,7 +200,7 @@ static void a_budget_searches_a_billion_and_a_larger_one_goes_on(void **state)
 
     assert_contains(test_err(assert_exits(sweep_start(sweep), 2)), "search it with --budget");
     assert_contains(test_out(assert_exits(sweep_start(sweep, "--budget", "6"), 0)),
-                    "Tried 6 of over 10000000 instances");
+                    "Tried 6 of too many instances to count");
     assert_string_equal(test_text(first_ranking(sweep.out), "state"), "final");
     const char *first = names_in_order(first_ranking(sweep.out), 6);
 

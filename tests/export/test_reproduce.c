@@ -98,7 +98,7 @@ static void a_baseline_ends_as_it_did_in_the_finals(void **state)
                  {1, "Now:      wrong: ", ""},
                  {0, "other_way1, on twice: n=100", ""},
                  {1, "Recorded: compile_error", "-lno-such-library"}};
-    const cJSON *baselines = test_json(
+    const cJSON *ranking = test_json(
         sweep_twice("baselines:\n- {name: right, instance: {fault: 4}}\n"
                     "- {name: wrong, instance: {fault: 1}}\n"
                     "- {name: other, source: other.cc, entry: other, flags: [-DTWO=2],"
@@ -106,7 +106,8 @@ static void a_baseline_ends_as_it_did_in_the_finals(void **state)
                     " arguments: [x, y, n, {name: way, type: i32, value: way}]}\n"
                     "- {name: absent, source: plain.c, entry: plain, flags: [-lno-such-library]}\n",
                     1),
-        "rankings/0/baselines");
+        "rankings/0");
+    const cJSON *baselines = test_json(ranking, "baselines");
 
     for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++) {
         struct test_program *program =
@@ -116,6 +117,12 @@ static void a_baseline_ends_as_it_did_in_the_finals(void **state)
         assert_contains(test_err(program), cases[i].err);
         assert_null(strstr(test_err(program), "differ"));
     }
+
+    assert_contains(test_out(reproduce(test_json(ranking, "baseline"), test_folder(), "set --",
+                                       "&& \"$1\" \"$2\" \"$3\"", 0)),
+                    test_format("  winner:   %s\n  baseline: %s\n",
+                                test_text(ranking, "results/0/reproduce"),
+                                test_text(ranking, "baseline/reproduce")));
 
     const cJSON *other = cJSON_GetArrayItem(baselines, 2);
     const char *folder = test_folder();

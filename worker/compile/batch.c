@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "generator/unit.h"
-#include "util/bom.h"
+#include "worker/compile/sources.h"
 
 #define GAP KS_DIRECTIVE_GAP
 #define DIRECTIVE "^" GAP "*#" GAP "*"
@@ -21,20 +21,6 @@ static const struct {
     {"(?:" DIRECTIVE "pragma" GAP "++|\\b_Pragma\\s*\\(\\s*+\"?+\\s*+)" NO_HINT,
      "may have pragmas only for loops and diagnostics, since others outlast an instance"},
 };
-
-/* For g_free. */
-static char *source_text(const struct ks_project *project)
-{
-    for (size_t i = 0; i < project->spec->file_count; i++) {
-        const struct ks_file *file = &project->spec->files[i];
-
-        if (!g_str_equal(file->path, project->recipe.source) || !file->content.size)
-            continue;
-        g_autofree char *text = g_strndup(file->content.data, file->content.size);
-        return g_strdup(text + ks_bom_length(text));
-    }
-    return g_strdup("");
-}
 
 /* The number of the line where the first match begins, or 0. */
 static int find_line(const char *text, const char *pattern)
@@ -58,7 +44,7 @@ int ks_batch_check(const struct ks_project *project, struct ks_error *err)
         return 0;
     if (!recipe->is_library || g_str_has_suffix(recipe->source, ".c"))
         return ks_fail(err, EINVAL, "only a library in C++, CUDA or HIP can have a prelude");
-    g_autofree char *source = source_text(project);
+    g_autofree char *source = ks_source_text(project);
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         int line = find_line(source, faults[i].pattern);
 
@@ -76,7 +62,7 @@ int ks_batch_text(const struct ks_batch *batch, const struct ks_family *family,
 
     if (!recipe->prelude)
         return ks_unit_text(family, batch->units->unit, batch->units->key, text, err);
-    g_autofree char *source = source_text(project);
+    g_autofree char *source = ks_source_text(project);
     ks_unit_opening(batch->is_precompiled ? NULL : recipe->prelude, text);
     for (const struct ks_keyed_unit *unit = batch->units; unit < batch->units + batch->count;
          unit++) {

@@ -237,7 +237,8 @@ static void probe_plan(struct compiler *compiler)
         return;
     }
     take_unit(compiler, 0);
-    if (ks_batch_check(project, &err) < 0) {
+    if (ks_batch_check(project, &err) < 0 ||
+        ks_source_check_macros(project, compiler->family, &err) < 0) {
         answer_failure(compiler, KS_REFUSED, err.text);
         return;
     }

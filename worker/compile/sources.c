@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generator/includes.h"
+#include "util/bom.h"
 #include "worker/compile/scratch.h"
 #include "worker/compile/style.h"
 
@@ -30,34 +31,75 @@ bool ks_any_flag_matches(const struct ks_project *project, const char *pattern)
     return false;
 }
 
-static bool has_host_code(struct ks_bytes text)
+char *ks_source_text(const struct ks_project *project)
 {
-    /* Comments and strings match first, and so hide what is in them. */
-    g_autoptr(GRegex) regex = g_regex_new("//[^\\n]*|/\\*.*?\\*/|\"[^\"\\n]*\"|"
-                                          "(<<<)|#\\s*include\\s*<(\\w+)>",
-                                          G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    for (size_t i = 0; i < project->spec->file_count; i++) {
+        const struct ks_file *file = &project->spec->files[i];
+
+        if (!g_str_equal(file->path, project->recipe.source) || !file->content.size)
+            continue;
+        g_autofree char *text = g_strndup(file->content.data, file->content.size);
+        return g_strdup(text + ks_bom_length(text));
+    }
+    return g_strdup("");
+}
+
+/* The first match of `pattern` in `text` that is in no comment or string. */
+static GMatchInfo *find_in_code(const char *pattern, const char *text)
+{
+    g_autofree char *whole = g_strconcat(
+        "(?://[^\\n]*|/\\*.*?(?:\\*/|\\z)|\"[^\"\\n]*\")(*SKIP)(*FAIL)|", pattern, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new(whole, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
+    GMatchInfo *match = NULL;
+
+    g_regex_match(regex, text, 0, &match);
+    return match;
+}
+
+bool ks_source_has_host_code(const struct ks_project *project)
+{
+    g_autofree char *text = ks_source_text(project);
+    g_autoptr(GMatchInfo) match = find_in_code("(?|(<<<)|#\\s*include\\s*<(\\w+)>)", text);
 
     /* A source that asks which compiler it has keeps such code from them. */
-    if (!text.size || memmem(text.data, text.size, "CC_RTC__", strlen("CC_RTC__")))
+    if (strstr(text, "CC_RTC__"))
         return false;
-    for (g_regex_match_full(regex, text.data, (gssize)text.size, 0, 0, &match, NULL);
-         g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        int groups = g_match_info_get_match_count(match) - 1;
-        g_autofree char *found = g_match_info_fetch(match, groups);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *found = g_match_info_fetch(match, 1);
 
-        if (groups && !ks_scratch_has_header(found))
+        if (!ks_scratch_has_header(found))
             return true;
     }
     return false;
 }
 
-bool ks_source_has_host_code(const struct ks_project *project)
+int ks_source_check_macros(const struct ks_project *project, const struct ks_family *family,
+                           struct ks_error *err)
 {
-    for (size_t i = 0; i < project->spec->file_count; i++)
-        if (g_str_equal(project->spec->files[i].path, project->recipe.source))
-            return has_host_code(project->spec->files[i].content);
-    return false;
+    g_autofree char *text = ks_source_text(project);
+    g_autoptr(GMatchInfo) match = find_in_code("^[ \\t]*#[ \\t]*(\\w+)[ \\t]*(\\w*)", text);
+    g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t count;
+    const struct ks_parameter *parameters = ks_space_parameters(ks_family_space(family), &count);
+
+    for (size_t i = 0; i < count; i++)
+        if (!parameters[i].is_runtime)
+            g_hash_table_add(macros, (void *)parameters[i].name);
+    for (int depth = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *directive = g_match_info_fetch(match, 1);
+        g_autofree char *name = g_match_info_fetch(match, 2);
+
+        depth += g_str_has_prefix(directive, "if") - g_str_equal(directive, "endif");
+        if (g_str_equal(directive, "undef"))
+            g_hash_table_remove(macros, name);
+        if (!depth && g_str_equal(directive, "define") && g_hash_table_contains(macros, name))
+            return ks_fail(err, EINVAL,
+                           "%s defines the parameter %s itself, so every instance would have that "
+                           "value; remove the #define, or put it under #ifndef %s",
+                           project->recipe.source, name, name);
+    }
+    return 0;
 }
 
 /* The family's include folders, and the absolute ones that its flags name. */

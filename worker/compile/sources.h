@@ -9,6 +9,14 @@
 bool ks_any_file_matches(const struct ks_project *project, const char *pattern);
 bool ks_any_flag_matches(const struct ks_project *project, const char *pattern);
 
+/* The kernel's source without a byte order mark, for g_free. */
+char *ks_source_text(const struct ks_project *project);
+
+/* Fails if the source defines one of the family's parameters under no condition. A compiler only
+ * warns of that, and the sweep would rank one kernel under many names. */
+int ks_source_check_macros(const struct ks_project *project, const struct ks_family *family,
+                           struct ks_error *err);
+
 /* Whether the kernel's source plainly has what NVRTC and hiprtc cannot compile: a launch from the
  * host, or a header of the C++ library. */
 bool ks_source_has_host_code(const struct ks_project *project);

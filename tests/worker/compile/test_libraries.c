@@ -27,6 +27,35 @@ static float last_element(const struct ks_built *build, int expected_result)
     return y[2];
 }
 
+static void test_a_source_must_not_override_a_parameter(void **state)
+{
+    static const struct {
+        const char *text;
+        bool is_refused;
+    } cases[] = {
+        {"#define tile 16", true},
+        {"#if 1\n#endif\n  #  define tile 16 // the best so far", true},
+        {"#ifndef tile\n#define tile 16\n#endif\n#define tiles 2\n#define ways 2", false},
+        {"/*\n#define tile 16\n*/\n// #define tile 16", false},
+        {"enum { given = tile };\n#undef tile\n#define tile (2 * given)", false},
+    };
+    struct rig *rig = *state;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        test_write(rig->folder, "fill.c", cases[i].text);
+
+        const char *problem =
+            rig_try_plan(rig,
+                         "source: fill.c\nentry: fill\nparameters: {tile: [4, 8]}\n"
+                         "runtime_parameters: {ways: [1, 2]}\n" ARGUMENTS,
+                         "cpu");
+        if (cases[i].is_refused)
+            assert_contains(problem, "fill.c defines the parameter tile itself");
+        else
+            assert_null(problem);
+    }
+}
+
 static void test_c_library_computes_with_its_macros(void **state)
 {
     struct rig *rig = *state;
@@ -172,6 +201,7 @@ static void test_doctor_lists_the_compilers(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(test_a_source_must_not_override_a_parameter),
         RIG_TEST(test_c_library_computes_with_its_macros),
         RIG_TEST(test_cxx_library_exports_only_the_wrapper),
         RIG_TEST(test_reference_may_be_in_another_language),

@@ -187,7 +187,7 @@ class Consumer
     KS_DEVICE PerRow weigh()
     {
         GroupSums<block_n> exact;
-        const PerRow totals = softmax.weigh(scores.sum, p.scale, exact.sum);
+        const PerRow totals = softmax.weigh(scores.sum, exact.sum);
 
 #pragma unroll
         for (int i = 0; i < weight_steps; i++)

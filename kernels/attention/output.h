@@ -94,9 +94,8 @@ KS_DEVICE void join_shares(const Problem &p, i64 row, int column)
 #pragma unroll
         for (int i = 0; i < together; i++) {
             const float peak = fmaxf(joined.peak, weighing[i].peak);
-            const float earlier = weight_of(joined.peak, peak, p.scale);
-            const float later =
-                first + i < p.splits ? weight_of(weighing[i].peak, peak, p.scale) : 0;
+            const float earlier = power_of_two(joined.peak - peak);
+            const float later = first + i < p.splits ? power_of_two(weighing[i].peak - peak) : 0;
 
             joined = {peak, joined.total * earlier + weighing[i].total * later};
 #pragma unroll

@@ -52,7 +52,7 @@ struct Strip {
         if (first_key + block_n > task.clear_end)
             mask.apply(scores, first_key);
         softmax.cover(scores, p.scale).multiply(sums);
-        softmax.add(softmax.weigh(scores, p.scale, scores));
+        softmax.add(softmax.weigh(scores, scores));
     }
 };
 

@@ -84,30 +84,25 @@ struct Mask {
     }
 };
 
-/* `peak` is one of the row's scores, and `total` the sum of their weights. */
+/* A row's weights are 2 ^ (score * factor - peak). */
 struct Weighing {
     float peak, total;
 };
 
-KS_DEVICE float weight_of(float score, float peak, float scale)
-{
-    return power_of_two((score - peak) * (scale * log2_e));
-}
-
-/* One instruction less for each score, but off by the rounding of peak * factor, which for a huge
- * peak would make every weight infinite or 0. A power of two keeps that product exact, and scores
- * so large are too coarse for the difference to matter. */
-KS_DEVICE float fused_weight_of(float score, float peak, float scale)
+/* A peak is a rounded product, and a weight's product is not rounded. For a huge peak the gap would
+ * make every weight infinite or 0, so the factor is then the next power of two, which rounds
+ * nothing. Scores so large are too coarse for that to matter. */
+KS_DEVICE float factor_for(float peak, float scale)
 {
     const float exact = scale * log2_e;
-    const float factor =
-        fabsf(peak) < 1 << 27 ? exact : bit_cast<float>(bit_cast<unsigned>(exact) & 0xff800000);
 
-    return power_of_two(fmaf(score, factor, -peak * factor));
+    return fabsf(peak) < 1 << 25 ? exact
+                                 : bit_cast<float>(bit_cast<unsigned>(2 * exact) & 0xff800000);
 }
 
 struct Softmax {
     Weighing rows[lane_rows]; /* Until `finish`, a total is the lane's own. */
+    PerRow factors;           /* Set by `cover`. */
 
     KS_DEVICE void reset()
     {
@@ -125,9 +120,11 @@ struct Softmax {
 #pragma unroll
         for (int slot = 0; slot < lane_rows; slot++) {
             Weighing &row = rows[slot];
-            const float peak = fmaxf(row.peak, over_row(tops.of[slot], Max()));
+            const float top = over_row(tops.of[slot], Max());
+            const float peak = fmaxf(row.peak, top * factor_for(top * (scale * log2_e), scale));
 
-            shrink.of[slot] = weight_of(row.peak, peak, scale);
+            factors.of[slot] = factor_for(peak, scale);
+            shrink.of[slot] = power_of_two(row.peak - peak);
             row = {peak, row.total * shrink.of[slot]};
         }
         return shrink;
@@ -135,11 +132,12 @@ struct Softmax {
 
     /* Returns the weights' sums, for `add`. The two arrays may be one. */
     template <int Count>
-    KS_DEVICE PerRow weigh(const float (&scores)[Count], float scale, float (&weights)[Count]) const
+    KS_DEVICE PerRow weigh(const float (&scores)[Count], float (&weights)[Count]) const
     {
 #pragma unroll
         for (int e = 0; e < Count; e++)
-            weights[e] = fused_weight_of(scores[e], rows[slot_of(e)].peak, scale);
+            weights[e] =
+                power_of_two(fmaf(scores[e], factors.of[slot_of(e)], -rows[slot_of(e)].peak));
         return fold_rows(weights, Sum());
     }
 
@@ -159,12 +157,12 @@ struct Softmax {
 
     KS_DEVICE PerRow normalisers() const
     {
-        PerRow factors;
+        PerRow inverses;
 
 #pragma unroll
         for (int slot = 0; slot < lane_rows; slot++)
-            factors.of[slot] = normaliser(rows[slot].total);
-        return factors;
+            inverses.of[slot] = normaliser(rows[slot].total);
+        return inverses;
     }
 };
 

@@ -79,7 +79,7 @@ class Share
     {
         constexpr bool is_bulk = round_chunks >= 16;
 
-        if (is_bulk && thread == 0 && holds(0))
+        if (is_bulk && thread == 0 && holds(0) && (row_threads >= 16 || starts_at_once()))
             prefetch(x + column(0), lesser(end - at, round_chunks));
 #pragma unroll
         for (int i = 0; i < loads; i++)

@@ -95,42 +95,20 @@ static void check_coverage(const struct ks_sweep *sweep, const char *arch, int64
 }
 
 #define SIZES "[1, 3, 9, 40, 70, 130, 520, 1001, 4096, 50257]"
-#define SHAPES(rows, length)                                  \
-    "shapes: [{" rows ": " SIZES ", " length ": " SIZES "}, " \
-    "{" rows ": [1, 3], " length ": [1e6, 3e7, 3e9]}, "       \
+#define SWEEP(family, rows, length)                                                  \
+    "- {family: " family ", shapes: [{" rows ": " SIZES ", " length ": " SIZES "}, " \
+    "{" rows ": [1, 3], " length ": [1e6, 3e7, 3e9]}, "                              \
     "{" rows ": [1e6, 3e9], " length ": [1, 3]}, {" rows ": 3000, " length ": 1e6}]}\n"
 
 static void every_shape_has_an_instance_on_each_gpu(void **state)
 {
+    g_autofree char *text =
+        g_strconcat("sweeps:\n", SWEEP("layernorm, dtype: fp32", "batch", "dim"),
+                    SWEEP("softmax, layout: c", "rows", "cols"), SWEEP("reduce", "m", "n"),
+                    SWEEP("reduce, layout: c, dtype: fp32", "m", "n"), NULL);
     struct ks_error err;
-    g_autoptr(ks_campaign) campaign = ks_campaign_load(
-        test_write(
-            test_folder(), "c.yaml",
-            "sweeps:\n"
-            "- {family: layernorm, dtype: fp32, " SHAPES(
-                "batch",
-                "dim") "- {family: softmax, layout: c, " SHAPES("rows",
-                                                                "cols") "- {family: "
-                                                                        "reduce, " SHAPES(
-                                                                            "m",
-                                                                            "n") "- "
-                                                                                 "{fa"
-                                                                                 "mil"
-                                                                                 "y: "
-                                                                                 "red"
-                                                                                 "uce"
-                                                                                 ", "
-                                                                                 "lay"
-                                                                                 "out"
-                                                                                 ": "
-                                                                                 "c, "
-                                                                                 "dty"
-                                                                                 "pe:"
-                                                                                 " fp"
-                                                                                 "32,"
-                                                                                 " " SHAPES("m",
-                                                                                            "n")),
-        &err);
+    g_autoptr(ks_campaign) campaign =
+        ks_campaign_load(test_write(test_folder(), "c.yaml", text), &err);
 
     assert_succeeds(campaign ? 0 : -1, err);
     for (size_t i = 0; i < campaign->sweep_count; i++) {

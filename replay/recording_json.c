@@ -180,7 +180,7 @@ static double number_in(const cJSON *item)
     if (!cJSON_IsString(item))
         return cJSON_GetNumberValue(item);
     double number = g_ascii_strtod(item->valuestring, &end);
-    return *end || end == item->valuestring ? NAN : number;
+    return end == item->valuestring || end[strspn(end, " ")] ? NAN : number;
 }
 
 /* Returns the microseconds in one, or -1. Real files also write "miliseconds". */
@@ -221,9 +221,7 @@ static double time_of(const struct source *source, const cJSON *entry, const cha
 
 static struct ks_outcome outcome_of(const struct source *source, const cJSON *entry, double us)
 {
-    const cJSON *verdict = ITEM(entry, source->is_t4 ? "invalidity" : "__error__");
-    const struct failure unknown = {text_or(verdict, "correct"), KS_CRASH};
-    const struct failure *failure = find_failure(verdict);
+    const struct failure *failure = find_failure(ITEM(entry, "invalidity"));
     struct ks_outcome outcome = {.cause = "", .detail = "", .resources = {-1, -1, -1}};
 
     /* In a cache, any field that is no parameter may hold the failure's name. */
@@ -231,8 +229,6 @@ static struct ks_outcome outcome_of(const struct source *source, const cJSON *en
          field = field->next)
         if (!ITEM(source->parameters, field->string))
             failure = find_failure(field);
-    if (!failure && g_ascii_strcasecmp(unknown.name, "correct") != 0)
-        failure = &unknown;
     if (!failure && us > 0 && us < FAILED_TIME) {
         outcome.timing = (struct ks_timing){us, us, us, 1};
     } else {
@@ -241,6 +237,16 @@ static struct ks_outcome outcome_of(const struct source *source, const cJSON *en
         outcome.detail = failure ? failure->name : "it has no time";
     }
     return outcome;
+}
+
+static int check_verdict(const struct source *source, const cJSON *entry, struct ks_error *err)
+{
+    const cJSON *verdict = ITEM(entry, source->is_t4 ? "invalidity" : "__error__");
+
+    if (find_failure(verdict) || !g_ascii_strcasecmp(text_or(verdict, "correct"), "correct"))
+        return 0;
+    return ks_fail(err, EINVAL, "a result has the unknown %s \"%.200s\"", verdict->string,
+                   verdict->valuestring);
 }
 
 static int add_outcomes(struct ks_recording *recording, struct ks_recorded_series *series,
@@ -256,7 +262,7 @@ static int add_outcomes(struct ks_recording *recording, struct ks_recorded_serie
         double time = time_of(source, entry, &unit), unit_us = read_unit(unit, err);
         struct ks_outcome outcome = outcome_of(source, entry, time * unit_us);
 
-        if (unit_us < 0)
+        if (unit_us < 0 || check_verdict(source, entry, err) < 0)
             return -1;
         for (size_t i = 0; i < count; i++) {
             const char *name = parameters[i].name;

@@ -102,12 +102,10 @@ static void a_t4_file_is_read_in_its_units(void **state)
                    "{\"configuration\": {\"v\": 3}, \"invalidity\": \"correctness\",\n"
                    " \"measurements\": [{\"name\": \"time\", \"value\": 0.001}]},\n"
                    "{\"configuration\": {\"v\": 4}, \"invalidity\": \"timeout\"},\n"
-                   "{\"configuration\": {\"v\": 5}, \"invalidity\": \"too hot\",\n"
-                   " \"times\": {\"runtimes\": [1]}},\n"
                    "{\"configuration\": {\"v\": 3}, \"times\": {\"runtimes\": [1]}}]}"),
         "9", "1");
 
-    assert_string_equal(sweep_statuses(ranking, "v"), "ok ok ok wrong timeout crash");
+    assert_string_equal(sweep_statuses(ranking, "v"), "ok ok ok wrong timeout");
     for (int v = 0; v < 3; v++)
         assert_float_equal(test_number(test_result(ranking, "v", v), "time_us"),
                            ((double[]){2000, 7, 4000}[v]), 0);
@@ -122,6 +120,8 @@ static void a_bad_record_is_refused_with_its_cause(void **state)
         {"{\"results\": [{\"configuration\": {\"ksweep.ranking\": 0}}]}", "several rankings"},
         {"{\"results\": [3]}", "it names no parameters"},
         {"{\"tune_params_keys\": [\"a\"], \"cache\": {\"1\": {}}}", "result 1 has no value for a"},
+        {"{\"results\": [{\"configuration\": {\"a\": 1}, \"invalidity\": \"hot\"}]}",
+         "unknown invalidity \"hot\""},
         {"{\"metadata\": {\"timeunit\": \"cycles\"}, \"results\": [{\"configuration\": {\"a\": "
          "1}}]}",
          "\"cycles\" is no unit of time"},

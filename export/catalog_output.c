@@ -101,7 +101,8 @@ static void summarise(const struct ks_catalog *catalog, const char *name,
 
         provisional += shape->kernel && shape->provisional;
         if (shape->failure && failed++ < SHAPES_NAMED)
-            ks_terminal_line(out, "  No kernel for %s: %s", shape->label, shape->failure);
+            ks_terminal_line(out, "  No kernel for %s: %.*s", shape->label,
+                             (int)strcspn(shape->failure, "\n"), shape->failure);
     }
     if (failed > SHAPES_NAMED)
         ks_terminal_line(out, "  ... and for %u more.", failed - SHAPES_NAMED);

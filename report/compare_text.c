@@ -28,7 +28,11 @@ static void write_row(const double *times_us, const struct ks_judgement *judgeme
     struct cell times[KS_SIDES], change = {"-"};
 
     for (int side = 0; side < KS_SIDES; side++)
-        times[side] = cell_of(times_us[side] > 0, times_us[side] < 1e5 ? 2 : 0, times_us[side], "");
+        times[side] = cell_of(times_us[side] > 0,
+                              times_us[side] < 1     ? 4
+                              : times_us[side] < 1e5 ? 2
+                                                     : 0,
+                              times_us[side], "");
     if (isfinite(judgement->share))
         g_snprintf(change.text, sizeof change.text, "%+.1f%%", 100 * judgement->share);
     ks_terminal_line(out, ROW, times[KS_BEFORE].text, times[KS_AFTER].text, change.text,

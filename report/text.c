@@ -3,6 +3,7 @@
 
 #include "report/format.h"
 #include "report/table.h"
+#include "report/time_text.h"
 #include "report/weighted_text.h"
 #include "util/terminal.h"
 
@@ -65,16 +66,16 @@ static void write_baseline(const struct ks_ranked *ranked, const struct ks_ranke
     }
 
     g_autofree char *name = ks_ranked_name(ranked, row);
-    double us = outcome->timing.median_us;
-    double ratio = us / ks_ranked_time_us(ranked->winner);
+    struct ks_time_text time = ks_time_text(ks_ranked_time_us(row));
+    double ratio = ks_ranked_time_us(row) / ks_ranked_time_us(ranked->winner);
     if (row->tied)
-        ks_terminal_line(out, "  Baseline %s: %.5g us. It ties with the winner.", name, us);
+        ks_terminal_line(out, "  Baseline %s: %s. It ties with the winner.", name, time.text);
     else if (ratio > 1)
-        ks_terminal_line(out, "  Baseline %s: %.5g us. The winner is %.3fx as fast.", name, us,
+        ks_terminal_line(out, "  Baseline %s: %s. The winner is %.3fx as fast.", name, time.text,
                          ratio);
     else
-        ks_terminal_line(out, "  Baseline %s: %.5g us. The baseline wins: it is %.3fx as fast.",
-                         name, us, 1 / ratio);
+        ks_terminal_line(out, "  Baseline %s: %s. The baseline wins: it is %.3fx as fast.", name,
+                         time.text, 1 / ratio);
 }
 
 /* The lines after the first, such as a compiler's log, are not repeated from shape to shape. */

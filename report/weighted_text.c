@@ -2,24 +2,8 @@
 
 #include <math.h>
 
+#include "report/time_text.h"
 #include "util/terminal.h"
-
-struct amount {
-    char text[64];
-};
-
-/* Four significant digits, in the unit that suits. */
-static struct amount time_text(double us)
-{
-    static const char *const units[] = {"us", "ms", "s"};
-    int unit = (us >= 1e3) + (us >= 1e6);
-    double scaled = us / pow(1e3, unit);
-    struct amount amount;
-
-    g_snprintf(amount.text, sizeof amount.text, "%.*f %s",
-               (scaled < 1e3) + (scaled < 100) + (scaled < 10), scaled, units[unit]);
-    return amount;
-}
 
 static int compare_costs(const void *left, const void *right)
 {
@@ -47,7 +31,7 @@ static void write_costliest(const struct ks_weighted *sum, size_t top, FILE *out
             rest += percent;
         else
             ks_terminal_line(out, "  %5.1f%% %10.10g %10s  %s", percent, shape->weight,
-                             time_text(shape->time_us).text, shape->title);
+                             ks_time_text(shape->time_us).text, shape->title);
     }
     if (top && timed->len > top)
         ks_terminal_line(out, "  %5.1f%% in %zu more", rest, timed->len - top);
@@ -58,8 +42,8 @@ static void write_gain(const struct ks_weighted *sum, FILE *out)
     if (sum->compared_us > 0)
         ks_terminal_line(out,
                          "  On the %zu with a baseline they take %s against its %s: %.3fx as fast.",
-                         sum->compared, time_text(sum->compared_us).text,
-                         time_text(sum->baseline_us).text, ks_weighted_speedup(sum));
+                         sum->compared, ks_time_text(sum->compared_us).text,
+                         ks_time_text(sum->baseline_us).text, ks_weighted_speedup(sum));
     for (guint i = 0; i < sum->shapes->len; i++) {
         const struct ks_weighted_shape *shape =
             &g_array_index(sum->shapes, struct ks_weighted_shape, i);
@@ -78,7 +62,7 @@ void ks_weighted_write(const struct ks_weighted *sum, size_t top, FILE *out)
         return;
     ks_terminal_line(out, "Weighted by calls, the winners%s of %zu shape%s take %s on %s%s",
                      sum->provisional ? " so far" : "", timed, timed == 1 ? "" : "s",
-                     time_text(sum->total_us).text, sum->model->name,
+                     ks_time_text(sum->total_us).text, sum->model->name,
                      sum->total_us > 0 ? ":" : ".");
     if (sum->total_us > 0)
         write_costliest(sum, top, out);

@@ -5,7 +5,7 @@
 #define KS_DISPATCH_DEVICE_H
 #include "tables.h"
 
-/* Keep the text for last_error, and return `status`. */
+/* Keep the text for last_failure, and return `status`. */
 int fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* It lasts as long as the process. Its `units` are 0 where they do not count. */

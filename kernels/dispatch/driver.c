@@ -74,7 +74,7 @@ static void start(void)
     BIND(launchers.launch_with, "cuLaunchKernelEx", NULL);
     BIND(launchers.encode_map, "cuTensorMapEncodeTiled", NULL);
     if (!*problem && driver_check(driver.start(0), "start the GPU's runtime"))
-        snprintf(problem, sizeof problem, "%s", last_error());
+        snprintf(problem, sizeof problem, "%s", last_failure());
 }
 
 int driver_check(int code, const char *doing)

@@ -18,7 +18,7 @@ int fail(int status, const char *format, ...)
     return status;
 }
 
-const char *last_error(void)
+const char *last_failure(void)
 {
     return message;
 }

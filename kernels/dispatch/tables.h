@@ -115,5 +115,5 @@ int run(const struct routine *routine, const value *dims, void *const *given,
 int describe(const struct routine *routine, const value *dims, size_t *workspace_bytes,
              const char **kernel);
 int load_all(const struct routine *routine);
-const char *last_error(void);
+const char *last_failure(void);
 #endif

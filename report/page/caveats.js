@@ -6,8 +6,8 @@ const CAVEATS = [
     tone: "bad",
     name: "no winner",
     holds: (ranking) => !ranking.best && !ranking.provisional,
-    why: (ranking) =>
-      ranking.failure ? `This shape failed: ${ranking.failure}` : "No instance has passed.",
+    why: ({ failure }) =>
+      failure ? `This shape failed: ${failure.split("\n")[0]}` : "No instance has passed.",
     all: "without a winner, left out of the totals",
   },
   {

@@ -59,7 +59,8 @@ class DataTable {
   select() {
     const { count, columns, fields = [], textOf } = this.spec;
     const column = columns.find((each) => this.sortKey(each) === this.state.sort);
-    const all = [...fields, ...columns].filter((field) => field.value);
+    const parameters = columns.filter((each) => each.kind === "parameter");
+    const all = [...parameters, ...fields, ...columns].filter((field) => field.value);
     const rows = filterRows(count, this.state.filter, all, textOf);
 
     this.rows = column ? sortRows(rows, column, this.state.descending) : rows;

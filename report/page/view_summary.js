@@ -113,7 +113,7 @@ function summaryColumns(model) {
     rankings.some((ranking) => ranking.weighted.weight !== 1) && {
       ...{ id: "calls", title: "Calls", kind: "number", descending: true },
       value: (each) => each.weighted.weight,
-      cell: (each) => countText(each.weighted.weight),
+      cell: ({ weighted: { weight } }) => (weight % 1 ? digitsText(weight, 4) : countText(weight)),
     },
     {
       ...{ id: "share", title: "Share of time", kind: "gauge", descending: true },

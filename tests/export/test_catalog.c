@@ -87,6 +87,16 @@ static void a_kernel_that_hung_is_suspect_and_one_that_was_slow_is_not(void **st
     assert_string_equal(json_at(f, "tables.0.kernels.0.suspect"), "true");
 }
 
+static void the_summary_leaves_a_failures_log_to_the_table(void **state)
+{
+    struct fixture *f = *state;
+
+    add_shape(f, 1, 1, (double[]){0, 0, 0});
+    set_standing(f, (struct ks_standing){KS_STAGE_SETTLED, .failure = "no reference\nits log"});
+    assert_contains(export(f, 0), "  No kernel for n=1: no reference\n");
+    assert_contains(json_at(f, "tables.0.shapes.0.failure"), "its log");
+}
+
 static void sweeps_share_a_function_if_they_are_called_alike(void **state)
 {
     static const char *const changes[] = {"", "parameters: {unroll: [16]}",
@@ -155,6 +165,7 @@ int main(void)
         report_test(few_kernels_lose_least_over_the_weighted_shapes),
         report_test(a_kernel_counts_only_where_it_passed),
         report_test(a_kernel_that_hung_is_suspect_and_one_that_was_slow_is_not),
+        report_test(the_summary_leaves_a_failures_log_to_the_table),
         report_test(sweeps_share_a_function_if_they_are_called_alike),
         report_test(cks_winners_are_listed_as_ck_lists_them),
     };

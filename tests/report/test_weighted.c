@@ -1,4 +1,5 @@
 /* The summary that counts each shape by its calls. */
+#include "report/time_text.h"
 #include "tests/report/fixture.h"
 
 /* With a time of 0 it has no winner. */
@@ -35,6 +36,17 @@ static void text_lists_the_costliest_and_names_those_without_a_winner(void **sta
                     "  Not counted, as it has no winner: scale dtype=fp32: n=3 (weight 5)\n");
     f->options.top = 1;
     assert_contains(report_as(f, "text"), "n=2\n   25.0% in 2 more\n  Not counted");
+}
+
+static void a_time_has_four_digits_in_the_unit_that_suits(void **state)
+{
+    static const struct {
+        double us;
+        const char *text;
+    } cases[] = {{0, "0 us"}, {0.083879, "0.08388 us"}, {21610, "21.61 ms"}, {5e10, "50000 s"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_string_equal(ks_time_text(cases[i].us).text, cases[i].text);
 }
 
 static void json_keeps_models_apart_and_invents_no_time(void **state)
@@ -120,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         report_test(text_lists_the_costliest_and_names_those_without_a_winner),
+        cmocka_unit_test(a_time_has_four_digits_in_the_unit_that_suits),
         report_test(json_keeps_models_apart_and_invents_no_time),
         report_test(a_call_that_several_rankings_time_counts_once),
         report_test(weights_that_are_all_zero_give_no_shares),

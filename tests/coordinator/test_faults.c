@@ -227,7 +227,7 @@ static void run_preludes(struct sim *sim)
         int steps = one_in(random, 3) ? between(random, 1, 500) : INT_MAX;
 
         sim->limits.time_limit_s = one_in(random, 2) ? g_rand_double_range(random, 1, 30) : 0;
-        sim->limits.budget = limits.budget        ? between(random, 1, (int)limits.budget)
+        sim->limits.budget = limits.budget       ? between(random, 1, (int)limits.budget)
                              : one_in(random, 2) ? between(random, 1, sim->instances)
                                                  : 0;
         while (steps-- && sim_step(sim))

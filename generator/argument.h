@@ -41,11 +41,6 @@ static inline bool ks_role_is_input(enum ks_role role)
     return role == KS_IN || role == KS_INOUT;
 }
 
-static inline bool ks_role_is_output(enum ks_role role)
-{
-    return role == KS_OUT || role == KS_INOUT;
-}
-
 static inline bool ks_expr_uses_hardware(const struct ks_expr *expr)
 {
     return ks_expr_uses(expr).target || (ks_expr_uses(expr).inputs >> KS_SLOT_UNITS & 1);

@@ -107,8 +107,8 @@ const char *ks_map_broken_limit(const char *name, const struct ks_tensor_map *ma
     if (!ks_target_is_sm90_or_later(target))
         return "that tensor maps need CUDA and sm_90 or later";
 
-    const char *rule =
-        ks_map_broken_rule(map, buffer->signature.type->format.bytes, buffer->extent);
+    const char *rule = ks_map_broken_rule(map, buffer->signature.type->format.bytes, buffer->extent,
+                                          buffer->signature.role);
     g_autofree char *limit = rule ? g_strdup_printf("that the map %s %s", name, rule) : NULL;
     return rule ? ks_intern(limit) : NULL;
 }

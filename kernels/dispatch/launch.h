@@ -31,6 +31,11 @@ static inline bool ks_role_is_buffer(enum ks_role role)
     return role != KS_SCALAR && role != KS_TENSOR_MAP;
 }
 
+static inline bool ks_role_is_output(enum ks_role role)
+{
+    return role == KS_OUT || role == KS_INOUT;
+}
+
 struct ks_launch {
     size_t kernel;                         /* 0 for the entry; from 1, `first` and `then` */
     int64_t grid[3], block[3], cluster[3]; /* each at least 1 */
@@ -85,7 +90,7 @@ static inline void ks_map_settle_strides(struct ks_tensor_map *map)
 
 /* NULL, or words that can follow "the map". Its buffer has `extent` elements of `bytes` each. */
 static inline const char *ks_map_broken_rule(const struct ks_tensor_map *map, int64_t bytes,
-                                             int64_t extent)
+                                             int64_t extent, enum ks_role role)
 {
     int64_t per_alignment = KS_MAP_ALIGNMENT / bytes;
     int64_t last = map->rank - 1;
@@ -109,6 +114,11 @@ static inline const char *ks_map_broken_rule(const struct ks_tensor_map *map, in
         return "has a box whose rows are a multiple of 16 bytes";
     if (map->swizzle_bytes && map->box[last] * bytes > map->swizzle_bytes)
         return "has a box whose rows fit its swizzle";
-    return reach < (double)extent ? NULL : "lies within its buffer";
+    if (reach >= (double)extent)
+        return "lies within its buffer";
+    /* On an H100, a store wrote the whole 16 bytes in which a row ends. */
+    if (ks_role_is_output(role) && reach >= (double)(extent - extent % per_alignment))
+        return "lies within the whole 16-byte pieces of its output";
+    return NULL;
 }
 #endif

@@ -88,6 +88,7 @@ void plan_buffer(struct call *call, int position, int rank, const value *sizes,
 void plan_map(struct call *call, int position, int of, int rank, const value *sizes,
               const value *strides, const value *box, const value *rest)
 {
+    const struct parameter *parameter = &call->sweep->parameters[of];
     const struct argument *buffer = &call->arguments[of];
     struct ks_tensor_map *map = &call->arguments[position].map;
     int64_t dense = 1;
@@ -107,7 +108,7 @@ void plan_map(struct call *call, int position, int of, int rank, const value *si
     map->swizzle_bytes = amount(call, rest[1]);
     map->l2_promotion_bytes = amount(call, rest[2]);
     if (!call->sweep->limits.is_sm90_or_later ||
-        ks_map_broken_rule(map, call->sweep->parameters[of].format.bytes, buffer->extent))
+        ks_map_broken_rule(map, parameter->format.bytes, buffer->extent, parameter->role))
         fault(&call->frame, "a tensor map cannot describe its buffer");
 }
 

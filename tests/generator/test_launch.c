@@ -97,6 +97,9 @@ static void what_a_device_would_refuse_is_known_before_compiling(void **state)
         {FOR_CUDA(WITH_MAP("box: [1, 8], shape: [0, 8]")), "sm_90a", "sizes from 1 to 2^32"},
         {FOR_CUDA(WITH_MAP("box: [1, 8], offset: 4")), "sm_90a", "an offset that is a multiple"},
         {FOR_CUDA(WITH_MAP("box: [1, 8], offset: 8")), "sm_90a", "lies within its buffer"},
+        {FOR_CUDA(PLAIN_LAUNCH "arguments: [{name: map, tensor_map: {of: y, box: [1, 8]}},"
+                               " {name: y, type: bf16, shape: [1, n + 1], role: out}]\n"),
+         "sm_90a", "whole 16-byte pieces of its output"},
         {FOR_CUDA(WITH_MAP("box: [1, 8]")), "sm_80", "tensor maps need CUDA and sm_90"},
         {GPU_HEAD WITH_MAP("box: [1, 8], when: n"), "gfx942", "tensor maps need CUDA and sm_90"},
         {FOR_CUDA(WITH_LAUNCH("cluster: [16, 2]")), "sm_90a", "at most 16 blocks"},

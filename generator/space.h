@@ -33,7 +33,7 @@ int64_t ks_space_unit(const struct ks_space *space, int64_t index);
 
 /* A step is a value that is tried, or a part of a constraint's work (ks_expr_test_metered), and
  * takes about 4 ns. The largest space of Kernel Tuner's paper needs 5 million. */
-#define KS_MAX_WALK_STEPS 500000000
+#define KS_MAX_WALK_STEPS 2000000000
 #define KS_WALK_GAVE_UP (-2)
 
 /* Visit the instances in index order until `visit` returns false, testing each constraint as soon

@@ -214,8 +214,8 @@ static void a_space_too_long_to_go_through_can_only_be_searched(void **state)
 {
     struct sweep sweep =
         sweep_write(KERNEL, FAMILY("runtime_parameters: {a: {min: 1, max: 100000}}\n"
-                                   "constraints: a in values(a)"));
-    const char *refusal = "limit of 500 million steps";
+                                   "constraints: a // a in values(a)"));
+    const char *refusal = "limit of 2000 million steps";
 
     assert_contains(test_err(assert_exits(test_start(KSWEEP, "list", sweep.file, "--count"), 2)),
                     refusal);
@@ -223,7 +223,7 @@ static void a_space_too_long_to_go_through_can_only_be_searched(void **state)
         test_err(assert_exits(test_start(KSWEEP, "build", sweep.file, "--target", "cpu"), 2)),
         refusal);
     assert_contains(test_err(assert_exits(sweep_start(sweep), 2)),
-                    "of 'a in values(a)' first, or search it with --budget");
+                    "of 'a // a in values(a)' first, or search it with --budget");
     assert_exits(sweep_start(sweep, "--budget", "3"), 0);
     names_in_order(first_ranking(sweep.out), 3);
 }

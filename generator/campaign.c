@@ -8,6 +8,7 @@
 #include "generator/schema.h"
 #include "generator/sweep.h"
 #include "generator/t1.h"
+#include "generator/unused.h"
 
 #define MAX_SWEEPS 1000
 
@@ -72,6 +73,7 @@ static struct pool *find_pool(struct loader *loader, const struct ks_sweep *swee
             !(pool->samples[backend] = ks_sweep_open(sweep, &target, loader->err)))
             return NULL;
     }
+    ks_note_unused(loader->doc, sweep, pool->samples, loader->notes);
     return pool;
 }
 

@@ -5,7 +5,7 @@ const char *fixture_write(const char *text)
     const char *folder = test_folder();
 
     test_write(folder, "k.c", "");
-    test_write(folder, "k.cu", "");
+    test_write(folder, "k.cu", "/* block_size_x, tile */");
     return test_write(folder, "c.yaml", text);
 }
 

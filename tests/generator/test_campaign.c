@@ -86,6 +86,29 @@ static void a_parameters_values_may_be_worked_out(void **state)
     }
 }
 
+static void a_parameter_that_nothing_mentions_gets_a_notice(void **state)
+{
+    static const char *const built_in[] = {
+        "attention", "ck-fmha", "ck-gemm", "cross_entropy",    "fused_mlp", "gemm",
+        "layernorm", "reduce",  "rmsnorm", "rotary_embedding", "softmax"};
+    const char *folder = test_folder();
+
+    test_write(folder, "k.c", "int a = TILE + tiles + depth;");
+
+    g_autoptr(ks_campaign) campaign = fixture_load(test_write(
+        folder, "k.yaml",
+        CPU_HEAD ARGUMENTS "parameters: {tile: [1, 2], depth: [1, 2], ways: [1, 2], one: 1}\n"
+                           "macros: {WAYS: 2 * ways}\n"));
+    assert_contains(campaign->notes[0], "mentions the parameter 'tile'");
+    assert_null(campaign->notes[1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
+        g_autoptr(ks_campaign) quiet =
+            fixture_load(fixture_write(test_format("family: %s", built_in[i])));
+
+        assert_null(quiet->notes[0]);
+    }
+}
+
 static void a_shape_has_one_text(void **state)
 {
     static const char *const rows[][2] = {
@@ -308,6 +331,7 @@ int main(void)
         cmocka_unit_test(a_default_may_follow_an_earlier_dimension),
         cmocka_unit_test(a_quiet_default_is_left_out_of_a_label),
         cmocka_unit_test(a_parameters_values_may_be_worked_out),
+        cmocka_unit_test(a_parameter_that_nothing_mentions_gets_a_notice),
         cmocka_unit_test(a_shape_has_one_text),
         cmocka_unit_test(weights_add_up_and_are_no_part_of_a_shape),
         cmocka_unit_test(equal_sweeps_pool_their_shapes),

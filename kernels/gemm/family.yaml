@@ -224,7 +224,9 @@ cuda:
       (block_k == panel and block_n >= 64 and
        (block_m == 128 or (block_m == 64 and block_n <= 128)))
     - any_wgmma or is_least_split or is_persistent or peers * split_k <= 4 or is_small
-    - any_wgmma or is_least_split or not is_persistent or k >= 16 * split_k * block_k
+    - >-
+      any_wgmma or is_least_split or not is_persistent or
+      k >= (16 if thread_sums <= 80 else 64) * split_k * block_k
     - any_wgmma or is_least_split or blocks[0] * rounds[0] <= units or is_turned
     - any_wgmma or cluster_m == min(values(cluster_m)) or m > (cluster_m - 1) * block_m
     - any_wgmma or cluster_n == min(values(cluster_n)) or n > block_n

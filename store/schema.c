@@ -7,7 +7,12 @@
 #include "util/hash.h"
 
 #define APPLICATION_ID 0x6b737770 /* "kswp" */
-#define VERSION 2
+#define VERSION 3
+#define OLDEST_VERSION 2
+
+#define DEVICE_COLUMNS                                                                     \
+    "(id INTEGER PRIMARY KEY, model INTEGER REFERENCES models, worker TEXT, address TEXT," \
+    " driver TEXT, retired TEXT DEFAULT '', UNIQUE (model, worker, address, driver));"
 
 static const char tables[] =
     "CREATE TABLE store (identity TEXT, sequence INTEGER, seal INTEGER);"
@@ -25,8 +30,7 @@ static const char tables[] =
     " peak_flops_8 REAL, peak_bytes REAL, peak_margin REAL, clock_mhz REAL,"
     " memory_clock_mhz REAL, UNIQUE (name, backend, arch, units));"
 
-    "CREATE TABLE devices (id INTEGER PRIMARY KEY, model INTEGER REFERENCES models, worker TEXT,"
-    " address TEXT, driver TEXT, retired TEXT DEFAULT '', UNIQUE (model, worker, address));"
+    "CREATE TABLE devices " DEVICE_COLUMNS
 
     "CREATE TABLE pins (id INTEGER PRIMARY KEY, compiler TEXT, flags TEXT, headers TEXT,"
     " UNIQUE (compiler, flags, headers));"
@@ -55,6 +59,12 @@ static const char tables[] =
     " PRIMARY KEY (sweep, arch, pin, unit)) WITHOUT ROWID;"
 
     "PRAGMA user_version = " G_STRINGIFY(VERSION);
+
+/* From each format to the next. Readers take an older store as it is. */
+static const char *const upgrades[VERSION - OLDEST_VERSION] = {
+    "CREATE TABLE upgraded " DEVICE_COLUMNS "INSERT INTO upgraded SELECT * FROM devices;"
+    "DROP TABLE devices; ALTER TABLE upgraded RENAME TO devices; PRAGMA user_version = 3",
+};
 
 /* The start of every SQLite file. */
 struct header {
@@ -91,13 +101,23 @@ int ks_schema_check_version(struct ks_db *db, const char *name, struct ks_error 
 
     if (ks_db_read_int(db, "PRAGMA user_version", NULL, &version, err) < 0)
         return -1;
-    if (version != 0 && version != VERSION)
+    if (version != 0 && (version < OLDEST_VERSION || version > VERSION))
         return ks_fail(err, EINVAL,
                        "%s has format %" PRId64
-                       ", and this ksweep knows only format %d; use %s, or another folder",
-                       name, version, VERSION,
+                       ", and this ksweep knows formats %d to %d; use %s, or another folder",
+                       name, version, OLDEST_VERSION, VERSION,
                        version > VERSION ? "a newer ksweep" : "the ksweep that made it");
-    return version == VERSION;
+    return (int)version;
+}
+
+int ks_schema_upgrade(struct ks_db *db, int version, struct ks_error *err)
+{
+    if (version < VERSION && ks_db_execute(db, "BEGIN IMMEDIATE", err) < 0)
+        return -1;
+    for (; version < VERSION; version++)
+        if (ks_db_execute(db, upgrades[version - OLDEST_VERSION], err) < 0)
+            return -1;
+    return 0;
 }
 
 int ks_schema_check_pages(struct ks_db *db, struct ks_error *err)

@@ -7,9 +7,11 @@
  * `name`, unless it is empty or one of ours. */
 int ks_schema_check_file(const char *path, const char *name, struct ks_error *err);
 
-/* Returns 1 if the tables are there, 0 if they are still to be made, or -1, as for a newer store.
- */
+/* Returns the format, 0 if the tables are still to be made, or -1, as for a newer store. */
 int ks_schema_check_version(struct ks_db *db, const char *name, struct ks_error *err);
+
+/* Bring the tables from that format to today's, in a transaction that the caller commits. */
+int ks_schema_upgrade(struct ks_db *db, int version, struct ks_error *err);
 
 /* Read every page, and fail with EINVAL if any is damaged. */
 int ks_schema_check_pages(struct ks_db *db, struct ks_error *err);

@@ -82,14 +82,16 @@ static int read_identity(struct ks_store *store, struct ks_error *err)
 
 static int prepare_to_write(struct ks_store *store, const char *path, struct ks_error *err)
 {
-    int has_tables = ks_schema_check_version(store->db, path, err);
+    int version = ks_schema_check_version(store->db, path, err);
 
-    if (has_tables < 0 || ks_schema_check_pages(store->db, err) < 0 ||
-        (has_tables && ks_db_check_seal(store->db, path, err) < 0) || ks_store_keep(store, err) < 0)
+    if (version < 0 || ks_schema_check_pages(store->db, err) < 0 ||
+        (version && ks_db_check_seal(store->db, path, err) < 0) || ks_store_keep(store, err) < 0)
         return -1;
-    if (!has_tables && (ks_schema_create(store->db, err) < 0 || ks_store_commit(store, err) < 0))
+    if (!version && (ks_schema_create(store->db, err) < 0 || ks_store_commit(store, err) < 0))
         return -1;
-    if (read_identity(store, err) < 0)
+    if (read_identity(store, err) < 0 ||
+        (version &&
+         (ks_schema_upgrade(store->db, version, err) < 0 || ks_store_commit(store, err) < 0)))
         return -1;
     store->texts = ks_texts_open(store->db, err);
     /* Another program may have changed the mode, and readers depend on it. */
@@ -136,10 +138,10 @@ static int open_copy(struct ks_store *store, const char *copy, struct ks_error *
     if (check_kind(path, err) < 0 || ks_copy_database(path, copy, err) < 0 ||
         connect_to(store, copy, path, err) < 0)
         return -1;
-    int has_tables = ks_schema_check_version(store->db, path, err);
+    int version = ks_schema_check_version(store->db, path, err);
 
-    if (has_tables <= 0)
-        return has_tables < 0 ? -1 : fail_no_store(folder, err);
+    if (version <= 0)
+        return version < 0 ? -1 : fail_no_store(folder, err);
     if (ks_db_check_seal(store->db, copy, err) < 0)
         return -1;
     ks_error_set(&read_only, EROFS, "a snapshot of %s cannot be written", path);

@@ -66,7 +66,8 @@ struct ks_stored_device {
     const char *retired; /* why it is no longer used, or "" */
 };
 
-/* Model, worker and address identify a device. `id` and `retired` are ignored. */
+/* A device has a row for each driver that it has had, and a new one starts as retired as the last.
+ * `id` and `retired` are ignored. */
 int64_t ks_store_add_device(struct ks_store *store, const struct ks_stored_device *device,
                             struct ks_error *err);
 int ks_store_retire_device(struct ks_store *store, int64_t device, const char *reason,

@@ -107,16 +107,14 @@ int64_t ks_store_add_model(struct ks_store *store, const struct ks_model *model,
 int64_t ks_store_add_device(struct ks_store *store, const struct ks_stored_device *device,
                             struct ks_error *err)
 {
-    int64_t id = add(store,
-                     "INSERT INTO devices (model, worker, address, driver) VALUES (?1, ?2, ?3, ?4)"
-                     " ON CONFLICT (model, worker, address) DO UPDATE SET driver = ?4",
-                     "SELECT id FROM devices WHERE model = ?1 AND worker = ?2 AND address = ?3",
-                     SQL_VALUES(SQL_INT(device->model), SQL_TEXT(device->worker),
-                                SQL_TEXT(device->address), SQL_TEXT(device->driver)),
-                     err);
-
-    g_hash_table_remove(store->devices, GSIZE_TO_POINTER(id));
-    return id;
+    return add(
+        store,
+        "INSERT OR IGNORE INTO devices VALUES (NULL, ?1, ?2, ?3, ?4, ifnull((SELECT retired"
+        " FROM devices WHERE model = ?1 AND worker = ?2 AND address = ?3 ORDER BY id DESC), ''))",
+        "SELECT id FROM devices WHERE model = ?1 AND worker = ?2 AND address = ?3 AND driver = ?4",
+        SQL_VALUES(SQL_INT(device->model), SQL_TEXT(device->worker), SQL_TEXT(device->address),
+                   SQL_TEXT(device->driver)),
+        err);
 }
 
 int ks_store_retire_device(struct ks_store *store, int64_t device, const char *reason,

@@ -145,6 +145,22 @@ static void its_campaign_resumes_with_nothing_measured_again(void **state)
     assert_true(test_number(report, "rankings/1/results/0/time_us") == 0.45068759391142521);
 }
 
+static const char *report_of_search(const char *store)
+{
+    return test_out(test_run(KSWEEP, "report", store, "--format", "json", "--campaign", "1"));
+}
+
+static void a_run_upgrades_it_and_loses_nothing(void **state)
+{
+    const char *store = unpack(), *before = report_of_search(store);
+
+    assert_exits(test_start(KSWEEP, "run", CAMPAIGN, "--device", "cpu", "--out", store), 0);
+    assert_string_equal(report_of_search(store), before);
+    /* Format 2 has one row for a device. */
+    alter(store,
+          "INSERT INTO devices SELECT NULL, model, worker, address, 'newer', '' FROM devices");
+}
+
 static void make_newer(const char *store)
 {
     alter(store, "PRAGMA user_version = 99");
@@ -227,6 +243,7 @@ int main(void)
         cmocka_unit_test(its_json_report_has_what_was_recorded),
         cmocka_unit_test(every_other_reader_shows_its_winners),
         cmocka_unit_test(its_campaign_resumes_with_nothing_measured_again),
+        cmocka_unit_test(a_run_upgrades_it_and_loses_nothing),
         cmocka_unit_test(every_command_refuses_a_bad_copy_and_leaves_it_alone),
     };
 

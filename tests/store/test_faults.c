@@ -216,7 +216,7 @@ static void make_foreign(const char *folder)
 static void make_newer(const char *folder)
 {
     ks_store_close(open_with_results(folder, 3));
-    assert_string_equal(run_sql(folder, "PRAGMA user_version = 3"), "");
+    assert_string_equal(run_sql(folder, "PRAGMA user_version = 4"), "");
 }
 
 static void make_older(const char *folder)
@@ -270,7 +270,7 @@ static void bad_files_are_refused_and_left_as_they_are(void **state)
     } cases[] = {
         {make_text, "is not a ksweep store"},
         {make_foreign, "is not a ksweep store"},
-        {make_newer, "has format 3"},
+        {make_newer, "has format 4"},
         {make_older, "has format 1"},
         {make_mistimed, "is damaged (its checksum"},
         {make_truncated, "is damaged"},

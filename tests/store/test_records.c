@@ -181,7 +181,7 @@ static void a_model_keeps_its_first_figures(void **state)
     assert_int_equal(ks_store_add_model(store, &model, &err), 2);
 }
 
-static void a_retired_device_stays_retired(void **state)
+static void a_new_driver_keeps_the_old_one_and_the_retirement(void **state)
 {
     g_autoptr(ks_store) store = open_with_results(test_folder(), 0);
     struct ks_stored_device device = {0, 1, "node7", "GPU-1", "CUDA 12.4"};
@@ -191,9 +191,11 @@ static void a_retired_device_stays_retired(void **state)
     assert_string_equal(ks_store_device(store, id, &err)->retired, "");
     assert_succeeds(ks_store_retire_device(store, id, "slow", &err), err);
     assert_string_equal(ks_store_device(store, id, &err)->retired, "slow");
-    device.driver = "CUDA 12.8";
     assert_int_equal(ks_store_add_device(store, &device, &err), id);
-    const struct ks_stored_device *stored = ks_store_device(store, id, &err);
+    device.driver = "CUDA 12.8";
+    const struct ks_stored_device *stored =
+        ks_store_device(store, ks_store_add_device(store, &device, &err), &err);
+    assert_string_equal(ks_store_device(store, id, &err)->driver, "CUDA 12.4");
     assert_string_equal(test_format("%s %s %s %s", stored->worker, stored->address, stored->driver,
                                     stored->retired),
                         "node7 GPU-1 CUDA 12.8 slow");
@@ -378,7 +380,7 @@ int main(void)
         cmocka_unit_test(ids_and_identity_stay_the_same),
         cmocka_unit_test(a_spec_keeps_its_files_in_order_and_byte_for_byte),
         cmocka_unit_test(a_model_keeps_its_first_figures),
-        cmocka_unit_test(a_retired_device_stays_retired),
+        cmocka_unit_test(a_new_driver_keeps_the_old_one_and_the_retirement),
         cmocka_unit_test(a_new_pin_replaces_a_ranking_and_destroys_nothing),
         cmocka_unit_test(a_weight_belongs_to_the_campaign_and_is_replaced_by_the_next),
         cmocka_unit_test(campaigns_share_rankings_and_the_last_begun_comes_first),

@@ -4,13 +4,14 @@
 #include "generator/argument.h"
 #include "generator/expr_tree.h"
 
-/* A larger term gets a function, so that a formula is written once however often it is used. */
+/* A larger term gets a function, so that a formula is written and worked out only once. */
 #define MOST_INLINE_TERMS 8
 
 struct ks_translation {
     uint64_t varying;
     char *prefix;
     GString *definitions;
+    guint function_count;
     GPtrArray *constants; /* of terms */
     GHashTable *texts;    /* the code that stands for a constant or a function, by its term */
     GPtrArray *items;     /* the variables of the comprehensions being written, outermost first */
@@ -179,12 +180,12 @@ static char *define_function(struct ks_translation *translation, const struct ks
     g_autoptr(GString) body = g_string_new(NULL);
 
     append_operation(translation, term, body);
-    guint number = g_hash_table_size(translation->texts);
+    guint number = translation->function_count++;
 
     g_string_append_printf(translation->definitions,
                            "static value %s%u(struct frame *f)\n{\n    return %s;\n}\n\n",
                            translation->prefix, number, body->str);
-    return g_strdup_printf("%s%u(f)", translation->prefix, number);
+    return g_strdup_printf("once(f, %u, %s%u)", number, translation->prefix, number);
 }
 
 static void append_term(struct ks_translation *translation, const struct ks_term *term,

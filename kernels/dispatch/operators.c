@@ -22,6 +22,7 @@ static void *allocate(struct frame *f, size_t bytes)
 
 void frame_clear(struct frame *f)
 {
+    memset(f->is_kept, 0, sizeof f->is_kept);
     while (f->blocks) {
         void **block = f->blocks;
 

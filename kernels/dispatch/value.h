@@ -21,6 +21,8 @@ typedef struct value {
     };
 } value;
 
+#define MOST_KEPT 128
+
 /* One evaluation. After a fault it runs on with made-up values, so that no step need test for one.
  */
 struct frame {
@@ -28,8 +30,22 @@ struct frame {
     int64_t offset;    /* `i` in a fill */
     const char *fault; /* the first */
     void **blocks;     /* of the lists and texts that were made; each begins with the one before */
+    bool is_kept[MOST_KEPT];
+    value kept[MOST_KEPT];
 };
 
+/* The value of a formula, which is worked out once however often it is used. */
+static inline value once(struct frame *f, int slot, value (*formula)(struct frame *f))
+{
+    if (slot >= MOST_KEPT)
+        return formula(f);
+    if (!f->is_kept[slot])
+        f->kept[slot] = formula(f);
+    f->is_kept[slot] = true;
+    return f->kept[slot];
+}
+
+/* Frees what was made, and forgets what was kept. */
 void frame_clear(struct frame *f);
 
 static inline value integer(int64_t number)

@@ -16,7 +16,7 @@ arguments:
   - {name: n, type: i16, value: n * stride}
   - {name: sign, type: i32, value: "lookup([('add', 1), ('take', -1)], str(mode))"}
   - {name: factor, type: fp32, value: 2.5}
-  - {name: steps, type: fp32, shape: [n], role: scratch, fill: {value: i + n}}
+  - {name: steps, type: fp32, shape: [n], role: scratch, fill: {value: 3 * (i + n) - i * 2 - n * 2}}
   - {name: dirt, type: i32, shape: [1], role: scratch, zeroed: true}
 shapes:
   - {n: [8, 9, 625, 7], mode: add}

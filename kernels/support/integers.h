@@ -16,8 +16,16 @@ typedef unsigned long long uint64_t, uintptr_t;
 
 namespace std
 {
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::intptr_t;
-using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uintptr_t;
+using ::int16_t;
+using ::int32_t;
+using ::int64_t;
+using ::int8_t;
+using ::intptr_t;
+using ::uint16_t;
+using ::uint32_t;
+using ::uint64_t;
+using ::uint8_t;
+using ::uintptr_t;
 } // namespace std
 
 #ifndef INT32_MAX

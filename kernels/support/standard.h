@@ -1,13 +1,36 @@
 /* standard.h - what kernels use of the C library's headers, which NVRTC and hiprtc lack. Each of
- * those headers stands for this one. The functions themselves are built into both compilers. */
+ * those headers stands for this one. The functions themselves are built into both compilers.
+ * A family may choose C++11, and NVRTC may be of CUDA 11. */
 #ifndef KS_STANDARD_H
 #define KS_STANDARD_H
 
 namespace std
 {
-using ::abs, ::ceil, ::cos, ::erf, ::exp, ::exp2, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod;
-using ::isfinite, ::isinf, ::isnan, ::log, ::log2, ::pow, ::round, ::sin, ::sqrt, ::tan, ::tanh;
-using ::ptrdiff_t, ::size_t;
+using ::abs;
+using ::ceil;
+using ::cos;
+using ::erf;
+using ::exp;
+using ::exp2;
+using ::fabs;
+using ::floor;
+using ::fma;
+using ::fmax;
+using ::fmin;
+using ::fmod;
+using ::isfinite;
+using ::isinf;
+using ::isnan;
+using ::log;
+using ::log2;
+using ::pow;
+using ::ptrdiff_t;
+using ::round;
+using ::sin;
+using ::size_t;
+using ::sqrt;
+using ::tan;
+using ::tanh;
 } // namespace std
 
 /* Where the toolkit's cuda/std headers came first, theirs stay. */
@@ -25,17 +48,21 @@ using ::ptrdiff_t, ::size_t;
 #endif
 
 #ifndef FLT_MAX
-#define FLT_MIN 0x1p-126F
-#define FLT_MAX 0x1.fffffep127F
-#define FLT_EPSILON 0x1p-23F
-#define DBL_MIN 0x1p-1022
-#define DBL_MAX 0x1.fffffffffffffp1023
-#define DBL_EPSILON 0x1p-52
+#define FLT_MIN 1.17549435e-38F
+#define FLT_MAX 3.40282347e38F
+#define FLT_EPSILON 1.19209290e-7F
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_MAX 1.7976931348623157e308
+#define DBL_EPSILON 2.2204460492503131e-16
 #endif
 
-#ifndef INFINITY
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+/* Each compiler takes only its own form as a constant expression. */
+#if !defined(INFINITY) && defined(__clang__)
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#elif !defined(INFINITY)
+#define INFINITY (1.0F / 0.0F)
+#define NAN (0.0F / 0.0F)
 #endif
 
 #ifndef M_PI

@@ -44,31 +44,42 @@ char *ks_source_text(const struct ks_project *project)
     return g_strdup("");
 }
 
-/* The first match of `pattern` in `text` that is in no comment or string. */
-static GMatchInfo *find_in_code(const char *pattern, const char *text)
+enum { MARK_NAME = 1, MARK_OPERAND };
+
+/* Each directive or "<<<" of the kernel's source that is in no comment, string or condition, as a
+ * list of strings. An operand is a word, a header such as <vector>, or "". */
+static GPtrArray *unconditional_marks(const struct ks_project *project)
 {
-    g_autofree char *whole = g_strconcat(
-        "(?://[^\\n]*|/\\*.*?(?:\\*/|\\z)|\"[^\"\\n]*\")(*SKIP)(*FAIL)|", pattern, NULL);
     g_autoptr(GRegex) regex =
-        g_regex_new(whole, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
-    GMatchInfo *match = NULL;
+        g_regex_new("(?://[^\\n]*|/\\*.*?(?:\\*/|\\z)|\"[^\"\\n]*\")(*SKIP)(*FAIL)|"
+                    "(?|(<<<)()|^[ \\t]*#[ \\t]*(\\w+)[ \\t]*(<\\w+>|\\w*))",
+                    G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *text = ks_source_text(project);
+    g_autoptr(GMatchInfo) match = NULL;
+    GPtrArray *marks = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
 
     g_regex_match(regex, text, 0, &match);
-    return match;
+    for (int depth = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_auto(GStrv) mark = g_match_info_fetch_all(match);
+
+        depth += g_str_has_prefix(mark[MARK_NAME], "if") - g_str_equal(mark[MARK_NAME], "endif");
+        /* An #undef counts wherever it stands. */
+        if (!depth || g_str_equal(mark[MARK_NAME], "undef"))
+            g_ptr_array_add(marks, g_steal_pointer(&mark));
+    }
+    return marks;
 }
 
 bool ks_source_has_host_code(const struct ks_project *project)
 {
-    g_autofree char *text = ks_source_text(project);
-    g_autoptr(GMatchInfo) match = find_in_code("(?|(<<<)|#\\s*include\\s*<(\\w+)>)", text);
+    g_autoptr(GPtrArray) marks = unconditional_marks(project);
 
-    /* A source that asks which compiler it has keeps such code from them. */
-    if (strstr(text, "CC_RTC__"))
-        return false;
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *found = g_match_info_fetch(match, 1);
+    for (guint i = 0; i < marks->len; i++) {
+        char **mark = marks->pdata[i], *operand = mark[MARK_OPERAND];
 
-        if (!ks_scratch_has_header(found))
+        if (g_str_equal(mark[MARK_NAME], "<<<"))
+            return true;
+        if (*operand == '<' && !ks_scratch_has_header(g_strdelimit(operand + 1, ">", '\0')))
             return true;
     }
     return false;
@@ -77,8 +88,7 @@ bool ks_source_has_host_code(const struct ks_project *project)
 int ks_source_check_macros(const struct ks_project *project, const struct ks_family *family,
                            struct ks_error *err)
 {
-    g_autofree char *text = ks_source_text(project);
-    g_autoptr(GMatchInfo) match = find_in_code("^[ \\t]*#[ \\t]*(\\w+)[ \\t]*(\\w*)", text);
+    g_autoptr(GPtrArray) marks = unconditional_marks(project);
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
     size_t count;
     const struct ks_parameter *parameters = ks_space_parameters(ks_family_space(family), &count);
@@ -86,14 +96,12 @@ int ks_source_check_macros(const struct ks_project *project, const struct ks_fam
     for (size_t i = 0; i < count; i++)
         if (!parameters[i].is_runtime)
             g_hash_table_add(macros, (void *)parameters[i].name);
-    for (int depth = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *directive = g_match_info_fetch(match, 1);
-        g_autofree char *name = g_match_info_fetch(match, 2);
+    for (guint i = 0; i < marks->len; i++) {
+        char **mark = marks->pdata[i], *name = mark[MARK_OPERAND];
 
-        depth += g_str_has_prefix(directive, "if") - g_str_equal(directive, "endif");
-        if (g_str_equal(directive, "undef"))
+        if (g_str_equal(mark[MARK_NAME], "undef"))
             g_hash_table_remove(macros, name);
-        if (!depth && g_str_equal(directive, "define") && g_hash_table_contains(macros, name))
+        if (g_str_equal(mark[MARK_NAME], "define") && g_hash_table_contains(macros, name))
             return ks_fail(err, EINVAL,
                            "%s defines the parameter %s itself, so every instance would have that "
                            "value; remove the #define, or put it under #ifndef %s",

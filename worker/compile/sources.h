@@ -17,8 +17,8 @@ char *ks_source_text(const struct ks_project *project);
 int ks_source_check_macros(const struct ks_project *project, const struct ks_family *family,
                            struct ks_error *err);
 
-/* Whether the kernel's source plainly has what NVRTC and hiprtc cannot compile: a launch from the
- * host, or a header of the C++ library. */
+/* Whether the kernel's source has, under no condition, what NVRTC and hiprtc cannot compile: a
+ * launch from the host, or a header of the C++ library. */
 bool ks_source_has_host_code(const struct ks_project *project);
 
 /* Hash the headers from absolute folders, for the pin; and those with the bundle and the headers in

@@ -224,7 +224,7 @@ static void check_standard_headers(struct rig *rig, const struct compiler *compi
          "    assert(y != NULL);\n"
          "    *y = n ? std::exp(y[1]) * M_PI + std::abs(uint8_t(n) - 3) : NAN;\n"
          "}\n",
-         "");
+         "flags: [-std=c++11]\n");
     assert_string_equal(rig_build(rig, 0).artifact.symbol, "_Z5scalePfi");
 }
 
@@ -243,8 +243,8 @@ static void test_a_source_with_host_code_goes_to_nvcc(void **state)
 {
     static const char *const cases[][2] = {
         {"#include <cstdint>\n// scale<<<1, 64>>>(y, n)\n/*\n#include <vector>\n*/", "nvrtc"},
-        {"#ifndef __CUDACC_RTC__\n#include <vector>\n#endif", "nvrtc"},
-        {"#include <vector>", "nvcc"},
+        {"#ifndef __CUDACC__\n#include <vector>\n#endif", "nvrtc"},
+        {"#if 1\n#endif\n#include <vector>", "nvcc"},
         {"void start(float *y) { scale<<<1, 64>>>(y, 1); }", "nvcc"},
     };
     struct rig *rig = *state;

@@ -60,6 +60,8 @@ static char *all_flags(const struct candidate *candidate)
 
     if (candidate->style->optional_flag && !candidate->omits_optional_flag)
         ks_quote(flags, candidate->style->optional_flag);
+    if (candidate->style->dialect && !ks_any_flag_matches(candidate->project, "^--?std"))
+        ks_quote(flags, candidate->style->dialect);
     for (const char *const *folder = recipe->include; *folder; folder++) {
         g_autofree char *flag = g_strconcat("-I", **folder ? *folder : ".", NULL);
 

@@ -58,6 +58,8 @@ const struct ks_style ks_styles[] = {
      .flags = "-arch=$arch -default-device --ptxas-options=-v -I. -I../ksweep/nvrtc",
      /* A hit in NVRTC's own cache has no report from ptxas. */
      .optional_flag = "--no-cache",
+     /* The default since NVRTC 12. Before 13, a second -std is an error. */
+     .dialect = "-std=c++17",
      .version = "KSWEEP_TEXT(__CUDACC_VER_MAJOR__) \".\" KSWEEP_TEXT(__CUDACC_VER_MINOR__) \".\" "
                 "KSWEEP_TEXT(__CUDACC_VER_BUILD__)",
      .advice = "install the CUDA toolkit"},

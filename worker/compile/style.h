@@ -18,6 +18,7 @@ struct ks_style {
     const char *programs;
     const char *flags;         /* before the family's */
     const char *optional_flag; /* left out for a compiler that rejects it */
+    const char *dialect;       /* a flag for a family that has no -std of its own */
     const char *build_flags;   /* after the family's, and not for preprocessing */
     /* Flags that print the preprocessed unit with its #define lines, once for each side that is
      * compiled. A run-time compiler has none. */

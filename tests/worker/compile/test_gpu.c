@@ -233,6 +233,16 @@ static void test_nvrtc_has_the_standard_constants(void **state)
     check_standard_headers(*state, &nvrtc);
 }
 
+static void test_nvrtc_is_given_one_dialect(void **state)
+{
+    struct rig *rig = *state;
+
+    plan(rig, &nvrtc, "", "");
+    assert_contains(rig->pin.flags, "-std=c++17");
+    plan(rig, &nvrtc, "", "flags: [--std=c++14]\n");
+    assert_null(strstr(rig->pin.flags, "c++17"));
+}
+
 static void test_hiprtc_has_the_standard_constants(void **state)
 {
     skip_hiprtc_under_asan();
@@ -365,6 +375,7 @@ int main(int argc, char **argv)
         RIG_TEST(test_nvcc),
         RIG_TEST(test_nvcc_library_gets_the_stream_and_its_host_macros),
         RIG_TEST(test_hiprtc),
+        RIG_TEST(test_nvrtc_is_given_one_dialect),
         RIG_TEST(test_hiprtc_has_the_standard_constants),
         RIG_TEST(test_hiprtc_makes_the_same_code_with_its_header_precompiled),
         /* The rest hide hiprtc. */

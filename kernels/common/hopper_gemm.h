@@ -228,6 +228,9 @@ template <class Plan> class HopperGemm
                 (tile * L::peers + blockIdx.x % L::peers) * L::team_warps + warp % L::team_warps;
             Corner at = ring.own(jobs.order.corner(tile));
 
+            /* Here the divisions hide behind the last products. */
+            at.row += warp_top(warp);
+            result.aim(at);
             ring.finish(sums);
             if (L::teams > 1)
                 ring.turn.skip(jobs.depth);
@@ -235,8 +238,7 @@ template <class Plan> class HopperGemm
                 Workspace<L>(p.workspace, part, jobs.splits).put(sums, job / jobs.order.count);
                 continue;
             }
-            at.row += warp_top(warp);
-            result.hold(sums, at);
+            result.hold(sums);
             if (!defers_stores)
                 result.send_all();
         }

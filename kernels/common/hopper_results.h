@@ -26,8 +26,17 @@ template <class L> class HeldResult
     {
     }
 
-    /* `corner` is that of the warp's first row. Nothing may be held still. */
-    KS_DEVICE void hold(const typename L::Sums &sums, Corner corner)
+    /* Says where the next sums go: `corner` is that of the warp's first row. Nothing may be held.
+     */
+    KS_DEVICE void aim(Corner corner)
+    {
+        /* With a plain copy, CUDA 13.0 made code that sent some pieces to the next tile's column.
+         */
+        at = {__shfl_sync(~0u, corner.matrix, 0), __shfl_sync(~0u, corner.row, 0),
+              __shfl_sync(~0u, corner.col, 0)};
+    }
+
+    KS_DEVICE void hold(const typename L::Sums &sums)
     {
 #pragma unroll
         for (int i = 0; i < L::slabs * cores * 4; i++) {
@@ -36,10 +45,6 @@ template <class L> class HeldResult
             held[slab][core].word[i % 4] =
                 narrow_pair<Out>(combined(sums[slab], e), combined(sums[slab], e + 1));
         }
-        /* With a plain copy, CUDA 13.0 made code that sent some pieces to the next tile's column.
-         */
-        at = {__shfl_sync(~0u, corner.matrix, 0), __shfl_sync(~0u, corner.row, 0),
-              __shfl_sync(~0u, corner.col, 0)};
         next = 0;
     }
 

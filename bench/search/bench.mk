@@ -1,6 +1,6 @@
 # make bench-search RECORDS='a.json.gz ...'   ksweep's search beside Kernel Tuner's, on its caches
 # make bench-search-gemm                      compiles needed for gemm on 20 shapes; needs a GPU,
-#                                             unless STORE holds the finished sweep already
+#                                             unless STORE holds a finished sweep, as of wide.yaml
 
 SEARCH_VENV := $(BUILD)/venv-search
 STORE ?= $(BUILD)/search-gemm

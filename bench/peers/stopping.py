@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Whether stopping early loses the true winner, on an NVIDIA GPU.
 
-Each campaign is swept as usual, and then with every instance as a sweep of its own, so that each
-gets full finals and none is dropped as a loser.
+Each campaign is swept as usual several times, and then once with every instance as a sweep of its
+own, so that each gets full finals and none is dropped as a loser.
 """
 
 import tempfile
@@ -17,34 +17,39 @@ CAMPAIGNS: list[Json] = [
     {"family": "gemm", "baselines": False, "shapes": [{"m": 1024, "n": 1024, "k": 4096}]},
     {"family": "softmax", "shapes": [{"rows": 4096, "cols": 4096}]},
 ]
+MOST_LOSS = 0.01
+
+
+def times_alone(ksweep: Ksweep, campaign: Json, results: list[Json]) -> dict[str, float]:
+    sweeps = [
+        campaign | {"parameters": row["parameters"]} for row in results if row["status"] == "ok"
+    ]
+    rankings = ksweep.run({"sweeps": sweeps}).report["rankings"]
+    return {each["winner"]: each["results"][0]["time_us"] for each in rankings}
 
 
 def main() -> None:
-    arguments = parser(__doc__).parse_args()
+    options = parser(__doc__)
+    options.add_argument("--repeats", type=int, default=20, help="of each sweep (default: 20)")
+    arguments = options.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         ksweep = Ksweep(arguments.ksweep, Path(folder))
         for campaign in CAMPAIGNS:
-            sweep = ksweep.run(campaign)
-            winner = sweep.winner()
-            alone = [
-                campaign | {"parameters": row["parameters"]}
-                for row in sweep.report["rankings"][0]["results"]
-                if row["status"] == "ok"
-            ]
-            rows = [
-                ranking["results"][0]
-                for ranking in ksweep.run({"sweeps": alone}).report["rankings"]
-            ]
-            own_us = next(
-                row["time_us"] for row in rows if row["parameters"] == winner["parameters"]
-            )
-            best_us = min(row["time_us"] for row in rows)
+            sweeps = [ksweep.run(campaign) for _ in range(arguments.repeats)]
+            alone_us = times_alone(ksweep, campaign, sweeps[0].report["rankings"][0]["results"])
+            best_us = min(alone_us.values())
+            losses = [alone_us[sweep.winner()["name"]] / best_us - 1 for sweep in sweeps]
             print(
-                f"{Path(campaign['family']).stem} {campaign['shapes'][0]}: of {len(rows)} "
-                f"with {min(row['samples'] for row in rows)} samples or more, the winner takes "
-                f"{own_us:.2f} us and the best {best_us:.2f} us ({own_us / best_us - 1:+.2%})"
+                f"{Path(campaign['family']).stem} {campaign['shapes'][0]}: the best of "
+                f"{len(alone_us)} takes {best_us:.2f} us; "
+                f"{sum(loss <= MOST_LOSS for loss in losses)} of {len(losses)} winners are within "
+                f"{MOST_LOSS:.0%}, and the worst is {max(losses):+.2%}"
             )
+            for sweep, loss in zip(sweeps, losses, strict=True):
+                if loss > MOST_LOSS:
+                    row = sweep.winner()
+                    print(f"  {loss:+.2%}: {row['name']} won with {row['interval_us']} us")
 
 
 if __name__ == "__main__":

@@ -312,6 +312,7 @@ int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_nod
         "iterators constants constraints inputs outputs model_nk_pairs extra_nk_pairs "
         "fallback_iterators input_dtypes input_formats output_dtypes output_formats "
         "generator_function description";
+    g_autoptr(ks_doc) doc = ks_doc_create();
     g_autoptr(ks_scope) scope = ks_scope_create();
     g_autoptr(GPtrArray) constraints = g_ptr_array_new(), inputs = g_ptr_array_new(),
                          outputs = g_ptr_array_new();
@@ -326,7 +327,7 @@ int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_nod
                                   .err = err};
     struct ks_row *attributes = &expansion.attributes;
 
-    if (!(expansion.pattern = ks_known_keys(catalog->doc, pattern, keys, err)) ||
+    if (!(expansion.pattern = ks_known_keys(doc, pattern, keys, err)) ||
         define_constants(&expansion) < 0 || define_axes(&expansion) < 0 ||
         compile_list(&expansion, "constraints", false, constraints) < 0 ||
         compile_list(&expansion, "inputs", true, inputs) < 0 ||

@@ -18,6 +18,7 @@ struct axis {
 struct expansion {
     const struct ks_grid_catalog *catalog;
     const struct ks_node *pattern;
+    struct ks_doc *doc; /* holds what is made for this expansion alone */
     struct ks_scope *scope;
     struct axis axes[KS_EXPR_MAX_SLOTS];
     struct ks_value variables[KS_EXPR_MAX_SLOTS];
@@ -121,7 +122,7 @@ static int add_pair_axis(struct expansion *expansion)
             add_model_pairs(pairs, &catalog->models[i].sizes, tps.at[j]);
     }
     for (size_t i = 0; i < ks_node_count(extra); i++) {
-        if (ks_sizes_read(catalog->doc, extra->items[i], "N or K", 1, KS_GRID_MAX_VALUE, &pair,
+        if (ks_sizes_read(expansion->doc, extra->items[i], "N or K", 1, KS_GRID_MAX_VALUE, &pair,
                           expansion->err) < 0)
             return -1;
         if (pair.count != 2)
@@ -130,7 +131,7 @@ static int add_pair_axis(struct expansion *expansion)
     }
     g_array_sort(pairs, compare_pairs);
 
-    long *values = ks_doc_keep(catalog->doc, g_new(long, 2 * pairs->len));
+    long *values = ks_doc_keep(expansion->doc, g_new(long, 2 * pairs->len));
     for (guint i = 0; i < pairs->len; i++) {
         const struct pair *next = &g_array_index(pairs, struct pair, i);
 
@@ -139,8 +140,8 @@ static int add_pair_axis(struct expansion *expansion)
         values[count++] = next->n;
         values[count++] = next->k;
     }
-    if (define_variable(expansion, ks_doc_scalar(catalog->doc, expansion->pattern, "N")) < 0 ||
-        define_variable(expansion, ks_doc_scalar(catalog->doc, expansion->pattern, "K")) < 0)
+    if (define_variable(expansion, ks_doc_scalar(expansion->doc, expansion->pattern, "N")) < 0 ||
+        define_variable(expansion, ks_doc_scalar(expansion->doc, expansion->pattern, "K")) < 0)
         return -1;
     expansion->axes[expansion->axis_count++] = (struct axis){{values, count}, slot, 2};
     return 0;
@@ -150,7 +151,7 @@ static int define_axes(struct expansion *expansion)
 {
     const struct ks_grid_catalog *catalog = expansion->catalog;
     const struct ks_node *flag = ks_node_get(expansion->pattern, "model_nk_pairs"), *own, *fallback;
-    struct ks_node *iterators = ks_doc_node(catalog->doc, expansion->pattern, KS_NODE_MAP);
+    struct ks_node *iterators = ks_doc_node(expansion->doc, expansion->pattern, KS_NODE_MAP);
     bool wants_pairs = false;
 
     if (flag && !ks_node_bool(flag, &wants_pairs))
@@ -319,6 +320,7 @@ int ks_pattern_expand(const struct ks_grid_catalog *catalog, const struct ks_nod
     g_autoptr(GString) text = g_string_new(NULL);
     struct expansion expansion = {catalog,
                                   pattern,
+                                  doc,
                                   scope,
                                   .constraints = constraints,
                                   .tensors = {inputs, outputs},

@@ -135,7 +135,7 @@ def time_live(build: Path, folder: Path, campaign: Path) -> None:
     with subprocess.Popen([*command, *flags], stderr=subprocess.PIPE, text=True) as coordinator:
         try:
             assert coordinator.stderr
-            (port,) = re.findall(r":(\d+)/", coordinator.stderr.readline())
+            port = next(p for line in coordinator.stderr for p in re.findall(r":(\d+)/", line))
             fetch(int(port), "/metrics")
             time_serving(int(port))
         finally:

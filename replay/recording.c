@@ -105,7 +105,7 @@ static int read_ranking(void *context, const struct ks_stored_ranking *ranking)
     struct reading *reading = context;
     struct ks_store *store = reading->recording->store;
 
-    if (ranking->sweep != reading->sweep || ranking->model != reading->model) {
+    if (!reading->series || ranking->sweep != reading->sweep || ranking->model != reading->model) {
         const struct ks_spec *spec = ks_store_spec(store, ranking->sweep, reading->err);
         const struct ks_model *model =
             spec ? ks_store_model(store, ranking->model, reading->err) : NULL;
